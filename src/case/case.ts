@@ -1,0 +1,87 @@
+/** Global or constant memory. `type`, such as `float4`, only says how the data is written in a case file. */
+export interface BufferArgument {
+  readonly kind: "buffer";
+  readonly type: string;
+  readonly data: Uint8Array;
+}
+
+/** The memory of the buffer argument at index `of`, or a sub-buffer of it. Offset and size are in bytes. */
+export interface AliasArgument {
+  readonly kind: "alias";
+  readonly of: number;
+  readonly offset: number;
+  readonly bytes: number;
+}
+
+/** A scalar, vector or struct passed by value. */
+export interface ScalarArgument {
+  readonly kind: "scalar";
+  readonly type: string;
+  readonly data: Uint8Array;
+}
+
+export interface LocalArgument {
+  readonly kind: "local";
+  readonly bytes: number;
+}
+
+/** Tightly packed pixels. `order` and `channel` are OpenCL's names without `CL_`: `RGBA`, `UNORM_INT8`. */
+export interface ImageArgument {
+  readonly kind: "image";
+  /** Width and height, and depth for a 3-D image. */
+  readonly size: readonly number[];
+  readonly order: string;
+  readonly channel: string;
+  readonly data: Uint8Array;
+}
+
+export interface SamplerArgument {
+  readonly kind: "sampler";
+  readonly normalized: boolean;
+  readonly addressing: "none" | "clamp_to_edge" | "clamp" | "repeat" | "mirrored_repeat";
+  readonly filter: "nearest" | "linear";
+}
+
+export type Argument =
+  | BufferArgument
+  | AliasArgument
+  | ScalarArgument
+  | LocalArgument
+  | ImageArgument
+  | SamplerArgument
+  | { readonly kind: "null" };
+
+/** The arguments whose contents a launch gives back, in order. */
+export function isMemory(argument: Argument): argument is BufferArgument | ImageArgument {
+  return argument.kind === "buffer" || argument.kind === "image";
+}
+
+/** One build and one launch, as plain data. Nothing ever changes an argument's `data`. */
+export interface Launch {
+  /** The text of the kernel's file. */
+  readonly source: string;
+  /** That file's name in messages, relative to `folder`. */
+  readonly file: string;
+  /** The absolute path that `file` and `-I` are relative to. Absent if the source needs no other file. */
+  readonly folder?: string;
+  readonly kernel: string;
+  readonly options: string;
+  readonly global: readonly number[];
+  readonly local?: readonly number[];
+  readonly offset?: readonly number[];
+  readonly args: readonly Argument[];
+}
+
+/** A device, with build options added to the launch's. Values in `env` may name `$VARIABLES`. */
+export interface Side {
+  readonly device: string;
+  readonly options?: string;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+/** A launch, the side that gets it wrong, and the side that gets it right. */
+export interface Case extends Launch {
+  readonly bad?: Side;
+  readonly good?: Side;
+  readonly expect?: "crash" | "hang";
+}

@@ -1,0 +1,58 @@
+import type { Launch } from "../case/case.js";
+
+export type Stage = "build" | "run";
+
+/** What a kernel left behind: its `printf` text, and the bytes of each buffer and image argument, in order. */
+export interface Output {
+  readonly buffers: readonly Uint8Array[];
+  readonly stdout: string;
+}
+
+/** How a launch ended. None of these is an error: any may be the bug. */
+export type Outcome = (
+  | ({ readonly status: "ok" } & Output)
+  /** `error` is OpenCL's name for it, such as `CL_BUILD_PROGRAM_FAILURE`. */
+  | { readonly status: "refused"; readonly stage: Stage; readonly error: string; readonly log: string }
+  | { readonly status: "crash"; readonly stage: Stage; readonly signal: string; readonly log: string }
+  | { readonly status: "timeout"; readonly stage: Stage; readonly limit: "time" | "memory" }
+) & {
+  /** Time in the driver, without the wait for a free worker. */
+  readonly seconds?: Readonly<Record<Stage, number>>;
+};
+
+export interface RunOptions {
+  /** Rejects the run. A driver that is already at work may be left to finish, since a new worker costs more. */
+  readonly signal?: AbortSignal;
+  /** Limits in seconds. */
+  readonly timeout?: Readonly<Record<Stage, number>>;
+  /** Stop after the build. The outcome then has no buffers. */
+  readonly buildOnly?: boolean;
+  /** Use a process that has run nothing before. */
+  readonly fresh?: boolean;
+}
+
+export interface DeviceInfo {
+  /** The short name that selects it. */
+  readonly name: string;
+  readonly platform: string;
+  readonly device: string;
+  readonly type: "cpu" | "gpu" | "other";
+  readonly version: string;
+  readonly driverVersion: string;
+  readonly addressBits: 32 | 64;
+  readonly embedded: boolean;
+  readonly denormals: boolean;
+  readonly maxWorkGroupSize: number;
+  readonly extensions: readonly string[];
+  /** The driver's loaded libraries, where the system tells. */
+  readonly libraries: readonly string[];
+}
+
+/** Something that runs kernels. `run` may be called again before an earlier call has ended. */
+export interface Device {
+  readonly name: string;
+  run(launch: Launch, options?: RunOptions): Promise<Outcome>;
+  /** Without it, the device is taken for a full-profile, 64-bit one with doubles. */
+  describe?(): Promise<DeviceInfo>;
+  close?(): Promise<void>;
+}

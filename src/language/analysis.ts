@@ -1,0 +1,85 @@
+import type {
+  Assign,
+  Binary,
+  Call,
+  Enumerator,
+  EnumType,
+  Expression,
+  Field,
+  FunctionDeclaration,
+  InitList,
+  Label,
+  Node,
+  Place,
+  Program,
+  RecordType,
+  Typedef,
+  Variable,
+} from "./tree.js";
+import type { Lane, Storage, Type } from "./types.js";
+
+/** What the meaning of a program depends on, beside its text. */
+export interface Dialect {
+  /** 120, 200 or 300, from `-cl-std`. */
+  readonly version: number;
+  readonly addressBits: 32 | 64;
+  /** Whether `0.1` is a double. */
+  readonly doubleLiterals: boolean;
+}
+
+export type Declaration = Variable | FunctionDeclaration | Typedef | Field | Enumerator | Label | RecordType | EnumType;
+
+/** The overload that a call of a built-in resolves to. Arguments convert to `params`. */
+export interface Overload {
+  readonly name: string;
+  readonly params: readonly Type[];
+  readonly result: Type;
+}
+
+/** One value of an initialiser list, and where it goes in the object. The rest of the object is zero. */
+export interface Initialised {
+  readonly value: Expression;
+  readonly type: Type;
+  readonly offset: number;
+}
+
+export interface Problem {
+  /**
+   * `error`: no compiler accepts it. `warning`: it builds, but a vendor would hold it against a bug report.
+   * `unknown`: we do not understand it, and it may well be right.
+   */
+  readonly severity: "error" | "warning" | "unknown";
+  /** For a warning, clang's name for it, such as `uninitialized`. */
+  readonly code: string;
+  readonly message: string;
+  readonly at?: Place;
+}
+
+/** The names and types of one Program, by node identity. No node may stand in the tree twice. */
+export interface Analysis {
+  readonly program: Program;
+  readonly dialect: Dialect;
+  readonly problems: readonly Problem[];
+  /**
+   * The type of an expression before any conversion or array decay; of a variable, field, typedef or written type;
+   * or of a function's result. An array parameter has its pointer type.
+   */
+  typeOf(node: Node): Type;
+  /** Defined for a variable and for an expression that is an lvalue. */
+  storageOf(node: Node): Storage | undefined;
+  /** The type that both operands of an operator convert to. For a shift, that of the left one. */
+  operandTypeOf(node: Binary | Assign): Type;
+  /**
+   * What a Name, Call, Member, Designated, Goto, or a use of a typedef or tag refers to. For a function with a
+   * prototype, the definition. Undefined for swizzles, built-ins and what is unknown.
+   */
+  declarationOf(node: Node): Declaration | undefined;
+  usesOf(declaration: Declaration): readonly Node[];
+  overloadOf(call: Call): Overload | undefined;
+  /** The lanes that a swizzle selects. */
+  swizzleOf(node: Node): readonly number[] | undefined;
+  /** The value of a literal, an enumerator, a standard constant, a Query or an integer constant expression. */
+  constantOf(node: Node): Lane | undefined;
+  /** For an outermost list, its values with braces and designators resolved. */
+  initialisedBy(list: InitList): readonly Initialised[];
+}

@@ -1,0 +1,167 @@
+// The syntax tree: immutable plain data, so that it can cross to a worker thread.
+// It holds no parentheses or optional braces. The printer adds those that are needed.
+
+/** A line of the user's source. Code from a macro has the place where the macro was used. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+type Syntax<Kind extends string, Fields = unknown> = Readonly<
+  {
+    kind: Kind;
+    at?: Place;
+    /** Follows a `// clshrink: keep` comment. Set on statements and declarations. */
+    keep?: true;
+  } & Fields
+>;
+
+export type Program = Syntax<"Program", { body: readonly TopLevel[] }>;
+export type TopLevel = FunctionDeclaration | Variable | Typedef | TypeDeclaration | Pragma | Opaque;
+
+/** Spelt without underscores, whichever way the source has them. */
+export type Qualifier =
+  | "const"
+  | "volatile"
+  | "restrict"
+  | "global"
+  | "local"
+  | "constant"
+  | "private"
+  | "generic"
+  | "read_only"
+  | "write_only"
+  | "read_write";
+export type Specifier = "kernel" | "static" | "extern" | "inline";
+
+/** One entry of `__attribute__((...))`. */
+export type Attribute = Syntax<"Attribute", { name: string; args: readonly Expression[] }>;
+
+type Qualified = { qualifiers: readonly Qualifier[] };
+type Attributed = { attributes: readonly Attribute[] };
+
+/** A built-in type by its one-word name (`uint`, `float4`, `size_t`), or a typedef. */
+export type NamedType = Syntax<"NamedType", Qualified & { name: string }>;
+/** Defines the type if it has `fields`, else refers to it. */
+export type RecordType = Syntax<
+  "RecordType",
+  Qualified & Attributed & { keyword: "struct" | "union"; tag?: string; fields?: readonly Field[] }
+>;
+export type EnumType = Syntax<"EnumType", Qualified & { tag?: string; members?: readonly Enumerator[] }>;
+/** `qualifiers` are the pointer's own, written after the `*`. */
+export type PointerType = Syntax<"PointerType", Qualified & { to: TypeSyntax }>;
+export type ArrayType = Syntax<"ArrayType", { of: TypeSyntax; length?: Expression }>;
+export type TypeSyntax = NamedType | RecordType | EnumType | PointerType | ArrayType;
+
+/** The name is empty for an anonymous struct or union member. */
+export type Field = Syntax<"Field", Attributed & { name: string; type: TypeSyntax }>;
+export type Enumerator = Syntax<"Enumerator", { name: string; value?: Expression }>;
+
+/** One declarator, or one parameter. The name is empty for an unnamed parameter. */
+export type Variable = Syntax<
+  "Variable",
+  Attributed & {
+    name: string;
+    type: TypeSyntax;
+    specifiers: readonly Specifier[];
+    init?: Expression;
+    /** Printed after a comma, as `b` in `int a, b;`, if the variable before it has the same base type. */
+    joined?: true;
+  }
+>;
+export type Typedef = Syntax<"Typedef", Attributed & { name: string; type: TypeSyntax }>;
+export type TypeDeclaration = Syntax<"TypeDeclaration", { type: RecordType | EnumType }>;
+/** A prototype has no body. `f()` and `f(void)` both have no parameters. */
+export type FunctionDeclaration = Syntax<
+  "Function",
+  Attributed & {
+    name: string;
+    specifiers: readonly Specifier[];
+    result: TypeSyntax;
+    params: readonly Variable[];
+    body?: Block;
+  }
+>;
+/** The text after `#pragma`. */
+export type Pragma = Syntax<"Pragma", { text: string }>;
+/** A declaration or statement that we do not understand, whole, with its closing `;` or `}`. */
+export type Opaque = Syntax<"Opaque", { text: string }>;
+
+export type Block = Syntax<"Block", { body: readonly Statement[] }>;
+export type ExpressionStatement = Syntax<"ExpressionStatement", { expression: Expression }>;
+export type If = Syntax<"If", { condition: Expression; consequent: Block; alternate?: Block }>;
+export type While = Syntax<"While", { condition: Expression; body: Block }>;
+export type DoWhile = Syntax<"DoWhile", { body: Block; condition: Expression }>;
+/** `init` holds variables of one base type, or at most one expression. */
+export type For = Syntax<
+  "For",
+  { init: readonly (Variable | ExpressionStatement)[]; condition?: Expression; step?: Expression; body: Block }
+>;
+export type Switch = Syntax<"Switch", { value: Expression; body: Block }>;
+/** Labels stand alone in a block, before the statement that they mark. With no value this is `default:`. */
+export type CaseLabel = Syntax<"CaseLabel", { value?: Expression }>;
+export type Label = Syntax<"Label", { name: string }>;
+export type Goto = Syntax<"Goto", { label: string }>;
+export type Return = Syntax<"Return", { value?: Expression }>;
+export type Break = Syntax<"Break">;
+export type Continue = Syntax<"Continue">;
+export type Loop = While | DoWhile | For;
+export type Statement =
+  Block | ExpressionStatement | If | Loop | Switch | CaseLabel | Label | Goto | Return | Break | Continue | TopLevel;
+
+export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
+export type BinaryOperator = ArithmeticOperator | "<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | ",";
+
+/** Literals keep their spelling, quotes and suffix included. Adjacent strings are one node. */
+export type NumberLiteral = Syntax<"Number", { text: string }>;
+export type CharLiteral = Syntax<"Char", { text: string }>;
+export type StringLiteral = Syntax<"String", { text: string }>;
+/** A variable, an enumerator, or a standard constant such as `true`, `INFINITY` or `CLK_LOCAL_MEM_FENCE`. */
+export type Name = Syntax<"Name", { name: string }>;
+export type Unary = Syntax<"Unary", { operator: "+" | "-" | "!" | "~" | "*" | "&"; operand: Expression }>;
+export type Update = Syntax<"Update", { operator: "++" | "--"; prefix: boolean; target: Expression }>;
+export type Binary = Syntax<"Binary", { operator: BinaryOperator; left: Expression; right: Expression }>;
+/** `operator` is absent for a plain `=`, and `"+"` for `+=`. */
+export type Assign = Syntax<"Assign", { operator?: ArithmeticOperator; target: Expression; value: Expression }>;
+export type Conditional = Syntax<
+  "Conditional",
+  { condition: Expression; consequent: Expression; alternate: Expression }
+>;
+export type Call = Syntax<"Call", { callee: string; args: readonly Expression[] }>;
+export type Index = Syntax<"Index", { base: Expression; index: Expression }>;
+/** A field, or a vector's swizzle. */
+export type Member = Syntax<"Member", { base: Expression; name: string; arrow: boolean }>;
+export type Cast = Syntax<"Cast", { type: TypeSyntax; operand: Expression }>;
+export type VectorLiteral = Syntax<"VectorLiteral", { type: TypeSyntax; args: readonly Expression[] }>;
+export type CompoundLiteral = Syntax<"CompoundLiteral", { type: TypeSyntax; init: InitList }>;
+/** Its operand is never evaluated. */
+export type Query = Syntax<"Query", { operator: "sizeof" | "vec_step" | "alignof"; operand: TypeSyntax | Expression }>;
+/** Only as an initialiser, or inside one. */
+export type InitList = Syntax<"InitList", { items: readonly Expression[] }>;
+/** `.field = value` or `[index] = value` in an InitList. In a chain, `value` is another Designated. */
+export type Designated = Syntax<"Designated", { field?: string; index?: Expression; value: Expression }>;
+/** An expression that we do not understand. Its text binds as tightly as a name does. */
+export type OpaqueExpression = Syntax<"OpaqueExpression", { text: string }>;
+export type Expression =
+  | NumberLiteral
+  | CharLiteral
+  | StringLiteral
+  | Name
+  | Unary
+  | Update
+  | Binary
+  | Assign
+  | Conditional
+  | Call
+  | Index
+  | Member
+  | Cast
+  | VectorLiteral
+  | CompoundLiteral
+  | Query
+  | InitList
+  | Designated
+  | OpaqueExpression;
+
+export type Node = Program | Statement | Expression | TypeSyntax | Field | Enumerator | Attribute;
+export type NodeOf<Kind extends Node["kind"]> = Extract<Node, { kind: Kind }>;

@@ -1,0 +1,108 @@
+import type { Expression, Loop, Node, NodeOf } from "./tree.js";
+
+/** The fields of each kind of node that hold nodes, in source order. */
+export const CHILD_FIELDS: { readonly [Kind in Node["kind"]]: readonly (keyof NodeOf<Kind> & string)[] } = {
+  Program: ["body"],
+  Attribute: ["args"],
+  NamedType: [],
+  RecordType: ["attributes", "fields"],
+  EnumType: ["members"],
+  PointerType: ["to"],
+  ArrayType: ["of", "length"],
+  Field: ["type", "attributes"],
+  Enumerator: ["value"],
+  Variable: ["type", "attributes", "init"],
+  Typedef: ["type", "attributes"],
+  TypeDeclaration: ["type"],
+  Function: ["attributes", "result", "params", "body"],
+  Pragma: [],
+  Opaque: [],
+  Block: ["body"],
+  ExpressionStatement: ["expression"],
+  If: ["condition", "consequent", "alternate"],
+  While: ["condition", "body"],
+  DoWhile: ["body", "condition"],
+  For: ["init", "condition", "step", "body"],
+  Switch: ["value", "body"],
+  CaseLabel: ["value"],
+  Label: [],
+  Goto: [],
+  Return: ["value"],
+  Break: [],
+  Continue: [],
+  Number: [],
+  Char: [],
+  String: [],
+  Name: [],
+  Unary: ["operand"],
+  Update: ["target"],
+  Binary: ["left", "right"],
+  Assign: ["target", "value"],
+  Conditional: ["condition", "consequent", "alternate"],
+  Call: ["args"],
+  Index: ["base", "index"],
+  Member: ["base"],
+  Cast: ["type", "operand"],
+  VectorLiteral: ["type", "args"],
+  CompoundLiteral: ["type", "init"],
+  Query: ["operand"],
+  InitList: ["items"],
+  Designated: ["index", "value"],
+  OpaqueExpression: [],
+};
+
+/** A node seen only as its child fields. */
+export type Slots = Record<string, Node | readonly Node[] | undefined>;
+
+export function childrenOf(node: Node): Node[] {
+  const children: Node[] = [];
+  for (const field of CHILD_FIELDS[node.kind]) {
+    const slot = (node as unknown as Slots)[field];
+    if (slot === undefined) continue;
+    if ("kind" in slot) children.push(slot);
+    else for (const child of slot) children.push(child);
+  }
+  return children;
+}
+
+/** The root and all below it, in preorder. A node's position here names it across threads. */
+export function nodesOf(root: Node): Node[] {
+  const nodes: Node[] = [];
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    nodes.push(node);
+    const children = childrenOf(node);
+    for (let i = children.length - 1; i >= 0; i--) pending.push(children[i]);
+  }
+  return nodes;
+}
+
+const EXPRESSIONS: ReadonlySet<Node["kind"]> = new Set<Expression["kind"]>([
+  "Number",
+  "Char",
+  "String",
+  "Name",
+  "Unary",
+  "Update",
+  "Binary",
+  "Assign",
+  "Conditional",
+  "Call",
+  "Index",
+  "Member",
+  "Cast",
+  "VectorLiteral",
+  "CompoundLiteral",
+  "Query",
+  "InitList",
+  "Designated",
+  "OpaqueExpression",
+]);
+
+export function isExpression(node: Node): node is Expression {
+  return EXPRESSIONS.has(node.kind);
+}
+
+export function isLoop(node: Node): node is Loop {
+  return node.kind === "For" || node.kind === "While" || node.kind === "DoWhile";
+}

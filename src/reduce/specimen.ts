@@ -1,0 +1,38 @@
+import type { Launch } from "../case/case.js";
+import type { Program } from "../language/tree.js";
+import type { Trace } from "../reference/examination.js";
+
+/** A self-contained launch, with the tree that its source was printed from. It has none when text is reduced. */
+export interface Specimen {
+  readonly launch: Launch;
+  readonly program?: Program;
+}
+
+export type Answer =
+  | {
+      readonly kind: "same-bug";
+      /** The first wrong byte, if the symptom is a wrong value. */
+      readonly wrong?: { readonly argument: number; readonly byte: number };
+      /** How many kinds of allowed fault or warning it still has. */
+      readonly blemishes: number;
+    }
+  /** A driver was asked, and the bug is gone. */
+  | { readonly kind: "no-bug" }
+  /** Refused with no driver's help. `ill-typed` shows a fault in a pass. */
+  | { readonly kind: "ill-typed" | "invalid"; readonly why: string };
+
+/** All that the search knows of devices. */
+export interface Examiner {
+  /** The quick question, asked of every candidate, many at a time. */
+  test(specimen: Specimen, signal?: AbortSignal): Promise<Answer>;
+  /** Says that this is now the best, so that no later candidate may have more blemishes or run far longer. */
+  adopt(specimen: Specimen): void;
+  /** The slow question, for checkpoints: does the real good side agree, and every second opinion? */
+  confirm(specimen: Specimen): Promise<boolean>;
+  /** What ran and with which values, in all work-groups that time allows, or in the given ones. */
+  trace(
+    specimen: Specimen,
+    watch?: { argument: number; byte: number },
+    groups?: readonly number[],
+  ): Promise<Trace | undefined>;
+}

@@ -1,0 +1,114 @@
+// What the reference is asked, and what it answers. All of it is plain data.
+import type { Launch } from "../case/case.js";
+import type { Output } from "../device/device.js";
+import type { Dialect } from "../language/analysis.js";
+import type { Place, Program } from "../language/tree.js";
+import type { Value } from "../language/types.js";
+
+/** Every kind of fault, with its class. The names are those of `--allow` and of the JSON output. */
+export const FAULTS = {
+  uninitialized: "undefined",
+  "out-of-bounds": "undefined",
+  misaligned: "undefined",
+  "null-pointer": "undefined",
+  "dangling-pointer": "undefined",
+  "unrelated-pointers": "undefined",
+  "address-dependent": "undefined",
+  "constant-write": "undefined",
+  "image-bounds": "undefined",
+  restrict: "undefined",
+  aliasing: "undefined",
+  "data-race": "undefined",
+  "barrier-divergence": "undefined",
+  "signed-overflow": "undefined",
+  unsequenced: "undefined",
+  "missing-return": "undefined",
+  "printf-format": "undefined",
+  "division-by-zero": "unspecified",
+  "conversion-range": "unspecified",
+  "builtin-domain": "unspecified",
+  "endless-loop": "endless",
+} as const;
+
+export type FaultKind = keyof typeof FAULTS;
+
+export interface Fault extends Place {
+  readonly kind: FaultKind;
+  /** What happened, with the values. For a race it names both accesses. */
+  readonly message: string;
+  readonly hint: string;
+  /** The global id. */
+  readonly workItem: readonly number[];
+}
+
+export interface Request {
+  readonly program: Program;
+  readonly dialect: Dialect;
+  /** Its `options` include those of both sides, since each may allow more float freedom. */
+  readonly launch: Omit<Launch, "source" | "file" | "folder">;
+  readonly embedded?: boolean;
+  /** Faults to note and carry on from, where there is a plain way to. */
+  readonly allow?: readonly FaultKind[];
+  /** The error, in ULPs, to assume for what the specification gives no bound. */
+  readonly unboundedUlps?: number;
+  /** A step is a statement or a loop iteration. No new work-group starts once they are spent. */
+  readonly maxSteps: number;
+  /** The work-groups to run first, by linear index. With `only`, no others run. */
+  readonly groups?: { readonly first: readonly number[]; readonly only?: boolean };
+  /** Skip the runs that find `alternatives`. */
+  readonly once?: boolean;
+  /** Record a Trace. Its values are those of the work-item that last wrote this byte of this argument. */
+  readonly trace?: { readonly watch?: { readonly argument: number; readonly byte: number } };
+}
+
+export interface Observed {
+  readonly first: Value;
+  readonly last: Value;
+  /** Whether every evaluation, in every work-item, gave the same value. */
+  readonly steady: boolean;
+}
+
+/** The bytes from `start` up to `end` span every access to a memory argument. */
+export interface Touched {
+  readonly start: number;
+  readonly end: number;
+  readonly read: boolean;
+  readonly written: boolean;
+}
+
+/** Nodes are named by their position in `nodesOf(program)`. */
+export interface Trace {
+  /** How often each statement and block was entered. */
+  readonly counts: Uint32Array;
+  /** For each scalar or vector expression that gave a defined value: in the watched work-item, else in any. */
+  readonly values: ReadonlyMap<number, Observed>;
+  /** By argument index, for buffers and local memory. */
+  readonly touched: readonly (Touched | undefined)[];
+  /** Who last wrote the watched byte: the group's linear index, the local id, and the statement. */
+  readonly writer?: { readonly group: number; readonly localId: readonly number[]; readonly statement: number };
+}
+
+export interface Defined extends Output {
+  readonly status: "ok";
+  /** For each of `buffers`, nonzero at the bytes that may hold anything: unset, unbounded, or of a group not run. */
+  readonly free: readonly (Uint8Array | undefined)[];
+  /** Outputs under other legal choices of rounding, fusing and order. Empty if the kernel leaves no choice. */
+  readonly alternatives: readonly Output[];
+  /** Allowed faults, and unspecified values that did no harm: the first of each kind. */
+  readonly blemishes: readonly Fault[];
+  /** Why outputs are free, in words. */
+  readonly notes: readonly string[];
+  readonly coverage: { readonly groups: number; readonly of: number };
+  readonly steps: number;
+  readonly trace?: Trace;
+}
+
+export type Examination =
+  | Defined
+  | { readonly status: "fault"; readonly fault: Fault }
+  /** `invalid` is a type error; `waits` is a loop that waits for another work-item. */
+  | {
+      readonly status: "unchecked";
+      readonly cause: "invalid" | "unsupported" | "steps" | "waits";
+      readonly message: string;
+    };
