@@ -13,6 +13,8 @@ type Syntax<Kind extends string, Fields = unknown> = Readonly<
     at?: Place;
     /** Follows a `// clshrink: keep` comment. Set on statements and declarations. */
     keep?: true;
+    /** Given by the reducer, to know a node again in a later copy of the tree. */
+    id?: number;
   } & Fields
 >;
 

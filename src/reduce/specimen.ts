@@ -23,6 +23,8 @@ export type Answer =
 
 /** All that the search knows of devices. */
 export interface Examiner {
+  /** The first half of `test`, with no driver: how many blemishes it has, or undefined if it is not worth a test. */
+  screen(specimen: Specimen, signal?: AbortSignal): Promise<number | undefined>;
   /** The quick question, asked of every candidate, many at a time. */
   test(specimen: Specimen, signal?: AbortSignal): Promise<Answer>;
   /** Says that this is now the best, so that no later candidate may have more blemishes or run far longer. */
