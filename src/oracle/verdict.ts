@@ -1,0 +1,221 @@
+// What the oracle is asked, and what it answers.
+import type { Case, Launch, Side } from "../case/case.js";
+import type { Device, DeviceInfo, Outcome, Output, Stage } from "../device/device.js";
+import type { Analysis, Problem } from "../language/analysis.js";
+import type { Program } from "../language/tree.js";
+import type { ScalarName, Type } from "../language/types.js";
+import type { Examination, Fault, FaultKind } from "../reference/examination.js";
+
+/** A device's name, a side as a case file has it, or the caller's own Device, alone or with build options. */
+export type SideChoice = string | Side | Device | { readonly device: Device; readonly options?: string };
+
+export interface CheckOptions {
+  /** Replaces the case's bad side. With no `good`, the good side is then the same with `-cl-opt-disable`. */
+  readonly bad?: SideChoice;
+  readonly good?: SideChoice;
+  /** How many launches may run at once. */
+  readonly jobs?: number;
+  /** Faults of the kernel to note and carry on from. */
+  readonly allow?: readonly FaultKind[];
+  /** Floats this close, relatively or absolutely, count as equal, beyond what the specification allows. */
+  readonly tolerance?: number;
+  /** The error, in ULPs, to assume for what the specification gives no bound. */
+  readonly unboundedUlps?: number;
+  /** A crash or a refusal counts only if its log matches. */
+  readonly match?: RegExp | string;
+  /** Seconds after which a build or a launch counts as hung. */
+  readonly timeout?: number;
+  /** Run the bad side exactly this often. */
+  readonly runs?: number;
+  /** `false`, or the variable `CLSHRINK_NO_OCLGRIND`, leaves Oclgrind out. */
+  readonly oclgrind?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export type Symptom =
+  /** `plain`: an integer is wrong, or a float by more than 0.001 both relatively and absolutely. */
+  | { readonly kind: "wrong-values"; readonly values: "integers" | "floats"; readonly plain: boolean }
+  | { readonly kind: "wrong-printf" }
+  | { readonly kind: "crash"; readonly stage: Stage; readonly signal: string }
+  /** `message` is the log's first error, without its place and names. */
+  | { readonly kind: "refusal"; readonly stage: Stage; readonly error: string; readonly message: string }
+  | { readonly kind: "hang"; readonly stage: Stage; readonly limit: "time" | "memory" };
+
+/** One wrong scalar. `name + path` reads as C: `bodies[3].position.y`. */
+export interface Difference {
+  /** The index among all the kernel's arguments. */
+  readonly argument: number;
+  readonly name: string;
+  readonly path: string;
+  /** Where the scalar starts in the argument's data. */
+  readonly byte: number;
+  readonly type: ScalarName;
+  readonly expected: string;
+  readonly actual: string;
+  readonly plain: boolean;
+}
+
+export interface Comparison {
+  /** The first few wrong scalars. If any is plain, one of these is. */
+  readonly differences: readonly Difference[];
+  /** How many are wrong in all. */
+  readonly differing: number;
+  /** The first few lines that only one of the two printed, if the text is wrong. */
+  readonly printed?: { readonly expected: readonly string[]; readonly actual: readonly string[] };
+  /** Whether nothing differs even legally, padding, NaN payloads and the order of lines aside. */
+  readonly identical: boolean;
+}
+
+/** One launch on one side, held against what it should give. */
+export interface Trial extends Comparison {
+  readonly outcome: Outcome;
+  /** Absent if the side did nothing wrong. */
+  readonly symptom?: Symptom;
+  /** Why a refusal is within the driver's rights. */
+  readonly excuse?: string;
+}
+
+/** How to read one of an Output's buffers. */
+export interface Layout {
+  readonly argument: number;
+  readonly name: string;
+  /** The type of one element. */
+  readonly type: Type;
+  /** Integers that stand for fractions, as in most images, may be off by one. */
+  readonly normalized?: boolean;
+}
+
+/** What a launch should give. */
+export interface Expectation extends Output {
+  /** The good side speaks only where the reference cannot. */
+  readonly from: "reference" | "good side";
+  /** One for each of `buffers`. */
+  readonly layouts: readonly Layout[];
+  /** For each of `buffers`, nonzero at the bytes that may hold anything. */
+  readonly free: readonly (Uint8Array | undefined)[];
+  /** Samples of other legal outputs. Their spread, widened, is the tolerance. */
+  readonly alternatives: readonly Output[];
+  /** Floats this close, relatively or absolutely, are equal too. */
+  readonly tolerance: number;
+  readonly signedZeros: boolean;
+  /** `pieces`: work-items may share a line. `free`: the text is not compared. */
+  readonly text: "lines" | "pieces" | "free";
+}
+
+export interface Opinion {
+  readonly tool: "Oclgrind" | "clang";
+  readonly finding: "clean" | "objects" | "no answer";
+  readonly message?: string;
+}
+
+/** The grounds for calling a kernel well defined. */
+export interface Evidence {
+  /** The work-groups that the reference ran. */
+  readonly coverage?: { readonly groups: number; readonly of: number };
+  /** Why the reference does not vouch for the verdict, if it does not. */
+  readonly unchecked?: string;
+  /** Allowed faults, and unspecified values that did no harm. */
+  readonly blemishes: readonly Fault[];
+  /** What a vendor would hold against the text. */
+  readonly warnings: readonly Problem[];
+  /** From the tools that were asked and are installed. */
+  readonly opinions: readonly Opinion[];
+}
+
+export interface Rate {
+  readonly failures: number;
+  readonly runs: number;
+}
+
+export type Verdict =
+  | {
+      readonly verdict: "driver-bug";
+      readonly wrong: "bad" | "good" | "both";
+      /** That of the bad side, unless only the good side is wrong. So are `trial` and `rate`. */
+      readonly symptom: Symptom;
+      readonly trial: Trial;
+      readonly rate: Rate;
+    }
+  | { readonly verdict: "kernel-fault"; readonly fault: Fault }
+  | { readonly verdict: "legal-difference" | "agree"; readonly rate: Rate };
+
+export type CheckResult = Verdict & {
+  /** The verdict in one plain sentence. */
+  readonly summary: string;
+  readonly sides: { readonly bad: Side; readonly good: Side };
+  /** Both are absent after a kernel's fault. */
+  readonly trials?: { readonly bad: Trial; readonly good: Trial };
+  readonly expectation?: Expectation;
+  readonly evidence: Evidence;
+  /** What else the user should know, in sentences. */
+  readonly notes: readonly string[];
+};
+
+/** A launch whose source has been read as the bad side reads it. */
+export interface Reading {
+  readonly launch: Launch;
+  /** Absent, with the reason in `unreadable`, if we cannot read what a driver may well build. */
+  readonly analysis?: Analysis;
+  readonly unreadable?: string;
+  /** The text after preprocessing. */
+  readonly text: string;
+  /** The text of each file read, by its name in Places. */
+  readonly files: ReadonlyMap<string, string>;
+}
+
+/** A side whose device is open. */
+export interface OpenSide {
+  readonly side: Side;
+  readonly device: Device;
+  readonly info?: DeviceInfo;
+}
+
+export interface Attempt {
+  /** Use processes that have run nothing before. */
+  readonly fresh?: boolean;
+  /** Run the bad side exactly this often. */
+  readonly runs?: number;
+  /** Ask Oclgrind and clang too. */
+  readonly opinions?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** A case with its devices and the reference kept warm, for many questions about variants of it. */
+export interface Session {
+  /** The case, with both sides spelt out. */
+  readonly case: Case & { readonly bad: Side; readonly good: Side };
+  readonly bad: OpenSide;
+  readonly good: OpenSide;
+  /** The case's own source. */
+  readonly reading: Reading;
+  /** The programs that real drivers have built so far. */
+  readonly driverRuns: number;
+  /** Reads a variant, with no driver's help. Give `program` if the source was printed from it. */
+  read(launch: Launch, program?: Program): Reading;
+  /** The whole verdict, on the case or on a variant. */
+  check(reading?: Reading, attempt?: Attempt): Promise<CheckResult>;
+  /** The reference's word alone. There is an expectation if it ran the launch to its end. */
+  examine(reading: Reading): Promise<{ readonly examination: Examination; readonly expectation?: Expectation }>;
+  /**
+   * Runs a variant once, on the bad side or on any other, which stays open until `close`. The expectation may be
+   * that of another variant with the same meaning. Time limits follow from the last `check`.
+   */
+  trial(
+    reading: Reading,
+    expectation: Expectation,
+    attempt?: Pick<Attempt, "fresh" | "signal"> & { readonly side?: SideChoice },
+  ): Promise<Trial>;
+  close(): Promise<void>;
+}
+
+export interface RunResult {
+  /** `fault` and `unchecked` come from the reference only. */
+  readonly outcome:
+    | Outcome
+    | { readonly status: "fault"; readonly fault: Fault }
+    | { readonly status: "unchecked"; readonly message: string };
+  readonly side: Side;
+  /** One for each of the outcome's buffers. */
+  readonly layouts: readonly Layout[];
+  readonly notes: readonly string[];
+}

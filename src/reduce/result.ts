@@ -1,0 +1,84 @@
+// What a reduction is asked, what it tells on the way, and what it gives back.
+import type { Case, Launch } from "../case/case.js";
+import type { Program } from "../language/tree.js";
+import type { CheckOptions, CheckResult, Difference, Evidence, Rate, Symptom } from "../oracle/verdict.js";
+
+/** A kernel's file with no launch. Only the user's own test can reduce it. */
+export type BareSource = Pick<Launch, "source" | "file" | "folder"> & { readonly options?: string };
+
+/** Whether a candidate still shows the bug. It is called again before an earlier call has ended. */
+export type Predicate = (candidate: Case, signal?: AbortSignal) => boolean | Promise<boolean>;
+
+export interface ReduceOptions extends Omit<CheckOptions, "runs"> {
+  /** The folder that always holds the best result, and lets the same call resume. */
+  readonly output?: string;
+  /** Where the case was loaded from, for the report. */
+  readonly casePath?: string;
+  readonly seed?: number;
+  /** Give variables and functions short names. */
+  readonly rename?: boolean;
+  /** Seconds after which the search ends with its best so far. */
+  readonly maxTime?: number;
+  /** Seconds to wait for a device that has gone bad or a disk that is full. */
+  readonly patience?: number;
+  /** Asked in place of the two sides: the path of a C-Reduce style script, or a function. */
+  readonly test?: string | Predicate;
+  readonly onProgress?: (event: Progress) => void;
+}
+
+export type Progress = { readonly seconds: number } & (
+  | { readonly kind: "checked"; readonly check: CheckResult }
+  | { readonly kind: "test"; readonly pass: string; readonly tests: number; readonly driverRuns: number }
+  | { readonly kind: "best"; readonly tokens: number; readonly source: string }
+  | { readonly kind: "final-check" }
+  | { readonly kind: "note"; readonly message: string }
+);
+
+export interface PassStatistics {
+  readonly name: string;
+  readonly tests: number;
+  readonly driverTests: number;
+  readonly successes: number;
+  readonly tokensRemoved: number;
+  readonly seconds: number;
+}
+
+/** Where a result came from. */
+export interface Origin {
+  readonly casePath?: string;
+  /** The absolute path that the files in `lines` are relative to. */
+  readonly folder?: string;
+  /** The lines of the user's source that the result still has something of. */
+  readonly lines: readonly { readonly file: string; readonly lines: readonly number[] }[];
+}
+
+/** Times and counts include those of the runs that this one resumed. */
+export interface Reduction {
+  readonly status: "reduced";
+  readonly case: Case;
+  /** The tree that the source was printed from, with its Places in the original. Absent if text was reduced. */
+  readonly program?: Program;
+  readonly origin: Origin;
+  readonly tokensBefore: number;
+  readonly tokensAfter: number;
+  readonly seconds: number;
+  /** The programs that a real driver built, on either side. Calls of the user's own test count as one each. */
+  readonly driverRuns: number;
+  readonly passes: readonly PassStatistics[];
+  readonly history: readonly { readonly seconds: number; readonly tokens: number }[];
+  /** Absent with the user's own test. */
+  readonly symptom?: Symptom;
+  readonly differences: readonly Difference[];
+  readonly evidence: Evidence;
+  readonly rate: Rate;
+  /** Why the search ended before its fixed point. The same call then resumes it. */
+  readonly stopped?: "max-time" | "aborted" | "device";
+  /** Whether the result passed the last check in fresh processes. An abort leaves no time for it. */
+  readonly confirmed: boolean;
+  readonly notes: readonly string[];
+}
+
+export type ReduceResult =
+  | Reduction
+  /** There is no driver bug to reduce. */
+  | { readonly status: "agree" | "legal-difference" | "kernel-fault"; readonly check: CheckResult };
