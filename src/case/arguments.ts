@@ -1,0 +1,152 @@
+// From the entries of a case file's "args" to Arguments.
+import { numericNamed, SCALARS } from "../language/types.js";
+import type { AliasArgument, Argument } from "./case.js";
+import { type Origin, type Planned, packElement, planData, type Shape } from "./data.js";
+import { checkBufferBytes } from "./launch.js";
+import { LIMITS } from "./limits.js";
+import { pack, wholeFrom } from "./numbers.js";
+import { ADDRESSINGS, CHANNELS, FILTERS, ORDERS, pixelOf } from "./pixels.js";
+import { ARGUMENTS, type Entry, TYPE_NAMES, validate, wordFrom } from "./schema.js";
+import type { Spot } from "./spot.js";
+import { quote, suggest } from "./suggest.js";
+
+type Kind = keyof typeof ARGUMENTS;
+type Plan = Planned<Argument>;
+const KINDS = Object.keys(ARGUMENTS) as Kind[];
+
+function ready(argument: Argument): Plan {
+  return { bytes: 0, make: () => argument };
+}
+
+function withData(data: Planned<Uint8Array>, finish: (data: Uint8Array) => Argument): Plan {
+  return { bytes: data.bytes, make: async () => finish(await data.make()) };
+}
+
+function shapeFrom(written: string, spot: Spot): Shape & { type: string } {
+  const name = written
+    .trim()
+    .toLowerCase()
+    .replace(/^cl_/, "")
+    .replace(/^unsigned\s+/, "u");
+  const type = numericNamed(name);
+  if (!type) {
+    const hint = suggest(name, TYPE_NAMES);
+    const all = `Use ${Object.keys(SCALARS).join(", ")}, or a vector such as float4.`;
+    throw spot.error(`${quote(written)} is no type. ${hint.endsWith("?") ? hint : all} For a struct, use "uchar".`);
+  }
+  const { element, lanes } = type;
+  return { type: name, element, lanes, stored: lanes === 3 ? 4 : lanes };
+}
+
+async function planBuffer(entry: Entry<"buffer">, origin: Origin): Promise<Plan> {
+  const { type, ...shape } = shapeFrom(entry.buffer, origin.spot.at("buffer"));
+  const count = entry.count === undefined ? undefined : wholeFrom(entry.count, 1, origin.spot.at("count"));
+  return withData(await planData(entry, { ...shape, count }, origin), (data) => ({ kind: "buffer", type, data }));
+}
+
+async function planScalar({ scalar, value, file }: Entry<"scalar">, origin: Origin): Promise<Plan> {
+  const { type, ...shape } = shapeFrom(scalar, origin.spot.at("scalar"));
+  if ((value === undefined) === (file === undefined)) throw origin.spot.error('give either "value" or "file".');
+  const finish = (data: Uint8Array): Argument => ({ kind: "scalar", type, data });
+  if (value === undefined) return withData(await planData({ file }, shape, origin), finish);
+  const spot = origin.spot.at("value");
+  const values = [value].flat();
+  // More values than the type has lanes are the bytes of a struct.
+  if (values.length === 0 || values.length % shape.stored !== 0) return ready(finish(packElement(values, shape, spot)));
+  return ready(finish(pack(values, shape.element, (index) => (Array.isArray(value) ? spot.at(index) : spot))));
+}
+
+async function planImage(entry: Entry<"image">, origin: Origin): Promise<Plan> {
+  const { spot } = origin;
+  if (entry.image.length !== 2 && entry.image.length !== 3) {
+    throw spot.at("image").error("give [width, height] or [width, height, depth].");
+  }
+  const size = entry.image.map((extent, index) => wholeFrom(extent, 1, spot.at("image", index)));
+  const order = wordFrom(entry.order, [...ORDERS.keys()], spot.at("order"));
+  const channel = wordFrom(entry.channel, [...CHANNELS.keys()], spot.at("channel"));
+  const { element, lanes } = pixelOf({ order, channel });
+  const count = size.reduce((product, extent) => product * extent);
+  const pixels = await planData(entry, { element, lanes, stored: lanes, count }, origin);
+  return withData(pixels, (data) => ({ kind: "image", size, order, channel, data }));
+}
+
+function samplerFrom({ sampler }: Entry<"sampler">, spot: Spot): Argument {
+  return {
+    kind: "sampler",
+    normalized: sampler.normalized,
+    addressing: wordFrom(sampler.addressing, ADDRESSINGS, spot.at("sampler", "addressing")),
+    filter: wordFrom(sampler.filter, FILTERS, spot.at("sampler", "filter")),
+  };
+}
+
+/** Without "bytes", the size is 0 until the buffer's is known. */
+function aliasFrom({ alias, offset = 0, bytes }: Entry<"alias">, spot: Spot): AliasArgument {
+  return {
+    kind: "alias",
+    of: wholeFrom(alias, 0, spot.at("alias")),
+    offset: wholeFrom(offset, 0, spot.at("offset")),
+    bytes: bytes === undefined ? 0 : wholeFrom(bytes, 1, spot.at("bytes")),
+  };
+}
+
+function completeAlias(alias: AliasArgument, args: readonly Argument[], spot: Spot): AliasArgument {
+  const buffer = args.at(alias.of);
+  if (buffer?.kind !== "buffer") {
+    throw spot.at("alias").error(`args[${alias.of}] is not a buffer. Give the index, from 0, of a "buffer" entry.`);
+  }
+  const room = buffer.data.length - alias.offset;
+  if (room < Math.max(alias.bytes, 1)) {
+    throw spot.error(`this ends past the ${buffer.data.length} bytes of args[${alias.of}]. Lower "offset" or "bytes".`);
+  }
+  return { ...alias, bytes: alias.bytes || room };
+}
+
+function kindOf(entry: unknown, spot: Spot): Kind {
+  const keys = typeof entry === "object" && entry && !Array.isArray(entry) ? Object.keys(entry) : [];
+  const [kind, another] = KINDS.filter((name) => keys.includes(name));
+  if (another) throw spot.error(`an argument cannot be both "${kind}" and "${another}". Remove one.`);
+  if (kind) return kind;
+  const stray = keys.find((key) => !Object.values(ARGUMENTS).some(({ shape }) => Object.hasOwn(shape, key)));
+  if (stray !== undefined) throw spot.at(stray).error(`unknown key. ${suggest(stray, KINDS)}`);
+  const example = '{"scalar": "int", "value": 1}';
+  throw spot.error(`${quote(entry)} has no kind. Give one of the keys ${KINDS.join(", ")}, as in ${example}.`);
+}
+
+async function planArgument(entry: unknown, origin: Origin): Promise<Plan> {
+  const { spot } = origin;
+  if (entry === null) return ready({ kind: "null" });
+  switch (kindOf(entry, spot)) {
+    case "buffer":
+      return planBuffer(validate(ARGUMENTS.buffer, entry, spot), origin);
+    case "scalar":
+      return planScalar(validate(ARGUMENTS.scalar, entry, spot), origin);
+    case "image":
+      return planImage(validate(ARGUMENTS.image, entry, spot), origin);
+    case "sampler":
+      return ready(samplerFrom(validate(ARGUMENTS.sampler, entry, spot), spot));
+    case "alias":
+      return ready(aliasFrom(validate(ARGUMENTS.alias, entry, spot), spot));
+    case "local": {
+      const { local } = validate(ARGUMENTS.local, entry, spot);
+      return ready({ kind: "local", bytes: wholeFrom(local, 1, spot.at("local")) });
+    }
+  }
+}
+
+export async function argumentsFrom(entries: readonly unknown[], folder: string, spot: Spot): Promise<Argument[]> {
+  if (entries.length > LIMITS.arguments) {
+    throw spot.error(`${entries.length} arguments are over the limit of ${LIMITS.arguments}. Remove some.`);
+  }
+  const plans: Plan[] = [];
+  let total = 0;
+  for (const [index, entry] of entries.entries()) {
+    plans.push(await planArgument(entry, { folder, spot: spot.at(index), seed: index }));
+    total += plans[index].bytes;
+    checkBufferBytes(total, spot.at(index));
+  }
+  const args: Argument[] = [];
+  for (const plan of plans) args.push(await plan.make());
+  return args.map((argument, index) =>
+    argument.kind === "alias" ? completeAlias(argument, args, spot.at(index)) : argument,
+  );
+}

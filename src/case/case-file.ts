@@ -1,0 +1,66 @@
+import { dirname, relative, resolve, sep } from "node:path";
+import { argumentsFrom } from "./arguments.js";
+import type { Case, Side } from "./case.js";
+import { pathFrom, readText } from "./files.js";
+import { parseJson } from "./json.js";
+import { type Written, wholeFrom } from "./numbers.js";
+import { CASE_FILE, SIDE, SYMPTOMS, VERSION, validate, wordFrom } from "./schema.js";
+import { type Spot, spotIn } from "./spot.js";
+
+/** A case as it was read, and where to point if its launch turns out to be wrong. */
+export interface Loaded {
+  readonly case: Case;
+  readonly spot: Spot;
+}
+
+function checkVersion(value: unknown, spot: Spot): void {
+  const version = typeof value === "object" && value && "version" in value ? value.version : VERSION;
+  if (typeof version === "object" || wholeFrom(`${version}`, 1, spot) <= VERSION) return;
+  throw spot.error(`this file has version ${version}, and this clshrink reads version ${VERSION}. Update clshrink.`);
+}
+
+function sizesFrom(written: Written | Written[], min: number, spot: Spot): number[] {
+  if (Array.isArray(written)) return written.map((size, index) => wholeFrom(size, min, spot.at(index)));
+  return [wholeFrom(written, min, spot)];
+}
+
+function optionsFrom(written: string | string[] = ""): string {
+  return [written].flat().join(" ");
+}
+
+function sideFrom(written: unknown, spot: Spot): Side {
+  const { device, options, env } = validate(SIDE, typeof written === "string" ? { device: written } : written, spot);
+  if (device.trim() === "") throw spot.at("device").error("the name is empty. Give one that `clshrink devices` lists.");
+  return {
+    device,
+    ...(options !== undefined && { options: optionsFrom(options) }),
+    ...(env && { env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, `${value}`])) }),
+  };
+}
+
+/** The case that a case file's JSON describes, with its paths relative to `folder`. */
+export async function caseFrom(value: unknown, folder: string, spot: Spot): Promise<Case> {
+  // Before the keys are checked, since a later version may have others.
+  checkVersion(value, spot.at("version"));
+  const { source, kernel, options, global, local, offset, args, bad, good, expect } = validate(CASE_FILE, value, spot);
+  const sourcePath = pathFrom(folder, source, spot.at("source"));
+  return {
+    source: await readText(sourcePath, spot.at("source")),
+    file: relative(folder, sourcePath).replaceAll(sep, "/"),
+    folder,
+    kernel: kernel.trim(),
+    options: optionsFrom(options),
+    global: sizesFrom(global, 1, spot.at("global")),
+    ...(local != null && { local: sizesFrom(local, 1, spot.at("local")) }),
+    ...(offset != null && { offset: sizesFrom(offset, 0, spot.at("offset")) }),
+    ...(bad != null && { bad: sideFrom(bad, spot.at("bad")) }),
+    ...(good != null && { good: sideFrom(good, spot.at("good")) }),
+    ...(expect != null && { expect: wordFrom(expect, SYMPTOMS, spot.at("expect")) }),
+    args: await argumentsFrom(args, folder, spot.at("args")),
+  };
+}
+
+export async function readCaseFile(path: string): Promise<Loaded> {
+  const { value, spot } = parseJson(await readText(path, spotIn("")), path);
+  return { case: await caseFrom(value, resolve(dirname(path)), spot), spot };
+}

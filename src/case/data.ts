@@ -1,0 +1,98 @@
+import { SCALARS, type ScalarName } from "../language/types.js";
+import { fileSize, pathFrom, readBytes } from "./files.js";
+import { generate, rampSeries, randomSeries, repeat } from "./generate.js";
+import { readNpy } from "./npy.js";
+import { pack, type Written, wholeFrom } from "./numbers.js";
+import { DATA_KEYS, type DataEntry } from "./schema.js";
+import type { Spot } from "./spot.js";
+import { plural } from "./suggest.js";
+
+/** What an argument's data is made of. `count` is in elements of `lanes` lanes, where the entry gives it. */
+export interface Shape {
+  readonly element: ScalarName;
+  readonly lanes: number;
+  /** The lanes that an element takes in memory: four for a 3-vector. */
+  readonly stored: number;
+  readonly count?: number;
+}
+
+export interface Origin {
+  readonly folder: string;
+  readonly spot: Spot;
+  /** The seed of random data that names none. */
+  readonly seed: number;
+}
+
+/** Something whose size is known before it is made, so that a case over the limit is refused at no cost. */
+export interface Planned<Value> {
+  readonly bytes: number;
+  make(): Value | Promise<Value>;
+}
+
+/** The bytes of one element. A 3-vector may come with its fourth lane or without. */
+export function packElement(values: readonly Written[], shape: Shape, spot: Spot): Uint8Array {
+  if (values.length !== shape.lanes && values.length !== shape.stored) {
+    throw spot.error(`${plural(values.length, "value")} for ${plural(shape.lanes, "lane")}. Give one for each lane.`);
+  }
+  return pack(values.length < shape.stored ? [...values, 0] : values, shape.element, (index) => spot.at(index));
+}
+
+function packValues(values: NonNullable<DataEntry["values"]>, shape: Shape, spot: Spot): Uint8Array {
+  if (values.some(Array.isArray)) {
+    const rows = values.map((row, index) => {
+      if (Array.isArray(row) && shape.lanes > 1) return packElement(row, shape, spot.at(index));
+      return pack([row].flat(), shape.element, (lane) => spot.at(index, lane));
+    });
+    return new Uint8Array(Buffer.concat(rows));
+  }
+  if (shape.lanes !== shape.stored && values.length % shape.stored !== 0) {
+    throw spot.error("a 3-vector takes the room of four lanes. List four values for each, or write [[x, y, z], ...].");
+  }
+  return pack(values.flat(), shape.element, (index) => spot.at(index));
+}
+
+function checkLength(data: Uint8Array, shape: Shape, spot: Spot): Uint8Array {
+  if (data.length === 0) throw spot.error("there is no data. Give at least one element, or null for a null pointer.");
+  const size = SCALARS[shape.element].bytes * shape.stored;
+  if (shape.count !== undefined && data.length !== shape.count * size) {
+    const wanted = `${plural(shape.count, "element")} of ${plural(size, "byte")}`;
+    throw spot.error(`there are ${data.length} bytes of data, for ${wanted}. Correct the size or the data.`);
+  }
+  return data;
+}
+
+async function planFile(written: string, shape: Shape, folder: string, spot: Spot): Promise<Planned<Uint8Array>> {
+  const path = pathFrom(folder, written, spot);
+  const make = async () => {
+    const file = await readBytes(path, spot);
+    return checkLength(/\.npy$/i.test(path) ? readNpy(file, shape.element, spot) : file, shape, spot);
+  };
+  return { bytes: await fileSize(path, spot), make };
+}
+
+function generated(entry: DataEntry, shape: Shape, lanes: number, { spot, seed }: Origin): Uint8Array {
+  const { element } = shape;
+  const { random, ramp, fill = 0 } = entry;
+  if (random) {
+    const ownSeed = wholeFrom(random.seed ?? seed, 0, spot.at("random", "seed"));
+    return generate(element, lanes, randomSeries(random, ownSeed, element, spot.at("random")));
+  }
+  if (ramp) return generate(element, lanes, rampSeries(ramp, lanes, element, spot.at("ramp")));
+  const at = spot.at("fill");
+  const pattern = Array.isArray(fill) ? packElement(fill, shape, at) : pack([fill], element, () => at);
+  return repeat(pattern, lanes * SCALARS[element].bytes);
+}
+
+export async function planData(entry: DataEntry, shape: Shape, origin: Origin): Promise<Planned<Uint8Array>> {
+  const { spot, folder } = origin;
+  const [first, second] = DATA_KEYS.filter((key) => entry[key] !== undefined);
+  if (second) throw spot.at(second).error(`"${first}" gives the data already. Remove one of the two.`);
+  if (entry.file !== undefined) return planFile(entry.file, shape, folder, spot.at("file"));
+  if (entry.values) {
+    const data = checkLength(packValues(entry.values, shape, spot.at("values")), shape, spot.at("values"));
+    return { bytes: data.length, make: () => data };
+  }
+  if (shape.count === undefined) throw spot.error('the size is missing. Add "count", "values" or "file".');
+  const lanes = shape.count * shape.stored;
+  return { bytes: lanes * SCALARS[shape.element].bytes, make: () => generated(entry, shape, lanes, origin) };
+}

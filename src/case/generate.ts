@@ -1,0 +1,72 @@
+import { uniformBigInt } from "pure-rand/distribution/uniformBigInt";
+import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
+import { uniformInt } from "pure-rand/distribution/uniformInt";
+import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { LANES, viewOf } from "../language/lanes.js";
+import { type Lane, SCALARS, type ScalarName } from "../language/types.js";
+import { integerFrom, realFrom, type Written } from "./numbers.js";
+import type { Spot } from "./spot.js";
+
+/** Gives the value of lane 0, then of lane 1, and so on. */
+export type Series = (index: number) => Lane;
+
+export function generate(element: ScalarName, lanes: number, series: Series): Uint8Array {
+  const { bytes } = SCALARS[element];
+  const { write } = LANES[element];
+  const data = new Uint8Array(lanes * bytes);
+  const view = viewOf(data);
+  for (let index = 0; index < lanes; index++) write(view, index * bytes, series(index));
+  return data;
+}
+
+export function repeat(pattern: Uint8Array, bytes: number): Uint8Array {
+  const data = new Uint8Array(bytes);
+  if (pattern.some((byte) => byte !== 0)) Buffer.from(data.buffer).fill(pattern);
+  return data;
+}
+
+/** Integers from `min` to `max`, both included (0 to 100 unless told), or floats between them (0 to 1). */
+export function randomSeries(
+  { min = 0, max }: { readonly min?: Written; readonly max?: Written },
+  seed: number,
+  element: ScalarName,
+  spot: Spot,
+): Series {
+  const isFloat = SCALARS[element].class === "float";
+  const read = isFloat ? realFrom : integerFrom;
+  const low = read(min, element, spot.at("min"));
+  const high = read(max ?? (isFloat || element === "bool" ? 1 : 100), element, spot.at("max"));
+  const [from, to] = [Number(low), Number(high)];
+  if (low > high || !Number.isFinite(from) || !Number.isFinite(to)) {
+    throw spot.error(`there are no values from ${low} to ${high}. Give a finite "min" and a "max" above it.`);
+  }
+  const generator = xoroshiro128plus(seed);
+  // The first values for neighbouring seeds are alike.
+  generator.jump();
+  if (isFloat) {
+    return () => {
+      const share = uniformFloat64(generator);
+      return from * (1 - share) + to * share;
+    };
+  }
+  if (Number.isSafeInteger(from) && Number.isSafeInteger(to)) return () => uniformInt(generator, from, to);
+  return () => uniformBigInt(generator, BigInt(low), BigInt(high));
+}
+
+export function rampSeries(
+  { start = 0, step = 1 }: { readonly start?: Written; readonly step?: Written },
+  lanes: number,
+  element: ScalarName,
+  spot: Spot,
+): Series {
+  if (SCALARS[element].class === "float") {
+    const [first, stride] = [realFrom(start, element, spot.at("start")), realFrom(step, "double", spot.at("step"))];
+    realFrom(first + stride * (lanes - 1), element, spot);
+    return (index) => first + stride * index;
+  }
+  const [first, stride] = [integerFrom(start, element, spot.at("start")), integerFrom(step, "long", spot.at("step"))];
+  integerFrom(`${first + stride * BigInt(lanes - 1)}`, element, spot);
+  if (SCALARS[element].bytes === 8) return (index) => first + stride * BigInt(index);
+  const [from, by] = [Number(first), Number(stride)];
+  return (index) => from + by * index;
+}

@@ -1,0 +1,57 @@
+// What must hold of a launch, whichever kind of file it came from.
+import type { Case } from "./case.js";
+import { describeBytes, LIMITS } from "./limits.js";
+import type { Spot } from "./spot.js";
+import { plural } from "./suggest.js";
+
+export function checkBufferBytes(total: number, spot: Spot): void {
+  if (total <= LIMITS.bufferBytes) return;
+  const limit = describeBytes(LIMITS.bufferBytes);
+  throw spot.error(`the buffers take ${describeBytes(total)}, over the limit of ${limit}. Make them smaller.`);
+}
+
+function allowsUnevenGroups({ options, bad, good }: Case): boolean {
+  const allows = (text: string) => /-cl-std=CL[23]/i.test(text) && !text.includes("-cl-uniform-work-group-size");
+  const sides = [bad, good].filter((side) => side !== undefined);
+  return sides.length === 0 ? allows(options) : sides.every((side) => allows(`${options} ${side.options ?? ""}`));
+}
+
+export function checkWorkItems(global: readonly number[], spot: Spot): number {
+  if (global.length < 1 || global.length > 3 || !global.every((size) => Number.isInteger(size) && size > 0)) {
+    throw spot.error(`[${global.join(", ")}] is no launch size. Give one to three whole numbers above 0.`);
+  }
+  const items = global.reduce((product, size) => product * size);
+  if (items > LIMITS.workItems) {
+    throw spot.error(`${items} work-items are over the limit of ${LIMITS.workItems}. Make the launch smaller.`);
+  }
+  return items;
+}
+
+function checkGroups(c: Case, local: readonly number[], spot: Spot): void {
+  checkWorkItems(local, spot);
+  const uneven = local.findIndex((size, dimension) => c.global[dimension] % size !== 0);
+  if (uneven < 0 || allowsUnevenGroups(c)) return;
+  throw spot.error(
+    `the local size ${local[uneven]} does not divide the global size ${c.global[uneven]}. ` +
+      "Change one of them, leave the local size out, or build with -cl-std=CL2.0.",
+  );
+}
+
+export function checkLaunch(c: Case, spot: Spot): Case {
+  checkWorkItems(c.global, spot.at("global"));
+  for (const key of ["local", "offset"] as const) {
+    const { length } = c[key] ?? c.global;
+    if (length === c.global.length) continue;
+    throw spot.at(key).error(`${plural(length, "dimension")}, but global has ${c.global.length}. Give as many.`);
+  }
+  if (c.local) checkGroups(c, c.local, spot.at("local"));
+  if (c.offset?.some((start, dimension) => !Number.isSafeInteger(start + c.global[dimension]))) {
+    throw spot.at("offset").error(`global ids are over the limit of ${Number.MAX_SAFE_INTEGER}. Lower the offset.`);
+  }
+  c.args.forEach((argument, index) => {
+    if (argument.kind !== "local" || argument.bytes <= LIMITS.localBytes) return;
+    const [size, limit] = [argument.bytes, LIMITS.localBytes].map(describeBytes);
+    throw spot.at("args", index).error(`${size} of local memory are over the limit of ${limit}. Ask for less.`);
+  });
+  return c;
+}

@@ -1,0 +1,69 @@
+import { viewOf } from "../language/lanes.js";
+import { SCALARS, type ScalarName } from "../language/types.js";
+import type { Spot } from "./spot.js";
+
+const MAGIC = "\x93NUMPY";
+
+/** NumPy's kinds, as the elements that they are made of. A complex number is two floats. */
+const ELEMENTS = new Map<string, ScalarName>([
+  ["b1", "uchar"],
+  ["i1", "char"],
+  ["u1", "uchar"],
+  ["i2", "short"],
+  ["u2", "ushort"],
+  ["i4", "int"],
+  ["u4", "uint"],
+  ["i8", "long"],
+  ["u8", "ulong"],
+  ["f2", "half"],
+  ["f4", "float"],
+  ["f8", "double"],
+  ["c8", "float"],
+  ["c16", "double"],
+]);
+
+function split(file: Uint8Array, spot: Spot): { header: string; body: Uint8Array } {
+  const text = (start: number, end: number) => Buffer.from(file.subarray(start, end)).toString("latin1");
+  if (file.length < 12 || text(0, 6) !== MAGIC) throw spot.error("this is no NumPy file. Write it with numpy.save.");
+  const view = viewOf(file);
+  const [start, length] = file[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
+  return { header: text(start, start + Math.min(length, 2 ** 16)), body: file.slice(start + length) };
+}
+
+/** Fortran's order has the first index run fastest, and C's the last. */
+function toRowMajor(body: Uint8Array, shape: readonly number[], itemBytes: number): Uint8Array {
+  const result = new Uint8Array(body.length);
+  for (let item = 0; item < body.length / itemBytes; item++) {
+    let [rest, target] = [item, 0];
+    for (const extent of shape) [rest, target] = [Math.floor(rest / extent), target * extent + (rest % extent)];
+    result.set(body.subarray(item * itemBytes, (item + 1) * itemBytes), target * itemBytes);
+  }
+  return result;
+}
+
+/** The array in a `.npy` file, as little-endian bytes in C's order. `uchar` takes any array as raw bytes. */
+export function readNpy(file: Uint8Array, wanted: ScalarName, spot: Spot): Uint8Array {
+  const { header, body } = split(file, spot);
+  const shapeText = /'shape':\s*\(([\d\sL,]*)\)/.exec(header)?.[1];
+  if (shapeText === undefined) throw spot.error("the NumPy header is damaged. Write the file again with numpy.save.");
+  const shape = (shapeText.match(/\d+/g) ?? []).map(Number);
+  const items = shape.reduce((product, extent) => product * extent, 1);
+  const [, byteOrder, kind = ""] = /'descr':\s*'([<>|=])(\w+)'/.exec(header) ?? [];
+  const element = ELEMENTS.get(kind);
+  const isRecord = /'descr':\s*\[/.test(header) && !/'(>|\|O)/.test(header);
+  if (!element && !isRecord) {
+    throw spot.error("the NumPy array holds neither numbers nor little-endian records. Convert it with astype.");
+  }
+  if (element && element !== wanted && wanted !== "uchar" && wanted !== "bool") {
+    throw spot.error(`the NumPy array holds ${element}, not ${wanted}. Convert it with astype, or change the type.`);
+  }
+  const itemBytes = element ? Number(kind.slice(1)) : Math.floor(body.length / items);
+  if (body.length !== items * itemBytes) {
+    throw spot.error(`the NumPy file's ${body.length} bytes do not fit its shape (${shape}). Write it again.`);
+  }
+  if (element && byteOrder === ">") {
+    const { bytes } = SCALARS[element];
+    for (let start = 0; start < body.length; start += bytes) body.subarray(start, start + bytes).reverse();
+  }
+  return /'fortran_order':\s*True/.test(header) ? toRowMajor(body, shape, itemBytes) : body;
+}

@@ -1,0 +1,100 @@
+import { type Numeric, numeric, numericName, numericNamed, SCALARS, sizeOf } from "../language/types.js";
+import type { Argument, BufferArgument, Case, ScalarArgument } from "./case.js";
+import { pack, unpack, type Written } from "./numbers.js";
+import { pixelOf } from "./pixels.js";
+import { spotIn } from "./spot.js";
+
+/** More values than this go to a file of their own. */
+const MAX_VALUES = 256;
+const LINE_WIDTH = 100;
+
+/** Stores an argument's bytes, and gives the name of their file. */
+type Store = (data: Uint8Array) => string;
+
+/** The named type where it divides the data, else its element, else bytes. */
+function typeFor({ type, data }: BufferArgument | ScalarArgument): Numeric {
+  const named = numericNamed(type);
+  const types = named && named.element !== "bool" ? [named, numeric(named.element)] : [];
+  return types.find((candidate) => data.length % sizeOf(candidate) === 0) ?? numeric("uchar");
+}
+
+function exactValues(data: Uint8Array, element: Numeric["element"]): Written[] | undefined {
+  if (data.length > MAX_VALUES * SCALARS[element].bytes) return undefined;
+  const values = unpack(data, element);
+  const again = pack(values, element, () => spotIn(""));
+  return Buffer.compare(again, data) === 0 ? values : undefined;
+}
+
+function dataEntry(data: Uint8Array, element: Numeric["element"], store: Store) {
+  const { bytes } = SCALARS[element];
+  const isUniform = data.length > bytes && Buffer.compare(data.subarray(bytes), data.subarray(0, -bytes)) === 0;
+  const fill = isUniform ? exactValues(data.subarray(0, bytes), element) : undefined;
+  if (fill) return { fill: fill[0] };
+  const values = exactValues(data, element);
+  return values ? { values } : { file: store(data) };
+}
+
+/** An argument as an entry of "args". */
+export function entryOf(argument: Argument, store: Store): object | null {
+  switch (argument.kind) {
+    case "buffer": {
+      const type = typeFor(argument);
+      const data = dataEntry(argument.data, type.element, store);
+      const count = data.fill === undefined ? undefined : argument.data.length / sizeOf(type);
+      return { buffer: numericName(type), count, ...data };
+    }
+    case "scalar": {
+      const type = typeFor(argument);
+      const values = exactValues(argument.data, type.element);
+      if (!values) return { scalar: numericName(type), file: store(argument.data) };
+      return { scalar: numericName(type), value: values.length === 1 ? values[0] : values };
+    }
+    case "image": {
+      const { size, order, channel, data } = argument;
+      return { image: size, order, channel, ...dataEntry(data, pixelOf(argument).element, store) };
+    }
+    case "sampler":
+      return { sampler: { normalized: argument.normalized, addressing: argument.addressing, filter: argument.filter } };
+    case "alias":
+      return { alias: argument.of, offset: argument.offset, bytes: argument.bytes };
+    case "local":
+      return { local: argument.bytes };
+    case "null":
+      return null;
+  }
+}
+
+function members(value: object, format: (member: unknown, key: string) => string): string[] {
+  const given = Object.entries(value).filter(([, member]) => member !== undefined);
+  return given.map(([key, member]) => `${JSON.stringify(key)}: ${format(member, key)}`);
+}
+
+function inline(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (!Array.isArray(value)) return `{${members(value, inline).join(", ")}}`;
+  const items = value.map(inline).join(", ");
+  const lines = items.match(new RegExp(`\\S.{0,${LINE_WIDTH}}(,|$)`, "g")) ?? [];
+  return lines.length > 1 ? `[\n      ${lines.join("\n      ")}\n    ]` : `[${items}]`;
+}
+
+/** A case file's JSON, with a line for each key and for each argument. */
+export function formatCaseFile(json: { readonly args: readonly unknown[]; readonly [key: string]: unknown }): string {
+  const args = json.args.length === 0 ? "[]" : `[\n    ${json.args.map(inline).join(",\n    ")}\n  ]`;
+  return `{\n  ${members(json, (member, key) => (key === "args" ? args : inline(member))).join(",\n  ")}\n}\n`;
+}
+
+/** The files of a case by name: case.json, kernel.cl, and the data that is too long to stand in case.json. */
+export function caseFiles(c: Case): Map<string, string | Uint8Array> {
+  const files = new Map<string, string | Uint8Array>([["kernel.cl", c.source]]);
+  const args = c.args.map((argument, index) =>
+    entryOf(argument, (data) => {
+      files.set(`arg${index}.bin`, data);
+      return `arg${index}.bin`;
+    }),
+  );
+  const { kernel, global, local, offset, bad, good, expect } = c;
+  const options = c.options || undefined;
+  const json = { source: "kernel.cl", kernel, options, global, local, offset, args, bad, good, expect };
+  // Last, so that whoever writes them in order never leaves a case.json without its data.
+  return files.set("case.json", formatCaseFile(json));
+}
