@@ -11,6 +11,8 @@ export interface Latitude {
   /** `-cl-unsafe-math-optimizations` or `-cl-fast-relaxed-math` is given. */
   readonly relaxed: boolean;
   readonly embedded: boolean;
+  /** `-cl-denorms-are-zero` is given. Subnormal floats and halves may be flushed without it. */
+  readonly flushesDoubles?: boolean;
   /** A legal result for this exact one, rounded to the type. */
   within(exact: number, allowance: Allowance, type: ScalarName): number;
   /** One of two legal results, such as a fused and an unfused one. */
@@ -30,4 +32,6 @@ export interface PureBuiltin {
    * no argument for it, and hands `store` what goes there.
    */
   call(args: readonly Value[], latitude: Latitude, store: (value: Value) => void): Value;
+  /** The lanes of the arguments that one lane of the result is made from, where that is fewer than `lanewise` says. */
+  sources?(args: readonly Value[], lane: number): readonly (readonly [argument: number, lane: number])[];
 }

@@ -1,0 +1,120 @@
+// The geometric built-ins (section 6.15.5).
+import type { ScalarName, Value } from "../../language/types.js";
+import { approximate, withOwnError } from "./accuracy.js";
+import type { Allowance, Latitude } from "./builtin.js";
+import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "./floats.js";
+import { type Binding, flusherOf, fromLanes, lanesOf, type Makers, mapValues } from "./lanewise.js";
+
+type Vector = readonly number[];
+
+/** The exact lanes of a result, and the error that each may have: none where there is no bound. */
+interface Estimate {
+  readonly exact: Vector;
+  readonly allowance: Allowance | undefined;
+}
+
+type Geometry = (a: Vector, b: Vector, type: ScalarName, latitude: Latitude) => Estimate;
+type UlpsByType = (lanes: number) => { float: number; double: number; half: number };
+
+const LENGTH: UlpsByType = (n) => ({ float: 2.75 + n / 2, double: 5.5 + n, half: 0.25 + n / 2 });
+const DISTANCE: UlpsByType = (n) => ({ float: 2.5 + 2 * n, double: 5.5 + 2 * n, half: 2 * n });
+const NORMALIZE: UlpsByType = (n) => ({ float: 2 + n, double: 4.5 + n, half: 1 + n });
+
+function sumOfProducts(a: Vector, b: Vector): number {
+  let sum = a[0] * b[0];
+  for (let lane = 1; lane < a.length; lane++) sum += a[lane] * b[lane];
+  return sum;
+}
+
+function largest(v: Vector): number {
+  let most = 0;
+  for (const x of v) most = Math.max(most, Math.abs(x));
+  return most;
+}
+
+/** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
+function productError(a: Vector, b: Vector, factor: number, type: ScalarName): Allowance | undefined {
+  const square = Math.max(largest(a), largest(b)) ** 2;
+  const mayOverflow = largest(a) * largest(b) * a.length > formatOf(type).max;
+  return mayOverflow ? undefined : { absolute: square * factor * ulpOf(1, type === "half" ? type : "float") };
+}
+
+function magnitude(v: Vector, type: ScalarName): number {
+  return type === "double" ? Math.hypot(...v) : Math.sqrt(sumOfProducts(v, v));
+}
+
+function difference(a: Vector, b: Vector): Vector {
+  return a.map((x, lane) => x - b[lane]);
+}
+
+function direction(v: Vector, type: ScalarName): Vector {
+  const most = largest(v);
+  if (most === 0) return v;
+  const scaled = v.map((x) => (Math.abs(x) === Infinity ? copySign(1, x) : x / most));
+  const length = magnitude(scaled, type);
+  return scaled.map((x) => x / length);
+}
+
+/** Whether the plain sum of squares, from which the fast forms and relaxed math start, is out of the normal range. */
+function squaresLeaveRange(v: Vector, type: ScalarName): boolean {
+  const sum = sumOfProducts(v, v);
+  return !Number.isFinite(roundTo(sum, type)) || isSubnormal(sum, type);
+}
+
+function careful(table: UlpsByType, v: Vector, type: ScalarName, latitude: Latitude): Allowance | undefined {
+  if (latitude.relaxed && squaresLeaveRange(v, type)) return undefined;
+  if (largest(v) === 0) return {};
+  return withOwnError(table(v.length)[type as "float" | "double" | "half"], v.length + 4, type);
+}
+
+function fast(ulps: number, v: Vector, type: ScalarName): Allowance | undefined {
+  if (squaresLeaveRange(v, type)) return undefined;
+  return largest(v) === 0 ? {} : { ulps };
+}
+
+const GEOMETRY: Readonly<Record<string, Geometry>> = {
+  dot: (a, b, type) => ({ exact: [sumOfProducts(a, b)], allowance: productError(a, b, 2 * a.length - 1, type) }),
+  cross: (a, b, type) => ({
+    exact: a.map((_, i) => (i === 3 ? 0 : a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])),
+    allowance: productError(a, b, 3, type),
+  }),
+  length: (v, _, type, latitude) => ({ exact: [magnitude(v, type)], allowance: careful(LENGTH, v, type, latitude) }),
+  distance: (a, b, type, latitude) => {
+    const v = difference(a, b);
+    return { exact: [magnitude(v, type)], allowance: careful(DISTANCE, v, type, latitude) };
+  },
+  normalize: (v, _, type, latitude) => ({
+    exact: direction(v, type),
+    allowance: careful(NORMALIZE, v, type, latitude),
+  }),
+  fast_length: (v, _, type) => ({ exact: [magnitude(v, type)], allowance: fast(8191.5 + v.length, v, type) }),
+  fast_distance: (a, b, type) => {
+    const v = difference(a, b);
+    return { exact: [magnitude(v, type)], allowance: fast(8191.5 + 2 * v.length, v, type) };
+  },
+  fast_normalize: (v, _, type) => ({ exact: direction(v, type), allowance: fast(8192 + v.length, v, type) }),
+};
+
+function crossSources(_: readonly Value[], lane: number): [number, number][] {
+  return [0, 1, 2]
+    .filter((other) => lane < 3 && other !== lane)
+    .flatMap((other): [number, number][] => [
+      [0, other],
+      [1, other],
+    ]);
+}
+
+export const GEOMETRIC_BUILTINS: Makers = mapValues(GEOMETRY, (geometry, name) => ({ type }: Binding) => {
+  const flush = flusherOf(type);
+  const isCross = name === "cross";
+  const operand = (value: Value, latitude: Latitude): Vector => lanesOf(value).map((x) => flush(x as number, latitude));
+  const call = (args: readonly Value[], latitude: Latitude): Value => {
+    const a = operand(args[0], latitude);
+    const { exact, allowance } = geometry(a, args.length > 1 ? operand(args[1], latitude) : a, type, latitude);
+    const bound = latitude.embedded && type !== "double" ? undefined : allowance;
+    const settle = (x: number, lane: number): number =>
+      isCross && lane === 3 ? 0 : flush(approximate(x, bound, type, { latitude, lane }), latitude);
+    return fromLanes(exact.map(settle));
+  };
+  return { lanewise: false, call, ...(isCross && { sources: crossSources }) };
+});
