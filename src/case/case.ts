@@ -64,6 +64,8 @@ export interface Launch {
   readonly file: string;
   /** The absolute path that `file` and `-I` are relative to. Absent if the source needs no other file. */
   readonly folder?: string;
+  /** Included files' text, by path from `folder` with `/`. Only needed for those that a macro names, or with no folder. */
+  readonly headers?: ReadonlyMap<string, string>;
   readonly kernel: string;
   readonly options: string;
   readonly global: readonly number[];

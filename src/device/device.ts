@@ -9,22 +9,28 @@ export interface Output {
 }
 
 /** How a launch ended. None of these is an error: any may be the bug. */
-export type Outcome = (
-  | ({ readonly status: "ok" } & Output)
-  /** `error` is OpenCL's name for it, such as `CL_BUILD_PROGRAM_FAILURE`. */
-  | { readonly status: "refused"; readonly stage: Stage; readonly error: string; readonly log: string }
-  | { readonly status: "crash"; readonly stage: Stage; readonly signal: string; readonly log: string }
-  | { readonly status: "timeout"; readonly stage: Stage; readonly limit: "time" | "memory" }
-) & {
-  /** Time in the driver, without the wait for a free worker. */
-  readonly seconds?: Readonly<Record<Stage, number>>;
-};
+export type Outcome =
+  /** `log` is what the driver wrote to standard error, if anything. */
+  (
+    | ({ readonly status: "ok"; readonly log?: string } & Output)
+    /** `error` is OpenCL's name for it, such as `CL_BUILD_PROGRAM_FAILURE`. */
+    | { readonly status: "refused"; readonly stage: Stage; readonly error: string; readonly log: string }
+    | { readonly status: "crash"; readonly stage: Stage; readonly signal: string; readonly log: string }
+    | { readonly status: "timeout"; readonly stage: Stage; readonly limit: "time" | "memory" }
+  ) & {
+    /** Time in the driver, without the wait for a free worker. */
+    readonly seconds?: Readonly<Record<Stage, number>>;
+  };
 
 export interface RunOptions {
   /** Rejects the run. A driver that is already at work may be left to finish, since a new worker costs more. */
   readonly signal?: AbortSignal;
   /** Limits in seconds. */
   readonly timeout?: Readonly<Record<Stage, number>>;
+  /** The bytes by which the driver may grow, beyond the launch's own data. */
+  readonly memory?: number;
+  /** Called once, when a driver starts on the build: never for a run that was aborted while it waited. */
+  readonly onBuild?: () => void;
   /** Stop after the build. The outcome then has no buffers. */
   readonly buildOnly?: boolean;
   /** Use a process that has run nothing before. */
@@ -54,5 +60,7 @@ export interface Device {
   run(launch: Launch, options?: RunOptions): Promise<Outcome>;
   /** Without it, the device is taken for a full-profile, 64-bit one with doubles. */
   describe?(): Promise<DeviceInfo>;
+  /** Starts every worker now, so that no later run waits for one. */
+  warm?(): Promise<void>;
   close?(): Promise<void>;
 }

@@ -1,0 +1,125 @@
+import { createHash } from "node:crypto";
+import type { Argument, BufferArgument, ImageArgument, Launch } from "../case/case.js";
+import { isMemory } from "../case/case.js";
+import { plainBytes } from "./channel.js";
+
+/** The data of earlier launches that a receiver keeps, beyond what the current launch needs. */
+const SPARE_BYTES = 64 * 2 ** 20;
+const SPARE_ENTRIES = 512;
+const BLOCK_BYTES = 4096;
+
+type Keyed<Memory> = Omit<Memory, "data"> & { readonly key: string };
+type PackedArgument = Exclude<Argument, BufferArgument | ImageArgument> | Keyed<BufferArgument> | Keyed<ImageArgument>;
+
+/** A launch on its way to another process, with only the data that is not there yet. */
+export interface Parcel {
+  readonly launch: Omit<Launch, "args" | "headers">;
+  readonly args: readonly PackedArgument[];
+  readonly headers?: readonly (readonly [string, string])[];
+  readonly add: readonly (readonly [string, Uint8Array])[];
+  readonly drop: readonly string[];
+}
+
+/** The span of a buffer that holds all that a kernel changed. */
+export interface Change {
+  readonly offset: number;
+  readonly bytes: Uint8Array;
+}
+
+type KeyOf = (data: Uint8Array) => string;
+
+function remembered(keyOf: KeyOf): KeyOf {
+  const keys = new WeakMap<Uint8Array, string>();
+  return (data) => {
+    const key = keys.get(data) ?? keyOf(data);
+    keys.set(data, key);
+    return key;
+  };
+}
+
+let serial = 0;
+/** For a pipe, where sending data again costs no more than hashing it. */
+export const byIdentity = remembered(() => String(serial++));
+export const byContent = remembered((data) => createHash("sha256").update(data).digest("base64"));
+
+/** Knows what one `Unpacker` holds, given that it gets every parcel, in order. */
+export class Packer {
+  /** Sizes by key, the least recently used first. */
+  readonly #held = new Map<string, number>();
+
+  constructor(private readonly keyOf: KeyOf) {}
+
+  pack({ args, headers, ...launch }: Launch): Parcel {
+    const needed = new Map(args.filter(isMemory).map(({ data }) => [this.keyOf(data), plainBytes(data)]));
+    const add = [...needed].filter(([key]) => !this.#held.has(key));
+    for (const key of needed.keys()) this.#held.delete(key);
+    const drop = this.#evict();
+    for (const [key, data] of needed) this.#held.set(key, data.length);
+    return { launch, args: args.map((arg) => this.#packArgument(arg)), headers: headers && [...headers], add, drop };
+  }
+
+  #packArgument(argument: Argument): PackedArgument {
+    if (argument.kind === "scalar") return { ...argument, data: plainBytes(argument.data) };
+    if (!isMemory(argument)) return argument;
+    const { data, ...rest } = argument;
+    return { ...rest, key: this.keyOf(data) };
+  }
+
+  #evict(): string[] {
+    const dropped: string[] = [];
+    let total = [...this.#held.values()].reduce((sum, size) => sum + size, 0);
+    for (const [key, size] of this.#held) {
+      if (total <= SPARE_BYTES && this.#held.size <= SPARE_ENTRIES) break;
+      this.#held.delete(key);
+      dropped.push(key);
+      total -= size;
+    }
+    return dropped;
+  }
+}
+
+export class Unpacker {
+  readonly #held = new Map<string, Uint8Array>();
+
+  unpack({ launch, args, headers, add, drop }: Parcel): Launch {
+    for (const key of drop) this.#held.delete(key);
+    for (const [key, data] of add) this.#held.set(key, data);
+    return { ...launch, headers: headers && new Map(headers), args: args.map((arg) => this.#unpackArgument(arg)) };
+  }
+
+  #unpackArgument(argument: PackedArgument): Argument {
+    if (!("key" in argument)) return argument;
+    const { key, ...rest } = argument;
+    const data = this.#held.get(key);
+    if (!data) throw new Error(`The data ${key} was never sent.`);
+    return { ...rest, data };
+  }
+}
+
+/** How the buffers that a launch gave back differ from those that it was given. */
+export function changesOf(launch: Launch, buffers: readonly Uint8Array[]): Change[] {
+  const inputs = launch.args.filter(isMemory);
+  return buffers.map((after, index) => {
+    const before = inputs[index].data;
+    const same = (at: number) =>
+      Buffer.compare(before.subarray(at, at + BLOCK_BYTES), after.subarray(at, at + BLOCK_BYTES)) === 0;
+    let start = before === after ? after.length : 0;
+    let end = Math.ceil(after.length / BLOCK_BYTES) * BLOCK_BYTES;
+    while (start < after.length && same(start)) start += BLOCK_BYTES;
+    while (end > start && same(end - BLOCK_BYTES)) end -= BLOCK_BYTES;
+    return { offset: start, bytes: plainBytes(after.subarray(start, end)) };
+  });
+}
+
+/** The inverse of `changesOf`. A buffer that did not change is the launch's own array. */
+export function applyChanges(launch: Launch, changes: readonly Change[]): Uint8Array[] {
+  const inputs = launch.args.filter(isMemory);
+  return changes.map(({ offset, bytes }, index) => {
+    const before = inputs[index].data;
+    if (bytes.length === 0) return before;
+    if (bytes.length === before.length) return bytes;
+    const after = new Uint8Array(before);
+    after.set(bytes, offset);
+    return after;
+  });
+}

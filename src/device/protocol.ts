@@ -1,0 +1,44 @@
+import type { DeviceInfo, Stage } from "./device.js";
+import type { Change, Parcel } from "./parcel.js";
+
+/** The worker's descriptor for messages. Standard output and standard error are the driver's. */
+export const MESSAGE_DESCRIPTOR = 3;
+
+export type FoundDevice = Omit<DeviceInfo, "name">;
+
+/** Why a worker has no device to offer. */
+export interface Trouble {
+  readonly kind: "no-loader" | "not-loaded" | "no-device";
+  readonly detail: string;
+}
+
+export interface RunRequest {
+  readonly type: "run";
+  readonly parcel: Parcel;
+  readonly buildOnly: boolean;
+  readonly memory: number;
+}
+
+export type Request = { readonly type: "select"; readonly index: number } | RunRequest;
+
+export interface RunReply {
+  readonly type: "done";
+  readonly result: { readonly changes: readonly Change[] } | { readonly error: string; readonly log: string };
+  readonly seconds: Readonly<Record<Stage, number>>;
+  /** The driver has leaked so much that a new worker should take over. */
+  readonly bloated: boolean;
+}
+
+/**
+ * A worker sends `devices` unasked, and answers `select` with `selected`. It answers `run` with a `stage` for each
+ * that it enters, then `left` and `done`. With each `stage` and `left` it writes its marker to both standard streams.
+ */
+export type Reply =
+  | { readonly type: "devices"; readonly devices: readonly FoundDevice[]; readonly trouble?: Trouble }
+  | { readonly type: "selected" }
+  | { readonly type: "stage"; readonly stage: Stage }
+  | { readonly type: "left" }
+  | RunReply
+  | { readonly type: "out-of-memory" }
+  /** A fault of the worker's own or of its machine, and not of the kernel. */
+  | { readonly type: "failed"; readonly message: string };

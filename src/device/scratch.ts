@@ -1,0 +1,70 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import type { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "../errors.js";
+import { killGroup, removeFolder, SCRATCH_PREFIX } from "./leftovers.js";
+
+const JANITOR = fileURLToPath(new URL("../../dist/device/janitor.js", import.meta.url));
+
+const root = join(resolve(tmpdir()), `${SCRATCH_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
+const children = new Set<number>();
+let janitor: ChildProcess | undefined;
+
+/** A new, empty temporary folder. It is removed when this process ends, however that happens. */
+export function scratchFolder(): string {
+  try {
+    summonJanitor();
+    mkdirSync(root, { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(root, "t"));
+  } catch (cause) {
+    throw new InputError(
+      `Cannot make a temporary folder in ${tmpdir()}: ${(cause as Error).message}. ` +
+        "Make room there, or name another folder in TMPDIR (TEMP on Windows).",
+      { cause },
+    );
+  }
+}
+
+/** Ties a child that was spawned `detached` to this process: it and all that it starts end when either of the two does. */
+export function adopt(child: ChildProcess): void {
+  const { pid } = child;
+  if (pid === undefined) return;
+  summonJanitor();
+  children.add(pid);
+  tellJanitor();
+  child.once("exit", () => {
+    killGroup(pid);
+    children.delete(pid);
+    tellJanitor();
+  });
+}
+
+function summonJanitor(): void {
+  if (janitor) return;
+  janitor = spawn(process.execPath, [JANITOR, root], {
+    detached: true,
+    windowsHide: true,
+    stdio: ["pipe", "ignore", "ignore"],
+    env: { ...process.env, NODE_OPTIONS: "" },
+  });
+  const forget = () => {
+    janitor = undefined;
+  };
+  janitor.on("error", forget).on("exit", forget).unref();
+  (janitor.stdin as Socket).on("error", () => {}).unref();
+  process.off("exit", cleanUp).on("exit", cleanUp);
+}
+
+function tellJanitor(): void {
+  janitor?.stdin?.write(`${JSON.stringify([...children])}\n`);
+}
+
+/** On an orderly exit all is gone before the caller looks, and the janitor has nothing to do. */
+function cleanUp(): void {
+  for (const pid of children) killGroup(pid);
+  if (removeFolder(root)) janitor?.kill("SIGKILL");
+}

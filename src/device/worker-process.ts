@@ -1,0 +1,118 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
+import { fileURLToPath } from "node:url";
+import { readMessages, sendMessage } from "./channel.js";
+import type { Driver } from "./drivers.js";
+import { type Environment, prepareEnvironment } from "./environment.js";
+import { killGroup, removeFolder } from "./leftovers.js";
+import { MESSAGE_DESCRIPTOR, type Reply, type Request } from "./protocol.js";
+import { adopt, scratchFolder } from "./scratch.js";
+import { Tap } from "./tap.js";
+
+const ENTRY = fileURLToPath(new URL("../../dist/device/worker/main.js", import.meta.url));
+const PRINTF_BYTES = 64 * 2 ** 20;
+const LOG_BYTES = 2 ** 20;
+const TICK_MILLISECONDS = 50;
+/** The most that one tick counts for. A longer one means that this process was suspended or busy. */
+const LONGEST_TICK_MILLISECONDS = 500;
+/** A process that is stuck inside a GPU's kernel module may not even die. */
+const DEATH_SECONDS = 5;
+
+/** What waiting for a worker can bring. */
+export type Event = Reply | { readonly type: "ended"; readonly signal: string } | { readonly type: "late" };
+
+/** The process of one worker: its streams, its folder and its end. It keeps Node alive only while it is waited for. */
+export class WorkerProcess {
+  readonly folder = scratchFolder();
+  readonly stdout: Tap;
+  readonly stderr: Tap;
+  readonly #child: ChildProcess;
+  readonly #messages: Socket;
+  readonly #replies: Reply[] = [];
+  readonly #waiters = new Set<() => void>();
+  #ending?: string;
+
+  constructor(driver: Driver, sideEnvironment: Environment) {
+    const marker = randomUUID();
+    // Detached, so that the terminal's Ctrl-C does not reach it and pass for a crash.
+    this.#child = spawn(process.execPath, [ENTRY, marker, driver.library], {
+      cwd: this.folder,
+      env: prepareEnvironment(driver, sideEnvironment, this.folder),
+      stdio: ["ignore", "pipe", "pipe", "overlapped"],
+      detached: true,
+      windowsHide: true,
+    });
+    adopt(this.#child);
+    const streams = this.#child.stdio as unknown as Socket[];
+    this.#messages = streams[MESSAGE_DESCRIPTOR];
+    this.stdout = new Tap(streams[1], marker, PRINTF_BYTES, () => this.#notify());
+    this.stderr = new Tap(streams[2], marker, LOG_BYTES, () => this.#notify());
+    readMessages<Reply>(this.#messages, (reply) => {
+      this.#replies.push(reply);
+      this.#notify();
+    });
+    for (const stream of streams.slice(1)) stream.on("error", () => {}).unref();
+    this.#child.on("error", (error) => this.#end(error.message));
+    this.#child.on("close", (code, signal) => this.#end(signal ?? describeExit(code ?? 0))).unref();
+  }
+
+  get hasEnded(): boolean {
+    return this.#ending !== undefined;
+  }
+
+  send(request: Request): void {
+    void sendMessage(this.#messages, request);
+  }
+
+  async next(seconds: number): Promise<Event> {
+    await this.until(() => this.#replies.length > 0 || this.stdout.overflowed, seconds);
+    if (this.stdout.overflowed) return { type: "out-of-memory" };
+    return (
+      this.#replies.shift() ?? (this.#ending === undefined ? { type: "late" } : { type: "ended", signal: this.#ending })
+    );
+  }
+
+  /** Waits until the condition holds, the process has ended or the time is up. */
+  until(condition: () => boolean, seconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      let remaining = seconds * 1000;
+      let lastTick = performance.now();
+      const check = (expired = false) => {
+        if (!expired && !this.hasEnded && !condition()) return;
+        clearInterval(timer);
+        this.#waiters.delete(check);
+        resolve();
+      };
+      const timer = setInterval(() => {
+        remaining -= Math.min(performance.now() - lastTick, LONGEST_TICK_MILLISECONDS);
+        lastTick = performance.now();
+        // Timers run before input is read, and the answer may be there already.
+        if (remaining <= 0) setImmediate(check, true);
+      }, TICK_MILLISECONDS);
+      this.#waiters.add(check);
+      check();
+    });
+  }
+
+  stop(): Promise<void> {
+    const { pid, exitCode, signalCode } = this.#child;
+    if (pid !== undefined && exitCode === null && signalCode === null) killGroup(pid);
+    return this.until(() => false, DEATH_SECONDS);
+  }
+
+  #end(ending: string): void {
+    this.#ending ??= ending;
+    removeFolder(this.folder);
+    this.#notify();
+  }
+
+  #notify(): void {
+    for (const check of this.#waiters) check();
+  }
+}
+
+/** Windows has no signals: a crash shows as an exception code, such as 0xC0000005. */
+function describeExit(code: number): string {
+  return code > 0xff ? `0x${code.toString(16).toUpperCase()}` : `exit code ${code}`;
+}

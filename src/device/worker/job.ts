@@ -1,0 +1,100 @@
+import { type Argument, type BufferArgument, type ImageArgument, isMemory, type Launch } from "../../case/case.js";
+import {
+  ADDRESSING,
+  BUFFER_CREATE_TYPE_REGION,
+  CHANNEL_ORDERS,
+  CHANNEL_TYPES,
+  CL_TRUE,
+  FILTER,
+  MEM_COPY_HOST_PTR,
+  MEM_OBJECT,
+  MEM_READ_WRITE,
+  PROGRAM_BUILD_LOG,
+} from "./constants.js";
+import { HANDLE_BYTES, type Handle, queryText, Refusal } from "./opencl.js";
+import type { Session } from "./platforms.js";
+
+const NO_EVENTS = [0, null, null];
+const MEMORY_FLAGS = MEM_READ_WRITE | MEM_COPY_HOST_PTR;
+
+/** The OpenCL calls of one build and launch, and the objects that they make. A failed call throws a `Refusal`. */
+export class Job {
+  readonly #releases: (() => void)[] = [];
+
+  constructor(private readonly session: Session) {}
+
+  async build({ source, options, kernel }: Launch): Promise<Handle> {
+    const { cl, context, device } = this.session;
+    const program = this.#own(cl.createProgram(context, 1, [source], null), cl.releaseProgram);
+    try {
+      await cl.buildProgram(program, 1, [device], options, null, null);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.error, queryText(cl.getBuildInfo, program, device, PROGRAM_BUILD_LOG));
+    }
+    return this.#own(cl.createKernel(program, kernel), cl.releaseKernel);
+  }
+
+  /** Gives what the buffers and images hold afterwards. */
+  async launch(kernel: Handle, { args, global, local, offset }: Launch): Promise<Uint8Array[]> {
+    const { cl, queue } = this.session;
+    const memories = args.map((argument) => (isMemory(argument) ? this.#upload(argument) : null));
+    for (const [index, argument] of args.entries()) {
+      if (argument.kind === "scalar") cl.setBytesArgument(kernel, index, argument.data.length, argument.data);
+      else if (argument.kind === "local") cl.setBytesArgument(kernel, index, argument.bytes, null);
+      else cl.setHandleArgument(kernel, index, HANDLE_BYTES, [this.#handleOf(index, args, memories)]);
+    }
+    await cl.enqueueKernel(queue, kernel, global.length, offset ?? null, global, local ?? null, ...NO_EVENTS);
+    await cl.finish(queue);
+    return args.flatMap((argument, index) => (isMemory(argument) ? [this.#download(argument, memories[index])] : []));
+  }
+
+  release(): void {
+    for (const release of this.#releases.splice(0).reverse()) release();
+  }
+
+  #own(handle: Handle, release: (handle: Handle) => void): Handle {
+    this.#releases.push(() => release(handle));
+    return handle;
+  }
+
+  #handleOf(index: number, args: readonly Argument[], memories: readonly (Handle | null)[]): Handle | null {
+    const { cl, context } = this.session;
+    const argument = args[index];
+    if (argument.kind === "sampler") {
+      const { normalized, addressing, filter } = argument;
+      const sampler = cl.createSampler(context, Number(normalized), ADDRESSING[addressing], FILTER[filter]);
+      return this.#own(sampler, cl.releaseSampler);
+    }
+    if (argument.kind !== "alias") return memories[index];
+    const { of, offset, bytes } = argument;
+    const parent = args[of];
+    if (isMemory(parent) && offset === 0 && bytes === parent.data.length) return memories[of];
+    const part = cl.createSubBuffer(memories[of], MEM_READ_WRITE, BUFFER_CREATE_TYPE_REGION, [offset, bytes]);
+    return this.#own(part, cl.releaseMemory);
+  }
+
+  #upload(argument: BufferArgument | ImageArgument): Handle {
+    const { cl, context } = this.session;
+    const { data } = argument;
+    if (argument.kind === "buffer") {
+      return this.#own(cl.createBuffer(context, MEMORY_FLAGS, data.length, data), cl.releaseMemory);
+    }
+    const format = [CHANNEL_ORDERS.get(argument.order) ?? 0, CHANNEL_TYPES.get(argument.channel) ?? 0];
+    const [width, height, depth = 0] = argument.size;
+    const shape = { type: depth > 0 ? MEM_OBJECT.image3d : MEM_OBJECT.image2d, width, height, depth };
+    return this.#own(cl.createImage(context, MEMORY_FLAGS, format, shape, data), cl.releaseMemory);
+  }
+
+  #download(argument: BufferArgument | ImageArgument, memory: Handle | null): Uint8Array {
+    const { cl, queue } = this.session;
+    const bytes = new Uint8Array(argument.data.length);
+    if (argument.kind === "buffer") {
+      cl.readBuffer(queue, memory, CL_TRUE, 0, bytes.length, bytes, ...NO_EVENTS);
+    } else {
+      const [width, height, depth = 1] = argument.size;
+      cl.readImage(queue, memory, CL_TRUE, [0, 0, 0], [width, height, depth], 0, 0, bytes, ...NO_EVENTS);
+    }
+    return bytes;
+  }
+}

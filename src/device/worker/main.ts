@@ -1,0 +1,104 @@
+/** The only kind of process that loads a driver. Its arguments are the marker and the driver's library. */
+import { writeSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Launch } from "../../case/case.js";
+import { readMessages, sendMessage } from "../channel.js";
+import type { Stage } from "../device.js";
+import { killGroup } from "../leftovers.js";
+import { changesOf, Unpacker } from "../parcel.js";
+import { MESSAGE_DESCRIPTOR, type Reply, type Request, type RunReply, type RunRequest } from "../protocol.js";
+import { Job } from "./job.js";
+import { Refusal } from "./opencl.js";
+import { discover, type Session } from "./platforms.js";
+import { enterSources } from "./sources.js";
+import { crashQuietly, flushStreams } from "./system.js";
+
+const LEAK_BYTES = 256 * 2 ** 20;
+const MEMORY_CHECK_MILLISECONDS = 50;
+
+const [marker, library] = process.argv.slice(2);
+const scratch = process.cwd();
+const parent = new Socket({ fd: MESSAGE_DESCRIPTOR });
+const unpacker = new Unpacker();
+let session: Session;
+/** The driver's size after its first run, when its compiler is loaded. */
+let settledBytes: number | undefined;
+let isBloated = false;
+
+function send(reply: Reply): Promise<void> {
+  return sendMessage(parent, reply);
+}
+
+/** Some drivers crash or hang while they unload, so this process never exits in the orderly way. */
+function die(): void {
+  killGroup(process.pid);
+}
+
+function announce(reply: Reply): Promise<void> {
+  flushStreams();
+  writeSync(1, marker);
+  writeSync(2, marker);
+  return send(reply);
+}
+
+function driverBytes(): number {
+  const { rss, arrayBuffers } = process.memoryUsage();
+  return rss - arrayBuffers;
+}
+
+function watchMemory(allowance: number): NodeJS.Timeout {
+  const limit = process.memoryUsage.rss() + allowance;
+  return setInterval(() => {
+    if (process.memoryUsage.rss() > limit) void send({ type: "out-of-memory" }).then(die);
+  }, MEMORY_CHECK_MILLISECONDS);
+}
+
+async function perform(job: Job, launch: Launch, buildOnly: boolean): Promise<Pick<RunReply, "result" | "seconds">> {
+  const seconds = { build: 0, run: 0 };
+  async function during<T>(stage: Stage, work: () => Promise<T>): Promise<T> {
+    await announce({ type: "stage", stage });
+    const start = performance.now();
+    return work().finally(() => {
+      seconds[stage] = (performance.now() - start) / 1000;
+    });
+  }
+  try {
+    const kernel = await during("build", () => job.build(launch));
+    const buffers = buildOnly ? [] : await during("run", () => job.launch(kernel, launch));
+    return { result: { changes: changesOf(launch, buffers) }, seconds };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { result: { error: error.error, log: error.log }, seconds };
+  }
+}
+
+async function run({ parcel, buildOnly, memory }: RunRequest): Promise<void> {
+  const launch = enterSources(unpacker.unpack(parcel), scratch);
+  const job = new Job(session);
+  const watch = watchMemory(memory);
+  const performed = await perform(job, launch, buildOnly);
+  clearInterval(watch);
+  await announce({ type: "left" });
+  await send({ type: "done", ...performed, bloated: isBloated });
+  job.release();
+  settledBytes ??= driverBytes();
+  isBloated = driverBytes() > settledBytes + LEAK_BYTES;
+}
+
+async function answer(request: Request): Promise<void> {
+  try {
+    if (request.type === "run") return await run(request);
+    session = offers[request.index].open();
+    await send({ type: "selected" });
+  } catch (error) {
+    await send({ type: "failed", message: (error as Error).message });
+  }
+}
+
+crashQuietly();
+const { offers, trouble } = discover(library);
+let answered = send({ type: "devices", devices: offers.map(({ info }) => info), trouble });
+parent.on("error", die).on("close", die);
+readMessages<Request>(parent, (request) => {
+  answered = answered.then(() => answer(request));
+});

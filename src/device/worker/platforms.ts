@@ -1,0 +1,83 @@
+import type { FoundDevice, Trouble } from "../protocol.js";
+import { CONTEXT_PLATFORM, DEVICE, DEVICE_TYPE, FP_DENORM, PLATFORM_NAME } from "./constants.js";
+import { type Handle, loadOpenCL, type OpenCL, queryBytes, queryText, Refusal } from "./opencl.js";
+import { loadedLibraries, loadFailure, reasonOf } from "./system.js";
+
+/** A device that is ready for programs. One serves all the runs of a worker. */
+export interface Session {
+  readonly cl: OpenCL;
+  readonly device: Handle;
+  readonly context: Handle;
+  readonly queue: Handle;
+}
+
+interface Offer {
+  readonly info: FoundDevice;
+  open(): Session;
+}
+
+/** Loads OpenCL and lists its devices. `library` is the one driver that the loader was given, where it takes one. */
+export function discover(library: string): { offers: Offer[]; trouble?: Trouble } {
+  const nodeLibraries = loadedLibraries();
+  let cl: OpenCL;
+  try {
+    cl = loadOpenCL();
+  } catch (error) {
+    return { offers: [], trouble: { kind: "no-loader", detail: reasonOf(error) } };
+  }
+  const platforms = listHandles(cl.getPlatformIDs);
+  const devices = platforms.flatMap((platform) =>
+    listHandles(cl.getDeviceIDs, platform, DEVICE_TYPE.all).map((device) => ({ platform, device })),
+  );
+  if (devices.length === 0) return { offers: [], trouble: explainAbsence(cl, platforms, library) };
+  const libraries = [...loadedLibraries()].filter((path) => !nodeLibraries.has(path)).sort();
+  const offers = devices.map(({ platform, device }) => ({
+    info: { ...describe(cl, platform, device), libraries },
+    open: () => openSession(cl, platform, device),
+  }));
+  return { offers };
+}
+
+function explainAbsence(cl: OpenCL, platforms: readonly Handle[], library: string): Trouble {
+  if (platforms.length > 0) {
+    return { kind: "no-device", detail: `${queryText(cl.getPlatformInfo, platforms[0], PLATFORM_NAME)} has no device` };
+  }
+  const failure = library && loadFailure(library);
+  return failure ? { kind: "not-loaded", detail: failure } : { kind: "no-device", detail: "it offers no platform" };
+}
+
+/** OpenCL reports an empty list as an error. */
+function listHandles(get: (...args: unknown[]) => void, ...subject: unknown[]): Handle[] {
+  try {
+    const count = [0];
+    get(...subject, 0, null, count);
+    const handles = new Array(count[0]).fill(null);
+    get(...subject, handles.length, handles, null);
+    return handles;
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
+
+function describe(cl: OpenCL, platform: Handle, device: Handle): Omit<FoundDevice, "libraries"> {
+  const text = (key: number) => queryText(cl.getDeviceInfo, device, key);
+  const number = (key: number) => queryBytes(cl.getDeviceInfo, device, key).readUInt32LE();
+  return {
+    platform: queryText(cl.getPlatformInfo, platform, PLATFORM_NAME),
+    device: text(DEVICE.name),
+    type: (["cpu", "gpu"] as const).find((type) => number(DEVICE.type) & DEVICE_TYPE[type]) ?? "other",
+    version: text(DEVICE.version),
+    driverVersion: text(DEVICE.driverVersion),
+    addressBits: number(DEVICE.addressBits) === 32 ? 32 : 64,
+    embedded: text(DEVICE.profile) === "EMBEDDED_PROFILE",
+    denormals: (number(DEVICE.singleFpConfig) & FP_DENORM) !== 0,
+    maxWorkGroupSize: number(DEVICE.maxWorkGroupSize),
+    extensions: text(DEVICE.extensions).split(/\s+/).filter(Boolean),
+  };
+}
+
+function openSession(cl: OpenCL, platform: Handle, device: Handle): Session {
+  const context = cl.createContext([CONTEXT_PLATFORM, platform, 0], 1, [device], null, null);
+  return { cl, device, context, queue: cl.createQueue(context, device, 0) };
+}
