@@ -1,0 +1,181 @@
+import { enforce } from "../limits.js";
+import type { ArithmeticOperator, BinaryOperator, Expression, InitList, Query, Unary } from "../tree.js";
+import { type Concrete, childAt } from "./concrete.js";
+import { describedType } from "./declarations.js";
+import { requiredAt, type Source, Unsupported } from "./source.js";
+import { WORDS } from "./spelling.js";
+
+export function expressionAt(source: Source, node: Concrete, field: string): Expression {
+  return expression(source, requiredAt(node, field));
+}
+
+/** `{ [key]: expression }` if the node has the field, to be spread into a node of the tree. */
+export function optionalAt<Key extends string>(source: Source, node: Concrete, field: string, key: Key) {
+  const child = childAt(node, field);
+  return (child ? { [key]: expression(source, child) } : {}) as { [K in Key]?: Expression };
+}
+
+export function expression(source: Source, node: Concrete): Expression {
+  const at = source.at(node);
+  switch (node.type) {
+    case "identifier":
+      return { kind: "Name", at, name: source.text(node) };
+    case "number_literal":
+      return { kind: "Number", at, text: source.text(node) };
+    case "char_literal":
+      return { kind: "Char", at, text: source.text(node) };
+    case "string_literal":
+      return { kind: "String", at, text: source.text(node) };
+    case "concatenated_string":
+      return { kind: "String", at, text: node.children.map((part) => source.text(part)).join(" ") };
+    case "parenthesized_expression":
+      return expression(source, node.children[0]);
+    case "binary_expression": {
+      const [left, operator, right] = node.children;
+      return {
+        kind: "Binary",
+        at,
+        operator: operator.type as BinaryOperator,
+        left: expression(source, left),
+        right: expression(source, right),
+      };
+    }
+    case "unary_expression":
+    case "pointer_expression": {
+      const [operator, operand] = node.children;
+      return { kind: "Unary", at, operator: operator.type as Unary["operator"], operand: expression(source, operand) };
+    }
+    case "comma_expression":
+      return commaChain(source, node.children);
+    case "assignment_expression":
+      return assignment(source, node);
+    case "conditional_expression":
+      return {
+        kind: "Conditional",
+        at,
+        condition: expressionAt(source, node, "condition"),
+        consequent: expressionAt(source, node, "consequence"),
+        alternate: expressionAt(source, node, "alternative"),
+      };
+    case "update_expression":
+    case "subscript_expression":
+    case "field_expression":
+      return applied(source, node, expressionAt(source, node, "argument"));
+    case "call_expression":
+      return call(source, node);
+    case "cast_expression":
+      return cast(source, node);
+    case "compound_literal_expression": {
+      const [type, init] = node.children;
+      return { kind: "CompoundLiteral", at, type: describedType(source, type), init: initList(source, init) };
+    }
+    case "sizeof_expression":
+      return query(source, node);
+    case "initializer_list":
+      return initList(source, node);
+    case "initializer_pair":
+      return designated(source, node);
+    case "opaque_expression":
+      return opaqueExpression(source, node);
+    default:
+      throw new Unsupported();
+  }
+}
+
+function opaqueExpression(source: Source, node: Concrete): Expression {
+  const text = source.text(node);
+  const bindsTightly = /^(\w+ ?)?\(.*\)$/s.test(text);
+  return { kind: "OpaqueExpression", at: source.at(node), text: bindsTightly ? text : `(${text})` };
+}
+
+function commaChain(source: Source, operands: readonly Concrete[]): Expression {
+  const at = source.at(operands[0]);
+  enforce("nesting", operands.length, at);
+  return operands
+    .map((operand) => expression(source, operand))
+    .reduce((left, right) => ({ kind: "Binary", at, operator: ",", left, right }));
+}
+
+function assignment(source: Source, node: Concrete): Expression {
+  const [target, { type }, value] = node.children;
+  // `T *p = q` with a type that we do not know.
+  if (target.type === "binary_expression") throw new Unsupported();
+  return {
+    kind: "Assign",
+    at: source.at(node),
+    ...(type !== "=" && { operator: type.slice(0, -1) as ArithmeticOperator }),
+    target: expression(source, target),
+    value: expression(source, value),
+  };
+}
+
+/** An index, a member or an increment, applied to `base`. */
+function applied(source: Source, node: Concrete, base: Expression): Expression {
+  const at = source.at(node);
+  if (node.type === "subscript_expression") {
+    return { kind: "Index", at, base, index: expressionAt(source, node, "index") };
+  }
+  const operator = requiredAt(node, "operator");
+  if (operator.type === "++" || operator.type === "--") {
+    return { kind: "Update", at, operator: operator.type, prefix: operator.start === node.start, target: base };
+  }
+  return { kind: "Member", at, base, name: source.text(requiredAt(node, "field")), arrow: operator.type === "->" };
+}
+
+function call(source: Source, node: Concrete): Expression {
+  const [named, list] = node.children;
+  const callee = expression(source, named);
+  if (callee.kind !== "Name") return { kind: "OpaqueExpression", at: source.at(node), text: source.text(node) };
+  const args = list.children.map((argument) => expression(source, argument));
+  return { kind: "Call", at: source.at(node), callee: callee.name, args };
+}
+
+/** After a vector type, a parenthesis holds the lanes of a literal, and what follows applies to that literal. */
+function cast(source: Source, node: Concrete): Expression {
+  const at = source.at(node);
+  const [descriptor, value] = node.children;
+  const type = describedType(source, descriptor);
+  const suffixes: Concrete[] = [];
+  let first = value;
+  while (childAt(first, "argument")?.start === first.start) {
+    suffixes.push(first);
+    first = requiredAt(first, "argument");
+  }
+  const isVector =
+    type.kind === "NamedType" && descriptor.children[0].children.some((word) => source.word(word) === WORDS.vector);
+  if (!isVector || first.type !== "parenthesized_expression") {
+    return { kind: "Cast", at, type, operand: expression(source, value) };
+  }
+  const [inner] = first.children;
+  const args = (inner.type === "comma_expression" ? inner.children : [inner]).map((lane) => expression(source, lane));
+  const literal: Expression = { kind: "VectorLiteral", at, type, args };
+  return suffixes.reduceRight<Expression>((base, suffix) => applied(source, suffix, base), literal);
+}
+
+function query(source: Source, node: Concrete): Query {
+  const [{ type }, operand] = node.children;
+  return {
+    kind: "Query",
+    at: source.at(node),
+    operator: type === "sizeof" || type === "vec_step" ? type : "alignof",
+    operand: operand.field === "type" ? describedType(source, operand) : expression(source, operand),
+  };
+}
+
+function initList(source: Source, node: Concrete): InitList {
+  return { kind: "InitList", at: source.at(node), items: node.children.map((item) => expression(source, item)) };
+}
+
+function designated(source: Source, node: Concrete): Expression {
+  const at = source.at(node);
+  enforce("nesting", node.children.length, at);
+  return node.children.slice(0, -1).reduceRight(
+    (value: Expression, { type, children: [key] }): Expression => ({
+      kind: "Designated",
+      at,
+      ...(type === "field_designator" ? { field: source.text(key) } : { index: expression(source, key) }),
+      value,
+    }),
+    expressionAt(source, node, "value"),
+  );
+}

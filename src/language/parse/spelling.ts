@@ -1,0 +1,189 @@
+// C cannot be parsed without knowing which names are types. This pass follows declarations and scopes, and gives each
+// token the word that the grammar is to see: `x` for a variable, `int` for a type's name, `int4` for a vector type's.
+import type { Token } from "../preprocess/lexer.js";
+import { numericNamed } from "../types.js";
+import { isQualifier, isTypeWord, KEYWORDS } from "./keywords.js";
+import { isTagKeyword, type Outline } from "./outline.js";
+
+export const WORDS = {
+  name: "x",
+  type: "int",
+  vector: "int4",
+  expression: "@",
+  statement: "@;",
+  unknown: "`",
+} as const;
+
+const LITERALS = { number: "0", string: '""', char: "'c'", pragma: "#pragma\n" } as const;
+const BUILT_IN_TYPE =
+  /._t$|^(atomic_(u?int|u?long|half|float|double|flag)|memory_(order|scope)|cl_mem_fence_flags|clk_profiling_info)$/;
+/** Keywords of extensions. A statement that has one is opaque. */
+const FOREIGN = /^(asm|__asm|__asm__|register|auto|__extension__|__block|__typeof|__typeof__|_Static_assert|_Alignas)$/;
+/** These look like calls, but take types. */
+const TYPE_OPERATORS = /^(_Generic|__builtin_(offsetof|astype|convertvector|types_compatible_p))$/;
+const SYMBOL = /^[-+*/%&|^~!<>=?:;,.()[\]{}]/;
+
+/** The declaration or statement being read, in one pair of brackets. */
+interface Level {
+  /** In `statements` a comma starts another declarator, and in `items` another declaration or expression. */
+  readonly holds: "statements" | "items" | "fields" | "enumerators";
+  /** Where the scope of a name declared here ends. */
+  readonly scopeEnd: number;
+  /** The word for the declaration's type, once it has one. */
+  type?: string;
+  isTypedef?: boolean;
+  isPointer?: boolean;
+  hasInitialiser?: boolean;
+  expectsName?: boolean;
+}
+
+export function spell(outline: Outline): string[] {
+  const speller = new Speller(outline);
+  speller.scan(0, outline.tokens.length, { holds: "statements", scopeEnd: outline.tokens.length });
+  return speller.words;
+}
+
+/** Makes one word stand for several tokens. */
+export function collapse(words: string[], start: number, end: number, word: string): void {
+  words.fill("", start, end)[start] = word;
+}
+
+class Speller {
+  readonly words: string[];
+  private readonly bindings = new Map<string, { readonly word: string; readonly scopeEnd: number }[]>();
+
+  constructor(private readonly outline: Outline) {
+    this.words = outline.tokens.map(plainWord);
+  }
+
+  scan(start: number, end: number, level: Level): void {
+    for (let i = start; i < end; ) i = this.step(i, level);
+  }
+
+  /** Reads a token, or more that belong together, and gives the index after them. */
+  private step(index: number, level: Level): number {
+    const word = this.words[index];
+    const next = this.outline.after(index);
+    if (next > index + 1) this.bracket(index, next - 1, level);
+    else if (word === WORDS.name) return this.name(index, level);
+    else if (word === "__attribute__") return this.attributes(index, level);
+    else if (isTagKeyword(word)) return this.tagged(index, level);
+    else if (word === ";") endDeclaration(level);
+    else if (word === ",") nextItem(level);
+    else if (word === "*") level.isPointer = true;
+    else if (word === "=") level.hasInitialiser = true;
+    else if (word === ":") level.expectsName = false;
+    else if (word === "typedef") level.isTypedef = true;
+    else if (isTypeWord(word)) startDeclarator(level, WORDS.type);
+    return next;
+  }
+
+  private bracket(open: number, close: number, level: Level): void {
+    const { outline, words } = this;
+    if (words[open] === "{") {
+      this.scan(open + 1, close, { holds: "statements", scopeEnd: close });
+      if (!level.hasInitialiser) endDeclaration(level);
+    } else if (words[open] === "(" && words[open + 1] === "{") {
+      collapse(words, open, close + 1, WORDS.expression);
+    } else if (words[open] === "(" && level.expectsName) {
+      this.scan(open + 1, close, level);
+      level.expectsName = false;
+    } else if (words[open - 1] === "for") {
+      this.scan(open + 1, close, { holds: "statements", scopeEnd: outline.statementEnd(close + 1) });
+    } else {
+      const body = outline.afterAttributes(close + 1);
+      this.scan(open + 1, close, { holds: "items", scopeEnd: words[body] === "{" ? outline.after(body) : close });
+    }
+  }
+
+  private name(index: number, level: Level): number {
+    const { outline, words } = this;
+    const text = outline.text(index);
+    const previous = words[index - 1];
+    if (previous === "." || previous === "->" || previous === "goto") return index + 1;
+    if (level.expectsName) {
+      this.declare(index, level);
+    } else if (TYPE_OPERATORS.test(text) && words[index + 1] === "(") {
+      collapse(words, index, outline.after(index + 1), WORDS.expression);
+      return outline.after(index + 1);
+    } else if (words[index + 1] !== ":") {
+      words[index] = this.meaning(index);
+      if (words[index] !== WORDS.name) startDeclarator(level, words[index]);
+    }
+    return index + 1;
+  }
+
+  private declare(index: number, level: Level): void {
+    level.expectsName = false;
+    if (level.holds === "fields") return;
+    const isVector = level.type === WORDS.vector && !level.isPointer && this.words[index + 1] !== "[";
+    const word = !level.isTypedef ? WORDS.name : isVector || this.hasVectorAttribute(index) ? WORDS.vector : WORDS.type;
+    const name = this.outline.text(index);
+    const stack = this.bindings.get(name) ?? [];
+    stack.push({ word, scopeEnd: level.scopeEnd });
+    this.bindings.set(name, stack);
+  }
+
+  private hasVectorAttribute(name: number): boolean {
+    const nearby = this.outline.tokens.slice(Math.max(0, name - 6), name + 5);
+    return [nearby[0], nearby.at(-1)].some((token) => token?.text.includes("ext_vector_type"));
+  }
+
+  /** A name that nothing declares is a type if it is built in, or if it stands where only a type can. */
+  private meaning(index: number): string {
+    const name = this.outline.text(index);
+    const stack = this.bindings.get(name);
+    while (stack?.length && stack[stack.length - 1].scopeEnd <= index) stack.pop();
+    if (stack?.length) return stack[stack.length - 1].word;
+    const numeric = numericNamed(name);
+    if (numeric) return numeric.lanes > 1 ? WORDS.vector : WORDS.type;
+    const next = this.words[index + 1];
+    return next === WORDS.name || isQualifier(next) || BUILT_IN_TYPE.test(name) ? WORDS.type : WORDS.name;
+  }
+
+  private tagged(index: number, level: Level): number {
+    const { outline, words } = this;
+    if (words[index + 1] === "__attribute__") this.attributes(index + 1, level);
+    const open = outline.afterTag(index);
+    startDeclarator(level, WORDS.type);
+    if (words[open] !== "{") return open;
+    const isEnum = words[index] === "enum";
+    const inner: Level = { holds: isEnum ? "enumerators" : "fields", scopeEnd: level.scopeEnd, expectsName: isEnum };
+    this.scan(open + 1, outline.after(open) - 1, inner);
+    return outline.after(open);
+  }
+
+  /** An attribute's name may be a keyword or a type's name, as in `__attribute__((const))`. */
+  private attributes(index: number, { scopeEnd }: Level): number {
+    const { outline, words } = this;
+    const end = outline.after(index + 1);
+    for (let i = index + 3; i < end - 2; i = outline.after(i)) {
+      if (outline.tokens[i].kind === "name") words[i] = WORDS.name;
+      else this.scan(i + 1, outline.after(i) - 1, { holds: "items", scopeEnd });
+    }
+    return end;
+  }
+}
+
+function plainWord({ kind, text }: Token): string {
+  if (kind === "name") return KEYWORDS.get(text) ?? (FOREIGN.test(text) ? WORDS.unknown : WORDS.name);
+  if (kind === "symbol") return SYMBOL.test(text) ? text : WORDS.unknown;
+  return LITERALS[kind];
+}
+
+function startDeclarator(level: Level, type: string | undefined): void {
+  level.type = type;
+  level.isPointer = false;
+  level.hasInitialiser = false;
+  level.expectsName = type !== undefined;
+}
+
+function endDeclaration(level: Level): void {
+  startDeclarator(level, undefined);
+  level.isTypedef = false;
+}
+
+function nextItem(level: Level): void {
+  if (level.holds === "enumerators") level.expectsName = true;
+  else startDeclarator(level, level.holds === "items" ? undefined : level.type);
+}
