@@ -63,8 +63,8 @@ export default grammar(C, {
         ...withUnderscores("read_only", "write_only", "read_write"),
       ),
 
-    primitive_type: () => token(choice(...ELEMENTS, ...OTHER_TYPES)),
-    vector_type: () => token(choice(...VECTORS)),
+    primitive_type: () => choice(...ELEMENTS, ...OTHER_TYPES),
+    vector_type: () => choice(...VECTORS),
     type_specifier: ($) => choice($.vector_type, $.struct_specifier, $.enum_specifier, prec(-1, $._type_identifier)),
 
     struct_specifier: ($) =>
