@@ -44,6 +44,8 @@ export interface ArrayOf {
   readonly kind: "array";
   readonly of: Type;
   readonly length: number;
+  /** Written `[]` with no initialiser to give the length, which is then 0. */
+  readonly unsized?: true;
 }
 
 export interface FieldLayout {
