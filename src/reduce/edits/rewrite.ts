@@ -1,0 +1,70 @@
+import type { Node, Statement } from "../../language/tree.js";
+import { CHILD_FIELDS, type Slots } from "../../language/walk.js";
+import type { Change } from "./edit.js";
+import { normalize } from "./normalize.js";
+
+let lastId = 0;
+
+export interface Rewrite {
+  readonly changes: ReadonlyMap<Change[0], Change[1]>;
+  readonly before?: ReadonlyMap<Node, readonly Statement[]>;
+}
+
+/** A copy of a tree with changes made. Each node keeps its id, unless it now stands in several places. */
+export function rewrite<Root extends Node>(root: Root, { changes, before }: Rewrite): Root {
+  const ids = new Set<number>();
+  const replacing = new Set<Node>();
+
+  function expand(node: Node, into: Node[]): Node[] {
+    if (replacing.has(node)) return push(into, copy(node));
+    const inserted = before?.get(node);
+    const replacement = changes.get(node);
+    if (!inserted && !replacement) return push(into, copy(node));
+    replacing.add(node);
+    for (const part of [inserted ?? [], replacement ?? node].flat()) {
+      expand(part.at || part === node || !node.at ? part : placed(part, node), into);
+    }
+    replacing.delete(node);
+    return into;
+  }
+
+  function copy(node: Node): Node {
+    const id = node.id === undefined || ids.has(node.id) ? ++lastId : node.id;
+    ids.add(id);
+    return normalize(mapChildren({ ...node, id }, expand));
+  }
+
+  return expand(root, [])[0] as Root;
+}
+
+/** A copy with new ids throughout, to stand beside the original or to start a reduction. */
+export function renumbered<Root extends Node>(root: Root, changes: Rewrite["changes"] = new Map()): Root {
+  const expand = (node: Node, into: Node[]): Node[] => {
+    const replacement = changes.get(node);
+    if (!replacement) return push(into, mapChildren({ ...node, id: ++lastId }, expand));
+    return push(into, ...[replacement].flat());
+  };
+  return expand(root, [])[0] as Root;
+}
+
+/** New code stands at the place of the code that it replaces, so that the result can be traced to the source. */
+function placed(node: Node, like: Node): Node {
+  return node.id === undefined ? { ...node, at: like.at } : node;
+}
+
+function push(list: Node[], ...nodes: Node[]): Node[] {
+  list.push(...nodes);
+  return list;
+}
+
+/** Fills in the children of a node that was just copied. */
+function mapChildren(copy: Node, expand: (child: Node, into: Node[]) => Node[]): Node {
+  const slots = copy as unknown as Slots;
+  for (const field of CHILD_FIELDS[copy.kind]) {
+    const slot = slots[field];
+    if (slot === undefined) continue;
+    if ("kind" in slot) slots[field] = expand(slot, [])[0];
+    else slots[field] = slot.reduce((into: Node[], child) => expand(child, into), []);
+  }
+  return copy;
+}

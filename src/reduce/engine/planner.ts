@@ -1,0 +1,205 @@
+import type { Offer } from "./problem.js";
+
+/** How fast a pass's hazards follow its measured yield. */
+const LEARNING_RATE = 0.35;
+/** An offer that failed is worth another try once the candidate has shrunk to this part of its size... */
+const RETRY_AT = 0.4;
+/** ...or to this part, when nothing else is left. */
+const LAST_RETRY_AT = 0.8;
+
+interface Failure {
+  readonly size: number;
+  readonly version: number;
+  /** Another try costs no test, or is owed. */
+  readonly eager: boolean;
+}
+
+/** Offers to try together. */
+export interface Plan<Edit> {
+  readonly edits: readonly Edit[];
+  /** The failed group that it is one half of. */
+  readonly halves?: Set<string>;
+}
+
+/**
+ * Decides what to try next, by group testing: it bundles offers for the greatest expected gain, and halves a bundle
+ * that failed until it has found one offer to blame. The other offers return to the pool, with no stain.
+ */
+export class Planner<Edit extends Offer> {
+  private offers = new Map<string, Edit>();
+  private size = Number.POSITIVE_INFINITY;
+  private version = 0;
+  private readonly failures = new Map<string, Failure>();
+  private readonly failedBefore = new Set<string>();
+  /** Each holds at least one offer that loses the bug. */
+  private readonly suspects = new Set<Set<string>>();
+  /** Succeeded on an older candidate, and so ride along with the next bundle. */
+  private readonly proven = new Set<string>();
+  private readonly running = new Set<Plan<Edit>>();
+  private readonly caution = new Map<string, number>();
+
+  constructor(private readonly jitter: (key: string) => number) {}
+
+  /** Starts on a new best candidate. */
+  advance(size: number): void {
+    this.size = size;
+    this.version++;
+    this.offers = new Map();
+    this.forget((failure) => size <= failure.size * RETRY_AT);
+  }
+
+  add(offers: readonly Edit[]): void {
+    for (const offer of offers) this.offers.set(offer.key, offer);
+  }
+
+  /** Opens old failures again, and says whether there were any. */
+  relent(eagerOnly: boolean): boolean {
+    const shrunk = (failure: Failure): boolean => !eagerOnly && this.size <= failure.size * LAST_RETRY_AT;
+    return this.forget((failure) => failure.version !== this.version && (failure.eager || shrunk(failure)));
+  }
+
+  /** The most promising plan. With `speculate`, it may overlap one that is running. */
+  next(speculate: boolean): Plan<Edit> | undefined {
+    const running = [...this.running].flatMap((plan) => plan.edits);
+    const taken = new Set(running.map((edit) => edit.key));
+    const plans = this.halves(taken);
+    for (const group of this.suspects) for (const key of group) taken.add(key);
+    const pool = [...this.offers.values()].filter(({ key }) => !taken.has(key) && !this.failures.has(key));
+    const bundle = this.bundle(pool, speculate ? [] : running);
+    if (bundle.length > 0) plans.push({ edits: bundle });
+    const [best] = plans.sort((a, b) => this.worth(b) - this.worth(a));
+    if (best) this.running.add(best);
+    return best;
+  }
+
+  /** The offer cannot be tested on this candidate. */
+  refuse(edit: Edit, size: number, version: number): void {
+    this.failures.set(edit.key, { size, version, eager: true });
+    this.proven.delete(edit.key);
+  }
+
+  get now(): number {
+    return this.version;
+  }
+
+  /** Ends a plan of which nothing was tested. */
+  drop(plan: Plan<Edit>): void {
+    this.running.delete(plan);
+  }
+
+  succeeded(plan: Plan<Edit>, tested: readonly Edit[]): void {
+    this.running.delete(plan);
+    this.learn(tested, true);
+    for (const edit of tested) plan.halves?.delete(edit.key);
+  }
+
+  failed(plan: Plan<Edit>, tested: readonly Edit[], size: number, version: number): void {
+    this.running.delete(plan);
+    if (plan.halves) this.suspects.delete(plan.halves);
+    else this.learn(tested, false);
+    if (tested.length === 1) this.blame(tested[0], size, version);
+    else this.suspects.add(new Set(tested.map((edit) => edit.key)));
+  }
+
+  prove(keys: Iterable<string>): void {
+    for (const key of keys) this.proven.add(key);
+  }
+
+  private blame(edit: Edit, size: number, version: number): void {
+    this.failures.set(edit.key, { size, version, eager: edit.exhaustive === true });
+    this.failedBefore.add(edit.key);
+    this.proven.delete(edit.key);
+  }
+
+  private forget(isStale: (failure: Failure) => boolean): boolean {
+    const stale = [...this.failures].filter(([, failure]) => isStale(failure));
+    for (const [key] of stale) this.failures.delete(key);
+    return stale.some(([key]) => this.offers.has(key));
+  }
+
+  private hazard(edit: Edit): number {
+    if (this.proven.has(edit.key)) return 0.001;
+    const history = this.failedBefore.has(edit.key) ? 1.5 : 0;
+    return edit.hazard * (this.caution.get(edit.pass) ?? 1) + history;
+  }
+
+  private worth({ edits, halves }: Plan<Edit>): number {
+    // Until a group is resolved, all of its gain is locked up.
+    const members = halves ? this.members(halves) : edits;
+    const gain = members.reduce((sum, edit) => sum + edit.gain, 0);
+    return gain * (halves ? 0.4 : Math.exp(-edits.reduce((sum, edit) => sum + this.hazard(edit), 0)));
+  }
+
+  private members(group: Set<string>): Edit[] {
+    return [...group].flatMap((key) => (this.failures.has(key) ? [] : (this.offers.get(key) ?? [])));
+  }
+
+  /** For each idle group of suspects, its safer half. */
+  private halves(running: ReadonlySet<string>): Plan<Edit>[] {
+    const plans: Plan<Edit>[] = [];
+    for (const group of this.suspects) {
+      if ([...group].some((key) => running.has(key))) continue;
+      const members = this.members(group);
+      if (members.length > 1) {
+        plans.push({ edits: this.half(members), halves: group });
+        continue;
+      }
+      this.suspects.delete(group);
+      // Only if all the others have succeeded is the last one known to be at fault.
+      if (group.size === 1 && members.length === 1) this.blame(members[0], this.size, this.version - 1);
+    }
+    return plans;
+  }
+
+  private half(members: Edit[]): Edit[] {
+    // Neighbours tend to stand or fall together, and later code tends to depend on earlier code.
+    const odds = (edit: Edit): number => Math.round(Math.log2(edit.gain / this.hazard(edit)) / 2);
+    members.sort((a, b) => odds(b) - odds(a) || b.span[0] - a.span[0]);
+    let budget = members.reduce((sum, edit) => sum + this.hazard(edit), 0) / 2;
+    const end = members.findIndex((edit) => {
+      const fits = this.hazard(edit) / 2 <= budget;
+      budget -= this.hazard(edit);
+      return !fits;
+    });
+    return members.slice(0, Math.max(1, end));
+  }
+
+  /** Takes offers, best odds first, for as long as each raises the expected gain. */
+  private bundle(pool: readonly Edit[], avoid: readonly Edit[]): Edit[] {
+    const rated = pool.map((edit) => {
+      const hazard = this.hazard(edit);
+      // Between two offers with like odds, the larger covers the smaller.
+      const priority = (edit.gain ** 1.15 * this.jitter(edit.key)) / Math.expm1(hazard);
+      return { edit, hazard, priority };
+    });
+    const claimed = new Uint8Array(pool.reduce((end, edit) => Math.max(end, edit.span[1]), 0));
+    for (const edit of avoid) claimed.fill(1, ...edit.span);
+    const chosen: Edit[] = [];
+    let gain = 0;
+    for (const { edit, hazard } of rated.sort((a, b) => b.priority - a.priority)) {
+      if (edit.gain <= gain * Math.expm1(hazard) || !claim(claimed, edit)) continue;
+      chosen.push(edit);
+      gain += edit.gain;
+    }
+    return chosen;
+  }
+
+  /** One step of gradient ascent on the likelihood of what was seen. */
+  private learn(tested: readonly Edit[], success: boolean): void {
+    const total = tested.reduce((sum, edit) => sum + this.hazard(edit), 0);
+    const slope = success ? -1 : 1 / Math.expm1(total);
+    const shares = new Map<string, number>();
+    for (const edit of tested) shares.set(edit.pass, (shares.get(edit.pass) ?? 0) + this.hazard(edit));
+    for (const [pass, share] of shares) {
+      const step = Math.max(-1, LEARNING_RATE * slope * share);
+      this.caution.set(pass, (this.caution.get(pass) ?? 1) * Math.exp(step));
+    }
+  }
+}
+
+/** Marks an offer's span, unless some of it is marked already. */
+function claim(claimed: Uint8Array, { span }: Offer): boolean {
+  if (claimed.subarray(...span).includes(1)) return false;
+  claimed.fill(1, ...span);
+  return true;
+}

@@ -1,0 +1,109 @@
+import type { Argument, BufferArgument, ScalarArgument } from "../../case/case.js";
+import { LANES, viewOf } from "../../language/lanes.js";
+import { type Lane, numericName, SCALARS } from "../../language/types.js";
+import { elementOf, pack } from "../edits/arguments.js";
+import { freshName, name, namedType, variable } from "../edits/build.js";
+import type { Change, Pass, Proposal } from "../edits/edit.js";
+import type { Study } from "../edits/study.js";
+import { isDiscarded, valuesIn } from "./context.js";
+import { elementSize } from "./launch.js";
+
+/** Cuts buffers and local memory down to the part that is used. */
+export const bufferSizes: Pass = {
+  name: "buffer sizes",
+  *propose(study) {
+    const { args } = study.launch;
+    for (const [index, argument] of args.entries()) {
+      if (argument.kind !== "buffer" && argument.kind !== "local") continue;
+      if (args.some((other) => other.kind === "alias" && other.of === index)) continue;
+      const size = elementSize(study, index);
+      const had = argument.kind === "local" ? argument.bytes : argument.data.length;
+      const used = study.trace ? (study.trace.touched[index]?.end ?? 0) : had / 2;
+      const bytes = Math.max(1, Math.ceil(used / size)) * size;
+      // With no trace, nothing would notice an access beyond the new end.
+      if (bytes >= had || !study.trace) continue;
+      const cut =
+        argument.kind === "local"
+          ? { ...argument, bytes }
+          : { ...argument, data: new Uint8Array(argument.data.subarray(0, bytes)) };
+      yield { ...replacing(study, index, cut), variant: `${index} ${bytes}`, gain: 1, hazard: 0.001 };
+    }
+  },
+};
+
+/** Replaces data by zeros, ones or a count. */
+export const plainData: Pass = {
+  name: "plain data",
+  *propose(study) {
+    for (const [index, argument] of study.launch.args.entries()) {
+      if ((argument.kind !== "buffer" && argument.kind !== "scalar") || argument.data.every((byte) => byte === 0))
+        continue;
+      const unread = study.trace?.touched[index]?.read === false;
+      for (const [variant, data] of plainer(study, index, argument)) {
+        yield {
+          ...replacing(study, index, { ...argument, data }),
+          variant,
+          gain: variant === "zeros" ? 0.6 : 0.3,
+          hazard: unread ? 0.05 : 0.6,
+        };
+      }
+    }
+  },
+};
+
+/** Passes a value in as an argument, where a constant would let the compiler fold the bug away. */
+export const opaqueValues: Pass = {
+  name: "opaque values",
+  *propose(study) {
+    const { kernel } = study;
+    if (!kernel?.body) return;
+    const taken = study.namesIn(kernel);
+    for (const node of valuesIn(study, kernel.body)) {
+      const [type, observed] = [study.typeOf(node), study.observed(node)];
+      if (type.kind !== "numeric" || !observed || isDiscarded(study, node)) continue;
+      if (type.element === "bool" || type.element === "half" || study.weight(node) < 5) continue;
+      const param = variable(freshName("value", taken), namedType(numericName(type)));
+      const data = pack(
+        [observed.first].flat(),
+        type.element,
+        SCALARS[type.element].bytes * (type.lanes === 3 ? 4 : type.lanes),
+      );
+      const changes: Change[] = [
+        [node, name(param.name)],
+        [kernel, { ...kernel, params: [...kernel.params, param] }],
+      ];
+      const added = [param.name, { kind: "scalar", type: numericName(type), data }] as const;
+      yield { on: node, changes, added, gain: study.weight(node) - 3, risk: observed.steady ? 0.7 : 3 };
+    }
+  },
+};
+
+function replacing(study: Study, index: number, argument: Argument): Proposal {
+  return { on: study.kernel?.params[index] ?? study.nodes[0], args: new Map([[index, argument]]) };
+}
+
+function* plainer(
+  study: Study,
+  index: number,
+  { data }: BufferArgument | ScalarArgument,
+): Generator<[string, Uint8Array]> {
+  yield ["zeros", new Uint8Array(data.length)];
+  const param = study.kernel?.params[index];
+  const type = param && elementOf(study.typeOf(param));
+  if (type?.kind !== "numeric" || data.length > 1 << 16) return;
+  const { element } = type;
+  const count = Math.floor(data.length / SCALARS[element].bytes);
+  const filled = (value: (lane: number) => Lane): Uint8Array =>
+    pack(
+      Array.from({ length: count }, (_, lane) => value(lane)),
+      element,
+      data.length,
+    );
+  yield ["ones", filled(() => 1)];
+  yield count > 1 ? ["count", filled((lane) => lane)] : ["two", filled(() => 2)];
+  if (SCALARS[element].class !== "float") return;
+  yield [
+    "rounded",
+    filled((lane) => Math.round(Number(LANES[element].read(viewOf(data), lane * SCALARS[element].bytes)))),
+  ];
+}

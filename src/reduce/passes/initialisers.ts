@@ -1,0 +1,31 @@
+import type { Expression, InitList } from "../../language/tree.js";
+import type { Type } from "../../language/types.js";
+import type { Study } from "../edits/study.js";
+
+/** Each initialiser list, with the type that it fills. Lists under left-out braces or designators are not found. */
+export function typedLists(study: Study): [InitList, Type][] {
+  const found: [InitList, Type][] = [];
+  const visit = (value: Expression | undefined, type: Type | undefined): void => {
+    if (value?.kind !== "InitList" || !type) return;
+    found.push([value, type]);
+    for (const [index, item] of value.items.entries()) {
+      visit(item, type.kind === "array" ? type.of : type.kind === "record" ? type.fields[index]?.type : undefined);
+    }
+  };
+  for (const owner of [...study.all("Variable"), ...study.all("CompoundLiteral")])
+    visit(owner.init, study.typeOf(owner));
+  return found;
+}
+
+/** The items that initialise each field, by the field's node. */
+export function itemsByField(study: Study): Map<unknown, Expression[]> {
+  const items = new Map<unknown, Expression[]>();
+  for (const [list, type] of typedLists(study)) {
+    if (type.kind !== "record") continue;
+    for (const [index, item] of list.items.entries()) {
+      const field = item.kind === "Designated" ? undefined : type.fields[index]?.declaration;
+      if (field && !items.get(field)?.push(item)) items.set(field, [item]);
+    }
+  }
+  return items;
+}

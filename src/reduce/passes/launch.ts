@@ -1,0 +1,170 @@
+import type { Argument } from "../../case/case.js";
+import { joinOptions, splitOptions } from "../../language/options.js";
+import { sizeOf } from "../../language/types.js";
+import type { Trace } from "../../reference/examination.js";
+import { elementOf } from "../edits/arguments.js";
+import { call, number } from "../edits/build.js";
+import { product } from "../edits/candidate.js";
+import type { Change, Pass, Proposal } from "../edits/edit.js";
+import type { Study } from "../edits/study.js";
+
+/** Fewer work-groups, then fewer work-items. A small launch makes every later question cheaper. */
+export const launchSize: Pass = {
+  name: "launch",
+  async propose(study) {
+    const { global, local } = study.launch;
+    if (local && product(global) > product(local))
+      return [...(await oneGroup(study, local)), ...fewerGroups(study, local)];
+    return [...fewerItems(study)];
+  },
+};
+
+export const buildOptions: Pass = {
+  name: "build options",
+  *propose({ launch, nodes: [on] }) {
+    const words = splitOptions(launch.options);
+    for (const [index, word] of words.entries()) {
+      // The tree was typed for this version of the language.
+      if (!word.startsWith("-") || /^-cl-std=CL[23]/.test(word)) continue;
+      const options = joinOptions(words.toSpliced(index, /^-[IDU]$/.test(word) ? 2 : 1));
+      yield {
+        on,
+        variant: word + (word.length === 2 ? words[index + 1] : ""),
+        launch: { options },
+        gain: 2,
+        hazard: 0.05,
+      };
+    }
+  },
+};
+
+function resize(
+  study: Study,
+  global: readonly number[],
+  local: readonly number[] | undefined,
+  hazard: number,
+): Proposal {
+  const sizes = study.all("Attribute").filter(({ name }) => name === "reqd_work_group_size");
+  const changes = `${local}` === `${study.launch.local}` ? [] : sizes.map((attribute): Change => [attribute, []]);
+  const gain = (study.nodes.length * (1 - product(global) / product(study.launch.global))) / 4;
+  return { on: study.nodes[0], variant: `${global}/${local}`, launch: { global, local }, changes, gain, hazard };
+}
+
+/** The group that went wrong, alone: first as group 0 with its data moved down, then at its own ids. */
+async function oneGroup(study: Study, local: readonly number[]): Promise<Proposal[]> {
+  const group = study.trace?.writer?.group ?? 0;
+  const first = { ...resize(study, local, local, 0.1), gain: study.nodes.length };
+  const traceOf = (index: number): Promise<Trace | undefined> =>
+    study.examiner.trace(study.candidate.specimen, undefined, [index]);
+  const [home, there] = await Promise.all([traceOf(0), group === 0 ? undefined : traceOf(group)]);
+  if (!home || !there) return [{ ...first, args: home && windows(study, home, home) }];
+  const variant = `group ${group}`;
+  return [
+    { ...first, variant: `${variant} moved`, args: windows(study, there, home), hazard: 0.3 },
+    { ...first, ...atOwnIds(study, group, local), variant, args: windows(study, there, there), hazard: 0.4 },
+    { ...first, args: windows(study, home, home), hazard: 0.8 },
+  ];
+}
+
+/** The part of each buffer that one group used, placed where another group will look for it. */
+function windows(study: Study, used: Trace, looked: Trace): Map<number, Argument> {
+  const args = new Map<number, Argument>();
+  for (const [index, argument] of study.launch.args.entries()) {
+    const shared = study.launch.args.some((other) => other.kind === "alias" && other.of === index);
+    if (argument.kind !== "buffer" || shared) continue;
+    const size = elementSize(study, index);
+    const [from, to] = [used.touched[index], looked.touched[index]];
+    const start = Math.max(0, Math.round(((from?.start ?? 0) - (to?.start ?? 0)) / size) * size);
+    const length = Math.ceil(Math.max(1, (from?.end ?? 0) - start, to?.end ?? 0) / size) * size;
+    if (start > 0 || length < argument.data.length) {
+      args.set(index, { ...argument, data: new Uint8Array(argument.data.subarray(start, start + length)) });
+    }
+  }
+  return args;
+}
+
+export function elementSize(study: Study, index: number): number {
+  const param = study.kernel?.params[index];
+  return (param && sizeOf(elementOf(study.typeOf(param)))) || 16;
+}
+
+function atOwnIds(study: Study, group: number, local: readonly number[]): Pick<Proposal, "launch" | "changes"> {
+  const { global, offset = [] } = study.launch;
+  const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
+  const ids = groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
+  const answers = new Map([
+    ["get_group_id", ids],
+    ["get_num_groups", groups],
+    ["get_global_size", global],
+  ]);
+  const changes = study.all("Call").flatMap((node): Change[] => {
+    const answer = answers.get(node.callee)?.[Number(study.analysis.constantOf(node.args[0] ?? node))];
+    return answer === undefined ? [] : [[node, number(`${answer}u`)]];
+  });
+  return { launch: { global: local, offset: ids.map((id, axis) => id * local[axis] + (offset[axis] ?? 0)) }, changes };
+}
+
+function* fewerGroups(study: Study, local: readonly number[]): Generator<Proposal> {
+  const { global } = study.launch;
+  for (const [axis, size] of global.entries()) {
+    const groups = Math.ceil(size / local[axis]);
+    for (const fewer of new Set([1, 2, Math.ceil(groups / 2)])) {
+      if (fewer < groups) yield resize(study, global.with(axis, fewer * local[axis]), local, 0.7);
+    }
+  }
+  yield* smallerGroups(study, local);
+}
+
+/** For a bug that needs several groups. */
+function* smallerGroups(study: Study, local: readonly number[]): Generator<Proposal> {
+  for (const [axis, size] of local.entries()) {
+    if (size % 2 !== 0) continue;
+    const global = study.launch.global.with(axis, Math.ceil(study.launch.global[axis] / 2));
+    yield resize(study, global, local.with(axis, size / 2), 2);
+  }
+}
+
+function* fewerItems(study: Study): Generator<Proposal> {
+  const { global, local, offset } = study.launch;
+  const on = study.nodes[0];
+  const shaped = (sizes: readonly number[], hazard: number): Proposal => resize(study, sizes, sizes, hazard);
+  if (offset) yield { on, variant: "offset", launch: { offset: undefined }, gain: 5, hazard: 0.3 };
+  if (product(global) > 1)
+    yield shaped(
+      global.map(() => 1),
+      0.7,
+    );
+  for (const [axis, size] of global.entries()) {
+    for (const fewer of new Set([1, 2, 4, 8, 16, Math.ceil(size / 2)])) {
+      if (fewer >= size) continue;
+      const sizes = global.with(axis, fewer);
+      yield local || product(sizes) <= 64
+        ? shaped(sizes, 0.8 / Math.sqrt(fewer))
+        : resize(study, sizes, undefined, 0.5);
+    }
+  }
+  if (global.length > 1 && !offset) {
+    const others = study.all("Call").filter(({ callee, args }) => /^get_.*_id$/.test(callee) && args.length === 1);
+    const flat = global.slice(1).every((size) => size === 1);
+    const changes = others.map((node): Change => [node, call(node.callee, number(0))]);
+    yield { ...shaped(global.slice(0, 1), flat ? 0.01 : 0.6), gain: 3 };
+    if (!flat) yield { ...shaped([Math.max(...global)], 0.6), variant: "diagonal", changes };
+  }
+  yield* movedItem(study);
+}
+
+/** Only the work-item that went wrong, as work-item 0. */
+function* movedItem(study: Study): Generator<Proposal> {
+  const { global, offset, args } = study.launch;
+  const [item = 0] = study.trace?.writer?.localId ?? [];
+  if (global.length > 1 || item === 0 || offset) return;
+  for (const count of [1, 2].filter((each) => each < global[0])) {
+    const moved = new Map<number, Argument>();
+    for (const [index, argument] of args.entries()) {
+      const stride = argument.kind === "buffer" ? argument.data.length / global[0] : 0;
+      if (argument.kind !== "buffer" || stride % elementSize(study, index) !== 0) continue;
+      moved.set(index, { ...argument, data: new Uint8Array(argument.data.subarray(stride * (item - count + 1))) });
+    }
+    yield { ...resize(study, [count], [count], 0.5), variant: `moved ${count}`, args: moved };
+  }
+}

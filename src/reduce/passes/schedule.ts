@@ -1,0 +1,37 @@
+import type { Pass } from "../edits/edit.js";
+import { observedValues, plainValues } from "./constants.js";
+import { bufferSizes, opaqueValues, plainData } from "./data.js";
+import { indirection } from "./indirection.js";
+import { inlineFunctions } from "./inline-functions.js";
+import { buildOptions, launchSize } from "./launch.js";
+import { operands } from "./operands.js";
+import { earliestWrongValue } from "./probe.js";
+import { qualifiers, singleQualifiers } from "./qualifiers.js";
+import { records } from "./records.js";
+import { signatures } from "./signatures.js";
+import { joinDeclarations, numbers, spelling } from "./spelling.js";
+import { singleStatements, statements, unusedCode } from "./statements.js";
+import { lines, tokens } from "./text.js";
+import { plainTypes, typeNames, unsignedTypes } from "./type-names.js";
+import { unexecuted } from "./unexecuted.js";
+import { loops, unwrap } from "./unwrap.js";
+import { inlineVariables, reuseVariables } from "./variables.js";
+import { vectors } from "./vectors.js";
+
+/** The passes of one reduction, in tiers. Within the open tiers, the search goes by expected gain. */
+export function schedule(parsed: boolean): Pass[][] {
+  if (!parsed)
+    return [
+      [launchSize, buildOptions, lines],
+      [tokens, plainData],
+    ];
+  return [
+    [
+      ...[launchSize, bufferSizes, buildOptions, unusedCode, unexecuted, earliestWrongValue()],
+      ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
+      ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
+    ],
+    [reuseVariables, opaqueValues, loops, singleQualifiers, spelling, singleStatements, tokens],
+    [numbers, plainTypes, plainData, joinDeclarations],
+  ];
+}

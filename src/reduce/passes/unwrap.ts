@@ -1,0 +1,80 @@
+import type { Block, Loop, Node, Switch } from "../../language/tree.js";
+import { isLoop } from "../../language/walk.js";
+import { block } from "../edits/build.js";
+import type { Change, Pass, Proposal } from "../edits/edit.js";
+import { renumbered } from "../edits/rewrite.js";
+import type { Study } from "../edits/study.js";
+import { withoutJumpsInto } from "./statements.js";
+
+/** Replaces a condition, loop, switch or block by what it holds. */
+export const unwrap: Pass = {
+  name: "unwrap",
+  *propose(study) {
+    for (const node of study.nodes) {
+      if (isLoop(node) || node.kind === "Switch") yield once(study, node);
+      if (node.kind === "Block" && study.parent(node).kind === "Block") yield* spliced(study, node);
+      if (node.kind !== "If") continue;
+      for (const [arm, other] of [
+        [node.consequent, node.alternate],
+        [node.alternate, node.consequent],
+      ]) {
+        if (!arm?.body.length) continue;
+        const changes: Change[] = [[node, arm], ...(other ? withoutJumpsInto(study, other) : [])];
+        const gain = study.weight(node) - study.weight(arm);
+        yield { on: other ? node : node.condition, variant: arm.id, changes, gain };
+      }
+    }
+  },
+};
+
+/** Turns a loop into an `if`, or into its body written twice. */
+export const loops: Pass = {
+  name: "loops",
+  *propose(study) {
+    for (const loop of study.nodes.filter(isLoop)) {
+      const { condition, body } = loop;
+      const exits = withoutExits(study, loop);
+      const init = loop.kind === "For" ? loop.init : [];
+      if (condition && loop.kind !== "DoWhile") {
+        const changes: Change[] = [[loop, block([...init, { kind: "If", condition, consequent: body }])], ...exits];
+        yield { on: loop, variant: "if", changes, gain: 3, risk: 2 };
+      }
+      const header = study.size(loop) - study.size(body);
+      if (study.size(body) < header && !study.within(body).some(({ kind }) => kind === "Label")) {
+        const twice = block([...init, body, renumbered(body, new Map(exits))]);
+        yield { on: loop, variant: "twice", changes: [[loop, twice], ...exits], gain: header - study.size(body) };
+      }
+    }
+  },
+};
+
+function once(study: Study, node: Loop | Switch): Proposal {
+  const body = node.kind === "For" ? block([...node.init, node.body]) : node.body;
+  const head = (node.kind === "Switch" ? node.value : node.condition) ?? node;
+  const gain = study.weight(node) - study.weight(node.body);
+  const ranOnce = study.trace && (study.count(node.body) ?? 0) <= (study.count(node) ?? 0);
+  return {
+    on: head,
+    variant: "once",
+    changes: [[node, body], ...withoutExits(study, node)],
+    gain,
+    risk: ranOnce ? 0.4 : 1.5,
+  };
+}
+
+function withoutExits(study: Study, owner: Node): Change[] {
+  const isExit = (node: Node): boolean =>
+    node.kind === "Break" || node.kind === "Continue" || node.kind === "CaseLabel";
+  return study
+    .within(owner)
+    .flatMap((node): Change[] => (isExit(node) && study.ownerOf(node) === owner ? [[node, []]] : []));
+}
+
+function* spliced(study: Study, inner: Block): Generator<Proposal> {
+  const declared = new Set(inner.body.flatMap((statement) => ("name" in statement ? [statement.name] : [])));
+  const outer = study.parent(inner);
+  const scope = study.parent(outer).kind === "Function" ? study.parent(outer) : outer;
+  const clashes = (node: Node): boolean =>
+    (node.kind === "Name" || node.kind === "Variable") && declared.has(node.name) && !study.contains(inner, node);
+  if (!study.within(scope).some(clashes)) yield { on: inner, changes: [[inner, inner.body]], gain: 2, hazard: 0.002 };
+}

@@ -1,0 +1,110 @@
+import type { Dialect } from "../language/analysis.js";
+import { analyse } from "../language/check/analyse.js";
+import { applyEffects, linesOf } from "./edits/apply.js";
+import { type Candidate, candidateOf, keyOf, rankOf } from "./edits/candidate.js";
+import type { Edit } from "./edits/edit.js";
+import { editsOf } from "./edits/offers.js";
+import { renumbered } from "./edits/rewrite.js";
+import { Study } from "./edits/study.js";
+import type { Problem } from "./engine/problem.js";
+import { type SearchOptions, search } from "./engine/search.js";
+import type { PassStatistics } from "./engine/statistics.js";
+import { renaming } from "./passes/rename.js";
+import { schedule } from "./passes/schedule.js";
+import type { Examiner, Specimen } from "./specimen.js";
+
+export interface ShrinkOptions extends SearchOptions {
+  readonly dialect: Dialect;
+  readonly rename?: boolean;
+  /** The first wrong byte of the start, if the caller knows it. */
+  readonly wrong?: Candidate["wrong"];
+  onBest?(specimen: Specimen): void | Promise<void>;
+  onTest?(pass: string): void;
+}
+
+/** Makes a specimen as small as the passes can. When the signal is aborted, it gives the best so far. */
+export async function shrink(
+  start: Specimen,
+  examiner: Examiner,
+  options: ShrinkOptions,
+): Promise<{ best: Specimen; passes: PassStatistics[] }> {
+  const tree = renumbered(start.program ?? linesOf(start.launch.source));
+  const first = candidateOf({ launch: start.launch, program: start.program && tree }, tree);
+  const problem = new KernelProblem(examiner, options, start.program !== undefined);
+  const blemishes = (await examiner.screen(start)) ?? 0;
+  const { best, passes } = await search({ ...first, blemishes, wrong: options.wrong }, problem, options);
+  const renamed = options.rename && !options.signal?.aborted ? await problem.renamed(best) : undefined;
+  return { best: (renamed ?? best).specimen, passes };
+}
+
+/** Joins the passes and the examiner to the search. */
+class KernelProblem implements Problem<Candidate, Edit> {
+  private readonly schedule: ReturnType<typeof schedule>;
+  private readonly studies = new WeakMap<Candidate, Study>();
+  readonly tiers: number;
+  readonly rank = rankOf;
+
+  constructor(
+    private readonly examiner: Examiner,
+    private readonly options: ShrinkOptions,
+    parsed: boolean,
+  ) {
+    this.schedule = schedule(parsed);
+    this.tiers = this.schedule.length;
+  }
+
+  async offers(candidate: Candidate, tier: number): Promise<Edit[]> {
+    const study = await this.study(candidate);
+    const edits: Edit[][] = [];
+    for (const pass of this.schedule[tier]) edits.push(await editsOf(pass, study));
+    return edits.flat();
+  }
+
+  apply(candidate: Candidate, edits: readonly Edit[]): Candidate | undefined {
+    const study = this.studies.get(candidate);
+    return study && applyEffects(study, edits);
+  }
+
+  key({ specimen }: Candidate): string {
+    return keyOf(specimen.launch);
+  }
+
+  size({ tokens }: Candidate): number {
+    return tokens;
+  }
+
+  async screen(candidate: Candidate): Promise<Candidate | undefined> {
+    const blemishes = await this.examiner.screen(candidate.specimen, this.options.signal);
+    return blemishes === undefined ? undefined : { ...candidate, blemishes };
+  }
+
+  async test(candidate: Candidate, passes: readonly string[]): Promise<Candidate | undefined> {
+    this.options.onTest?.(passes[0]);
+    const answer = await this.examiner.test(candidate.specimen, this.options.signal);
+    return answer.kind === "same-bug" ? { ...candidate, wrong: answer.wrong } : undefined;
+  }
+
+  onBest({ specimen }: Candidate): void | Promise<void> {
+    this.examiner.adopt(specimen);
+    return this.options.onBest?.(specimen);
+  }
+
+  /** Renaming makes nothing smaller, so it comes once, after the search. */
+  async renamed(best: Candidate): Promise<Candidate | undefined> {
+    const study = await this.study(best);
+    const candidate = applyEffects(study, [renaming(study)]);
+    const renamed = candidate && (await this.test(candidate, ["rename"]));
+    if (renamed) await this.onBest(renamed);
+    return renamed;
+  }
+
+  private async study(candidate: Candidate): Promise<Study> {
+    const known = this.studies.get(candidate);
+    if (known) return known;
+    const { specimen, tree, wrong } = candidate;
+    const trace = specimen.program && (await this.examiner.trace(specimen, wrong));
+    const study = new Study(candidate, analyse(tree, this.options.dialect), this.examiner, trace);
+    this.studies.set(candidate, study);
+    return study;
+  }
+}
