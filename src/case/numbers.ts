@@ -29,7 +29,7 @@ function parseInteger(written: Written): bigint | undefined {
   return digits % scale === 0n ? digits / scale : undefined;
 }
 
-function parseReal(written: Written): number | undefined {
+export function parseReal(written: Written): number | undefined {
   if (typeof written === "number") return written;
   const text = normalise(written);
   const sign = text.startsWith("-") ? -1 : 1;

@@ -26,17 +26,19 @@ function sumOfProducts(a: Vector, b: Vector): number {
   return sum;
 }
 
+/** The greatest magnitude among the lanes that are numbers. */
 function largest(v: Vector): number {
   let most = 0;
-  for (const x of v) most = Math.max(most, Math.abs(x));
+  for (const x of v) if (Math.abs(x) > most) most = Math.abs(x);
   return most;
 }
 
 /** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
 function productError(a: Vector, b: Vector, factor: number, type: ScalarName): Allowance | undefined {
-  const square = Math.max(largest(a), largest(b)) ** 2;
-  const mayOverflow = largest(a) * largest(b) * a.length > formatOf(type).max;
-  return mayOverflow ? undefined : { absolute: square * factor * ulpOf(1, type === "half" ? type : "float") };
+  const [mostA, mostB] = [largest(a), largest(b)];
+  const absolute = Math.max(mostA, mostB) ** 2 * factor * ulpOf(1, type === "half" ? type : "float");
+  const { max } = formatOf(type);
+  return mostA * mostB * a.length <= max && absolute <= max ? { absolute } : undefined;
 }
 
 function magnitude(v: Vector, type: ScalarName): number {
@@ -49,7 +51,7 @@ function difference(a: Vector, b: Vector): Vector {
 
 function direction(v: Vector, type: ScalarName): Vector {
   const most = largest(v);
-  if (most === 0) return v;
+  if (v.every((x) => x === 0)) return v;
   const scaled = v.map((x) => (Math.abs(x) === Infinity ? copySign(1, x) : x / most));
   const length = magnitude(scaled, type);
   return scaled.map((x) => x / length);
@@ -64,6 +66,7 @@ function squaresLeaveRange(v: Vector, type: ScalarName): boolean {
 function careful(table: UlpsByType, v: Vector, type: ScalarName, latitude: Latitude): Allowance | undefined {
   if (latitude.relaxed && squaresLeaveRange(v, type)) return undefined;
   if (largest(v) === 0) return {};
+  if (largest(v) === Infinity && v.some(Number.isNaN)) return undefined;
   return withOwnError(table(v.length)[type as "float" | "double" | "half"], v.length + 4, type);
 }
 

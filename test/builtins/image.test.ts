@@ -1,0 +1,131 @@
+import fc from "fast-check";
+import { afterAll, describe, expect, test } from "vitest";
+import { pixelOf } from "../../src/case/pixels.js";
+import { openDevice } from "../../src/device/open.js";
+import { ImageFault, queryImage, readImage, samplerFromBits, writeImage } from "../../src/reference/builtins/image.js";
+import { latitudeOf, overloadOf } from "./support.js";
+
+const READ = overloadOf("float4 read_imagef(image2d_t, sampler_t, float2)");
+const WRITE = overloadOf("int write_imagef(image2d_t, int2, float4)");
+
+const bytesOf = (array) => new Uint8Array(array.buffer);
+const imageOf = (size, order, channel, array) => ({ kind: "image", size, order, channel, data: bytesOf(array) });
+const samplerOf = (addressing, filter = "nearest", normalized = false) => ({
+  kind: "sampler",
+  normalized,
+  addressing,
+  filter,
+});
+const ramp = imageOf([4, 2], "R", "FLOAT", Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8));
+
+test.each([
+  [samplerOf("none"), [1.9, 1], 6, true],
+  [samplerOf("clamp_to_edge"), [9, -1], 4, true],
+  [samplerOf("clamp"), [-0.1, 0], 0, true],
+  [samplerOf("repeat", "nearest", true), [-0.125, 2.75], 8, false],
+  [samplerOf("mirrored_repeat", "nearest", true), [1.375, -0.25], 3, false],
+  [samplerOf("none", "linear"), [1, 1], 3.5, false],
+  [samplerOf("clamp", "linear"), [4, 0.5], 2, false],
+  [samplerOf("repeat", "linear", true), [0, 0.25], 2.5, false],
+])("%o at %o", (sampler, coordinate, red, bounded) => {
+  const latitude = latitudeOf();
+  expect(readImage(READ, ramp, sampler, coordinate, latitude)).toEqual([red, 0, 0, 1]);
+  expect(latitude.seen).toEqual({ allowances: [], unspecified: [], unbounded: bounded ? [] : [0, 1, 2, 3] });
+});
+
+test.each([
+  ["BGRA", "UNORM_INT8", Uint8Array.of(255, 0, 51, 0), [Math.fround(0.2), 0, 1, 0]],
+  ["ARGB", "SNORM_INT8", Int8Array.of(127, -127, 0, 0), [-1, 0, 0, 1]],
+  ["RA", "HALF_FLOAT", Uint16Array.of(0x3c00, 0xc000), [1, 0, 0, -2]],
+  ["A", "UNORM_INT16", Uint16Array.of(65535), [0, 0, 0, 1]],
+  ["INTENSITY", "FLOAT", Float32Array.of(3), [3, 3, 3, 3]],
+  ["LUMINANCE", "FLOAT", Float32Array.of(3), [3, 3, 3, 1]],
+  ["RGB", "UNORM_SHORT_565", Uint16Array.of(0x07ff), [0, 1, 1, 1]],
+  ["RGB", "UNORM_INT_101010", Uint32Array.of(0x3ff00000), [1, 0, 0, 1]],
+  ["sRGBA", "UNORM_INT8", Uint8Array.of(255, 10, 0, 51), [1, Math.fround(10 / 255 / 12.92), 0, Math.fround(0.2)]],
+])("a pixel of %s %s is read, and written back", (order, channel, pixel, colour) => {
+  const image = imageOf([1, 1], order, channel, pixel);
+  expect(readImage(READ, image, samplerOf("none"), [0, 0], latitudeOf())).toEqual(colour);
+  const copy = { ...image, data: new Uint8Array(image.data.length) };
+  expect(writeImage(WRITE, copy, [0, 0], colour, latitudeOf())).toEqual({ offset: 0, bytes: image.data.length });
+  expect(copy.data).toEqual(image.data);
+});
+
+test("integer pixels of a 3-D image saturate", () => {
+  const image = imageOf([2, 1, 2], "RG", "SIGNED_INT8", new Int8Array(8));
+  const write = overloadOf("int write_imagei(image3d_t, int4, int4)");
+  expect(writeImage(write, image, [1, 0, 1, 9], [300, -300, 5, 5], latitudeOf())).toEqual({ offset: 6, bytes: 2 });
+  const read = overloadOf("int4 read_imagei(image3d_t, int4)");
+  expect(readImage(read, image, undefined, [1, 0, 1, 0], latitudeOf())).toEqual([127, -128, 0, 1]);
+  expect(queryImage(overloadOf("int4 get_image_dim(image3d_t)"), image)).toEqual([2, 1, 2, 0]);
+});
+
+test("a normalized value near a tie may be written either way", () => {
+  const written = (value) =>
+    [0, 1].map((lean) => {
+      const image = imageOf([1, 1], "R", "UNORM_INT8", new Uint8Array(1));
+      writeImage(WRITE, image, [0, 0], [value / 255, 0, 0, 0], latitudeOf({ lean }));
+      return image.data[0];
+    });
+  expect([7.45, 7.3, NaN].map(written)).toEqual([
+    [7, 8],
+    [7, 7],
+    [0, 0],
+  ]);
+});
+
+test("an access outside is a fault unless the sampler says what it gives", () => {
+  const fault = new ImageFault("read_imagef at (4, 0) is outside the 4 x 2 image");
+  expect(readImage(READ, ramp, samplerOf("none"), [4, 0], latitudeOf())).toEqual(fault);
+  expect(readImage(READ, ramp, undefined, [4, 0], latitudeOf())).toEqual(fault);
+  expect(readImage(READ, ramp, samplerOf("clamp"), [NaN, 0], latitudeOf())).toBeInstanceOf(ImageFault);
+  expect(writeImage(WRITE, ramp, [0, -1], [0, 0, 0, 0], latitudeOf())).toBeInstanceOf(ImageFault);
+});
+
+test.each([
+  ["int4 read_imagei(image2d_t, sampler_t, int2)", samplerOf("clamp"), "an image of type FLOAT"],
+  ["float4 read_imagef(image2d_t, sampler_t, int2)", samplerOf("clamp", "linear"), "integer coordinates"],
+  ["float4 read_imagef(image2d_t, sampler_t, float2)", samplerOf("repeat"), "not normalized"],
+])("%s with %o is unspecified", (declaration, sampler, cause) => {
+  const latitude = latitudeOf();
+  readImage(overloadOf(declaration), ramp, sampler, [0, 0], latitude);
+  expect(latitude.seen.unspecified).toHaveLength(4);
+  expect(latitude.seen.unspecified[0].message).toContain(cause);
+});
+
+test("samplers are read from their bits", () => {
+  expect(samplerFromBits(0x20 | 8 | 1)).toEqual(samplerOf("mirrored_repeat", "linear", true));
+  expect(samplerFromBits(0x10 | 2)).toEqual(samplerOf("clamp_to_edge"));
+});
+
+describe("PoCL samples as we do", async () => {
+  const device = await openDevice({ device: "pocl" });
+  afterAll(() => device.close());
+  const seeded = (max, numRuns) => fc.sample(fc.noBias(fc.nat(max)), { seed: 1, numRuns });
+  const samplers = ["nearest", "linear"].flatMap((filter) => [
+    ...["clamp", "clamp_to_edge"].map((addressing) => samplerOf(addressing, filter)),
+    ...["clamp", "repeat", "mirrored_repeat"].map((addressing) => samplerOf(addressing, filter, true)),
+  ]);
+
+  test.each([
+    [[5, 3], "RGBA", "UNORM_INT8", ".xy"],
+    [[5, 3], "BGRA", "SNORM_INT8", ".xy"],
+    [[3, 4, 2], "RGBA", "UNORM_INT16", ""],
+  ])("%o %s %s", async (size, order, channel, swizzle) => {
+    const bytes = size.reduce((a, b) => a * b, pixelOf({ order, channel }).bytes);
+    const image = imageOf(size, order, channel, Uint8Array.from(seeded(255, bytes)));
+    const reads = samplers.map((_, s) => `p[${s}] = read_imagef(image, s${s}, p[${s}]${swizzle});`);
+    const params = [`read_only image${size.length}d_t image`, ...samplers.map((_, s) => `sampler_t s${s}`)];
+    const source = `kernel void k(global float4 *p, ${params}) { p += ${reads.length} * get_global_id(0); ${reads.join(" ")} }`;
+    const samplerAt = (point) => samplers[point % samplers.length];
+    const scaled = (x, lane) => (x / 4e5 - 0.7) * (samplerAt(lane >> 2).normalized ? 1 : 3);
+    const points = Float32Array.from(seeded(1e6, 400 * samplers.length), scaled);
+    const args = [{ kind: "buffer", type: "float4", data: bytesOf(points) }, image, ...samplers];
+    const { buffers } = await device.run({ source, file: "k.cl", kernel: "k", options: "", global: [100], args });
+    const ours = Array.from({ length: points.length / 4 }, (_, point) =>
+      readImage(READ, image, samplerAt(point), [...points.subarray(4 * point, 4 * point + 4)], latitudeOf()),
+    ).flat();
+    const errors = new Float32Array(Uint8Array.from(buffers[0]).buffer).map((x, lane) => Math.abs(x - ours[lane]));
+    expect(Math.max(...errors)).toBeLessThan(1e-4);
+  });
+});

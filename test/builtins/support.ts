@@ -1,0 +1,42 @@
+import { numericNamed } from "../../src/language/types.js";
+import { roundDirected, roundTo, ulpOf } from "../../src/reference/builtins/floats.js";
+import { pureBuiltin } from "../../src/reference/builtins/pure.js";
+
+/** From a declaration such as `float4 frexp(float4, int4*)`. */
+export function overloadOf(declaration) {
+  const [, result, name, params] = /^(\w+) (\w+)\((.*)\)$/.exec(declaration);
+  const typeOf = (text) =>
+    text.endsWith("*")
+      ? { kind: "pointer", to: numericNamed(text.slice(0, -1)) }
+      : (numericNamed(text) ?? { kind: "handle", name: text });
+  return { name, params: params.split(", ").map(typeOf), result: typeOf(result) };
+}
+
+/** With a `lean` of 0 it gives the nearest result; with -1 and 1, the least and the greatest legal one. */
+export function latitudeOf({ lean = 0, relaxed = false, embedded = false, flushesDoubles = false } = {}) {
+  const seen = { allowances: [], unbounded: [], unspecified: [] };
+  return {
+    seen,
+    relaxed,
+    embedded,
+    flushesDoubles,
+    within(exact, allowance, type) {
+      seen.allowances.push(allowance);
+      const error = Math.max((allowance.ulps ?? 0) * ulpOf(exact, type), allowance.absolute ?? 0);
+      return lean === 0 ? roundTo(exact, type) : roundDirected(exact + lean * error, type, lean < 0 ? "rtn" : "rtp");
+    },
+    either: (usual, other) => (lean > 0 ? other : usual),
+    unbounded(exact, lane, type) {
+      seen.unbounded.push(lane);
+      return roundTo(exact, type);
+    },
+    unspecified: (kind, lane, message) => seen.unspecified.push({ kind, lane, message }),
+  };
+}
+
+export function evaluate(declaration, args, choices?) {
+  const latitude = latitudeOf(choices);
+  const stored = [];
+  const result = pureBuiltin(overloadOf(declaration)).call(args, latitude, (value) => stored.push(value));
+  return { result, stored: stored[0], ...latitude.seen };
+}
