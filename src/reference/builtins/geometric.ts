@@ -1,9 +1,9 @@
 // The geometric built-ins (section 6.15.5).
 import type { ScalarName, Value } from "../../language/types.js";
 import { approximate, withOwnError } from "./accuracy.js";
-import type { Allowance, Latitude } from "./builtin.js";
+import type { Allowance, Latitude, PureBuiltin } from "./builtin.js";
 import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "./floats.js";
-import { type Binding, flusherOf, fromLanes, lanesOf, type Makers, mapValues } from "./lanewise.js";
+import { type Binding, flush, fromLanes, lanesOf, type Makers, mapValues } from "./lanewise.js";
 
 type Vector = readonly number[];
 
@@ -15,6 +15,9 @@ interface Estimate {
 
 type Geometry = (a: Vector, b: Vector, type: ScalarName, latitude: Latitude) => Estimate;
 type UlpsByType = (lanes: number) => { float: number; double: number; half: number };
+
+const FLT_EPSILON = ulpOf(1, "float");
+const HALF_EPSILON = ulpOf(1, "half");
 
 const LENGTH: UlpsByType = (n) => ({ float: 2.75 + n / 2, double: 5.5 + n, half: 0.25 + n / 2 });
 const DISTANCE: UlpsByType = (n) => ({ float: 2.5 + 2 * n, double: 5.5 + 2 * n, half: 2 * n });
@@ -29,14 +32,14 @@ function sumOfProducts(a: Vector, b: Vector): number {
 /** The greatest magnitude among the lanes that are numbers. */
 function largest(v: Vector): number {
   let most = 0;
-  for (const x of v) if (Math.abs(x) > most) most = Math.abs(x);
+  for (let lane = 0; lane < v.length; lane++) if (Math.abs(v[lane]) > most) most = Math.abs(v[lane]);
   return most;
 }
 
 /** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
 function productError(a: Vector, b: Vector, factor: number, type: ScalarName): Allowance | undefined {
   const [mostA, mostB] = [largest(a), largest(b)];
-  const absolute = Math.max(mostA, mostB) ** 2 * factor * ulpOf(1, type === "half" ? type : "float");
+  const absolute = Math.max(mostA, mostB) ** 2 * factor * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
   const { max } = formatOf(type);
   return mostA * mostB * a.length <= max && absolute <= max ? { absolute } : undefined;
 }
@@ -78,7 +81,7 @@ function fast(ulps: number, v: Vector, type: ScalarName): Allowance | undefined 
 const GEOMETRY: Readonly<Record<string, Geometry>> = {
   dot: (a, b, type) => ({ exact: [sumOfProducts(a, b)], allowance: productError(a, b, 2 * a.length - 1, type) }),
   cross: (a, b, type) => ({
-    exact: a.map((_, i) => (i === 3 ? 0 : a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])),
+    exact: [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0].slice(0, a.length),
     allowance: productError(a, b, 3, type),
   }),
   length: (v, _, type, latitude) => ({ exact: [magnitude(v, type)], allowance: careful(LENGTH, v, type, latitude) }),
@@ -107,17 +110,30 @@ function crossSources(_: readonly Value[], lane: number): [number, number][] {
     ]);
 }
 
-export const GEOMETRIC_BUILTINS: Makers = mapValues(GEOMETRY, (geometry, name) => ({ type }: Binding) => {
-  const flush = flusherOf(type);
+function operand(value: Value, type: ScalarName, latitude: Latitude): Vector {
+  const given = lanesOf(value) as Vector;
+  const v = new Array<number>(given.length);
+  for (let lane = 0; lane < v.length; lane++) v[lane] = flush(given[lane], type, latitude);
+  return v;
+}
+
+function geometric({ name, type }: Binding, geometry: Geometry): PureBuiltin {
   const isCross = name === "cross";
-  const operand = (value: Value, latitude: Latitude): Vector => lanesOf(value).map((x) => flush(x as number, latitude));
   const call = (args: readonly Value[], latitude: Latitude): Value => {
-    const a = operand(args[0], latitude);
-    const { exact, allowance } = geometry(a, args.length > 1 ? operand(args[1], latitude) : a, type, latitude);
+    const a = operand(args[0], type, latitude);
+    const { exact, allowance } = geometry(a, args.length > 1 ? operand(args[1], type, latitude) : a, type, latitude);
     const bound = latitude.embedded && type !== "double" ? undefined : allowance;
-    const settle = (x: number, lane: number): number =>
-      isCross && lane === 3 ? 0 : flush(approximate(x, bound, type, { latitude, lane }), latitude);
-    return fromLanes(exact.map(settle));
+    const result = new Array<number>(exact.length);
+    for (let lane = 0; lane < result.length; lane++) {
+      const isPadding = isCross && lane === 3;
+      result[lane] = isPadding ? 0 : flush(approximate(exact[lane], bound, type, { latitude, lane }), type, latitude);
+    }
+    return fromLanes(result);
   };
   return { lanewise: false, call, ...(isCross && { sources: crossSources }) };
-});
+}
+
+export const GEOMETRIC_BUILTINS: Makers = mapValues(
+  GEOMETRY,
+  (geometry) => (binding: Binding) => geometric(binding, geometry),
+);

@@ -8,7 +8,7 @@ import { approximate } from "./accuracy.js";
 import type { Latitude } from "./builtin.js";
 import { wrapperOf } from "./convert.js";
 import { TO_INTEGRAL } from "./floats.js";
-import { flusherOf, fromLanes, lanesOf, numericOf } from "./lanewise.js";
+import { flush, fromLanes, lanesOf, numericOf } from "./lanewise.js";
 import { type Colour, codecOf } from "./texel.js";
 
 /** An access outside the image. It is returned, not thrown. */
@@ -155,11 +155,11 @@ function resultOf(
   if (misuse) reportMisuse(overload.name, misuse, lanes, latitude);
   const bounded = !sampler.normalized && sampler.filter === "nearest";
   const { allowance } = codecOf(image);
-  const flush = flusherOf(element);
   const settle = (value: number, lane: number): number => {
     if (isFloat(overload.result)) {
       return flush(
         approximate(value, bounded ? allowance(value, lane) : undefined, element, { latitude, lane }),
+        element,
         latitude,
       );
     }

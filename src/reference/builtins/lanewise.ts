@@ -1,16 +1,18 @@
 // Turns a function of scalars into a built-in on scalars and vectors.
 import type { Overload } from "../../language/analysis.js";
 import {
+  isFloat,
   type Lane,
   type Numeric,
   numeric,
-  SCALARS,
   type ScalarName,
   type Type,
   type Value,
 } from "../../language/types.js";
 import type { Latitude, PureBuiltin } from "./builtin.js";
-import { copySign, formatOf, powerOfTwo } from "./floats.js";
+import { copySign, isSubnormal, powerOfTwo } from "./floats.js";
+
+const LEAST_NORMAL_HALF = powerOfTwo(-14);
 
 /** An overload whose types are known to be numeric. */
 export interface Binding {
@@ -32,7 +34,7 @@ export interface Site {
   readonly lane: number;
 }
 
-/** Arguments that the built-in does not have are undefined. */
+/** Arguments that the built-in does not have are 0. */
 export type LaneFunction<T extends Lane> = (x: T, y: T, z: T, site: Site) => Lane;
 
 export function bindingOf({ name, params, result }: Overload): Binding {
@@ -64,39 +66,43 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(table).map(([name, entry]) => [name, change(entry, name)]));
 }
 
-export function lanewise<T extends Lane>({ result: { lanes } }: Binding, compute: LaneFunction<T>): PureBuiltin {
-  const scalar: PureBuiltin["call"] = (args, latitude) =>
-    compute(args[0] as T, args[1] as T, args[2] as T, { latitude, lane: 0 });
-  const vector: PureBuiltin["call"] = (args, latitude) => {
-    const result: Lane[] = [];
+export function lanewise<T extends Lane>(binding: Binding, compute: LaneFunction<T>): PureBuiltin {
+  const { lanes } = binding.result;
+  const arity = binding.params.length;
+  const call: PureBuiltin["call"] = (args, latitude) => {
+    const x = args[0];
+    const y = arity > 1 ? args[1] : 0;
+    const z = arity > 2 ? args[2] : 0;
     const site = { latitude, lane: 0 };
+    if (lanes === 1) return compute(x as T, y as T, z as T, site);
+    const result = new Array<Lane>(lanes);
     for (let lane = 0; lane < lanes; lane++) {
       site.lane = lane;
-      result.push(compute(laneOf(args[0], lane) as T, laneOf(args[1], lane) as T, laneOf(args[2], lane) as T, site));
+      result[lane] = compute(laneOf(x, lane) as T, laneOf(y, lane) as T, laneOf(z, lane) as T, site);
     }
     return result;
   };
-  return { lanewise: true, call: lanes === 1 ? scalar : vector };
+  return { lanewise: true, call };
 }
 
-export type Flusher = (value: number, latitude: Latitude) => number;
-
 /** A device may take a subnormal operand or result for zero (section 7.5.3). Integers pass unchanged. */
-export function flusherOf(type: ScalarName): Flusher {
-  const least = SCALARS[type].class === "float" ? powerOfTwo(formatOf(type).minExponent) : 0;
-  return (value, latitude) =>
-    value < least && value > -least && value !== 0 && (type !== "double" || latitude.flushesDoubles)
-      ? latitude.either(value, copySign(0, value))
-      : value;
+export function flush(value: number, type: ScalarName, latitude: Latitude): number {
+  return value !== 0 && Math.abs(value) < LEAST_NORMAL_HALF ? flushSmall(value, type, latitude) : value;
+}
+
+function flushSmall(value: number, type: ScalarName, latitude: Latitude): number {
+  const mayFlush = isSubnormal(value, type) && (type !== "double" || latitude.flushesDoubles);
+  return mayFlush ? latitude.either(value, copySign(0, value)) : value;
 }
 
 /** Like `lanewise`, for a built-in that computes with floats and so may flush them. */
 export function floatwise(binding: Binding, compute: LaneFunction<number>): PureBuiltin {
-  const flush = flusherOf(binding.type);
-  const flushResult = flusherOf(binding.result.element);
+  const { type, result } = binding;
+  const givesFloat = isFloat(result);
   return lanewise<number>(binding, (x, y, z, site) => {
     const { latitude } = site;
-    return flushResult(compute(flush(x, latitude), flush(y, latitude), flush(z, latitude), site) as number, latitude);
+    const value = compute(flush(x, type, latitude), flush(y, type, latitude), flush(z, type, latitude), site);
+    return givesFloat ? flush(value as number, result.element, latitude) : value;
   });
 }
 

@@ -8,7 +8,7 @@ import { copySign, exponentOf, fusedMultiplyAdd, nextAfter, roundTo, scale, TO_I
 import {
   type Binding,
   floatwise,
-  flusherOf,
+  flush,
   fromLanes,
   type LaneFunction,
   lanewise,
@@ -20,7 +20,6 @@ import {
 import { logb, remquo, signOfGamma } from "./special.js";
 import { roundedFunction } from "./transcendental.js";
 
-const flushFloat = flusherOf("float");
 const INT_MAX = Number(INTEGERS.int.max);
 const INT_MIN = Number(INTEGERS.int.min);
 
@@ -94,7 +93,7 @@ const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number
     return x === 0 && next !== 0 && type !== "double" ? site.latitude.either(next, next / ulpOf(1, type)) : next;
   },
   mad: (type) => (x, y, z, site) => {
-    const unfused = roundTo(flushFloat(roundTo(x * y, type), site.latitude) + z, type);
+    const unfused = roundTo(flush(roundTo(x * y, type), type, site.latitude) + z, type);
     if (!isBounded(type, site)) return approximate(unfused, undefined, type, site);
     const fused = fusedMultiplyAdd(x, y, z, type);
     return Object.is(unfused, fused) ? fused : site.latitude.either(unfused, fused);

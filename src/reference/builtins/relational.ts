@@ -4,7 +4,7 @@ import { hasSignBit, reinterpret } from "./bits.js";
 import type { Latitude, PureBuiltin } from "./builtin.js";
 import { INTEGERS, wrapperOf } from "./convert.js";
 import { isSubnormal } from "./floats.js";
-import { type Binding, flusherOf, laneOf, lanesOf, lanewise, type Makers, mapValues } from "./lanewise.js";
+import { type Binding, flush, laneOf, lanesOf, lanewise, type Makers, mapValues } from "./lanewise.js";
 
 type Test = (x: number, y: number, type: ScalarName, latitude: Latitude) => boolean;
 
@@ -28,9 +28,8 @@ const TESTS: Readonly<Record<string, Test>> = {
 function testing(test: Test, binding: Binding): PureBuiltin {
   const { type, result } = binding;
   const [no, yes] = [0, result.lanes === 1 ? 1 : -1].map(wrapperOf(result.element));
-  const flush = flusherOf(type);
   return lanewise<number>(binding, (x, y, _, { latitude }) =>
-    test(flush(x, latitude), flush(y, latitude), type, latitude) ? yes : no,
+    test(flush(x, type, latitude), flush(y, type, latitude), type, latitude) ? yes : no,
   );
 }
 

@@ -6,7 +6,7 @@ import type { ScalarName } from "../../language/types.js";
 import type { Allowance, Latitude } from "./builtin.js";
 import { INTEGERS } from "./convert.js";
 import { roundDirected, roundTo, TO_INTEGRAL } from "./floats.js";
-import { flusherOf } from "./lanewise.js";
+import { flush } from "./lanewise.js";
 
 /** Red, green, blue and alpha. */
 export type Colour = number[];
@@ -93,13 +93,10 @@ type Encoder = (value: number, limit: number, latitude: Latitude) => number;
 function encoderOf(channel: string, element: ScalarName): Encoder {
   const min = Number(INTEGERS[element].min);
   if (channel.includes("NORM")) return (x, limit, latitude) => quantise(Math.fround(x * limit), min, limit, latitude);
-  if (element === "float") {
-    const flush = flusherOf(element);
-    return (x, _, latitude) => flush(x, latitude);
-  }
+  if (element === "float") return (x, _, latitude) => flush(x, element, latitude);
   if (element !== "half") return (x, limit) => clamp(x, min, limit);
-  const flush = flusherOf(element);
-  return (x, _, latitude) => flush(latitude.either(roundTo(x, element), roundDirected(x, element, "rtz")), latitude);
+  return (x, _, latitude) =>
+    flush(latitude.either(roundTo(x, element), roundDirected(x, element, "rtz")), element, latitude);
 }
 
 function makeCodec({ order, channel }: ImageArgument): TexelCodec {
