@@ -20,13 +20,15 @@ export interface PointerRule {
   readonly spaces: readonly AddressSpace[];
   readonly const?: true;
   readonly volatile?: true;
+  /** It points to the atomic type of its element. */
+  readonly atomic?: true;
 }
 
 export const POINTERS: Readonly<Record<string, PointerRule>> = {
   in: { spaces: ["private", "global", "local", "generic", "constant"], const: true },
   out: { spaces: ["private", "global", "local", "generic"] },
   shared: { spaces: ["global", "local"], volatile: true },
-  atomic: { spaces: ["global", "local", "generic", "private"], volatile: true },
+  atomic: { spaces: ["global", "local", "generic", "private"], volatile: true, atomic: true },
   global_in: { spaces: ["global"], const: true },
   global_out: { spaces: ["global"] },
   local_in: { spaces: ["local"], const: true },

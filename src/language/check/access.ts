@@ -7,9 +7,10 @@ import { type Context, type Facts, NOTHING_KNOWN } from "./context.js";
 import { checkHalf } from "./conversions.js";
 import { checkExpression, checkValue, decayed } from "./expressions.js";
 import { pathToField } from "./records.js";
-import { isAtomic } from "./standard-types.js";
-import { describe, innermost, isComplete, isHandle, isInteger, isVector, PRIVATE } from "./type-rules.js";
+
+import { describe, innermost, isAtomic, isComplete, isHandle, isInteger, isVector, PRIVATE } from "./type-rules.js";
 import { checkBounds } from "./warnings/array-bounds.js";
+import { pointerToWritten, unqualified } from "./written-types.js";
 
 /** How the macros and built-in variables of drivers are spelt. */
 const DRIVER_NAME = /^(__|_[A-Z]|cl_|CLK?_|memory_(scope|order)_)|^[A-Z][A-Z\d_]*$/;
@@ -26,7 +27,8 @@ export function checkName(c: Context, node: Name): Facts {
   const constant = STANDARD_CONSTANTS.get(name);
   if (constant) {
     const { type, value } = constant;
-    return { type: type.kind === "pointer" ? c.pointerTo(type.to, type.storage) : type, value, exact: true };
+    checkHalf(c, node, type);
+    return { type: type.kind === "pointer" ? pointerToWritten(c, unqualified(type.to)) : type, value, exact: true };
   }
   const mayExist = c.opaqueWords.has(name) || (DRIVER_NAME.test(name) && !c.declaresAnywhere(name) && !isBuiltin(name));
   if (mayExist) return c.unknown(node, "unknown-name", `${name} is not known`);
@@ -48,7 +50,15 @@ export function checkAddress(c: Context, node: Unary): Facts {
   if (!storage || isLane(c, operand) || isHandle(type, "image") || isHandle(type, "sampler")) {
     return c.error(node, "address", "this has no address");
   }
-  return { type: c.pointerTo(type, storage) };
+  return { type: c.pointerTo(type, storage), pointee: variableHolding(c, operand) };
+}
+
+/** The variable that an lvalue is, or is a fixed part of. */
+function variableHolding(c: Context, node: Expression): Node | undefined {
+  if (node.kind === "Name") return c.declarationOf(node);
+  if (node.kind === "Member" && !node.arrow) return variableHolding(c, node.base);
+  const isElement = node.kind === "Index" && c.factsOf(node.base).type.kind === "array";
+  return isElement && c.factsOf(node.index).value !== undefined ? variableHolding(c, node.base) : undefined;
 }
 
 function isLane(c: Context, node: Expression): boolean {
@@ -134,6 +144,7 @@ function hasConstMember(c: Context, type: Type): boolean {
 }
 
 function repeatsLane(c: Context, node: Expression): boolean {
+  if (node.kind === "Index") return repeatsLane(c, node.base);
   const lanes = c.swizzles.get(node);
   if (!lanes || node.kind !== "Member") return false;
   return new Set(lanes).size < lanes.length || repeatsLane(c, node.base);

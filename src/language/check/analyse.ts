@@ -27,8 +27,8 @@ export function analyse(program: Program, dialect: Dialect): Analysis {
     overloadOf: (call) => c.overloads.get(call),
     swizzleOf: (node) => c.swizzles.get(node),
     constantOf: (node) => {
-      const { value, exact } = c.factsOf(node);
-      return exact ? value : undefined;
+      const { value, exact, storage } = c.factsOf(node);
+      return exact && !storage ? value : undefined;
     },
     initialisedBy: (list) => c.initialised.get(list) ?? [],
   };

@@ -1,35 +1,31 @@
-// What may initialise an object before the kernel runs: whatever clang can fold.
+// What may initialise an object before the kernel runs: whatever a compiler can fold.
 import { reinterpretedAs } from "../builtins/signatures.js";
-import type { Expression, Variable } from "../tree.js";
-import { isFloat } from "../types.js";
+import type { Expression } from "../tree.js";
 import { childrenOf, isExpression } from "../walk.js";
 import type { Context } from "./context.js";
-import { isVector } from "./type-rules.js";
+import { truthOf } from "./fold.js";
+import { isInteger } from "./type-rules.js";
 
 export function isConstantInitialiser(c: Context, node: Expression): boolean {
-  const { type, value } = c.factsOf(node);
-  if (value !== undefined) return true;
-  if (type.kind === "unknown" && node.kind !== "InitList" && node.kind !== "Designated") return true;
-  if (type.kind === "array" && node.kind !== "InitList" && node.kind !== "Designated") return hasFixedAddress(c, node);
+  if (node.kind === "InitList" || node.kind === "Designated") return hasConstantOperands(c, node);
+  const { type, value, storage } = c.factsOf(node);
+  if (value !== undefined || type.kind === "unknown") return true;
+  if (type.kind === "array") return hasFixedAddress(c, node);
+  if (storage && node.kind !== "CompoundLiteral") return readsConstant(c, node);
   switch (node.kind) {
-    case "Name":
-      return isConstantVariable(c, node);
     case "Assign":
     case "Update":
       return false;
     case "Call":
-      return (
-        (node.callee === "ATOMIC_VAR_INIT" || Boolean(reinterpretedAs(node.callee))) && hasConstantOperands(c, node)
-      );
+      if (reinterpretedAs(node.callee)) c.warnUnportable(node, `${node.callee} in a constant`);
+      else if (node.callee !== "ATOMIC_VAR_INIT") return false;
+      return hasConstantOperands(c, node);
     case "Unary":
-      if (node.operator === "&") return hasFixedAddress(c, node.operand);
-      return node.operator === "*" ? false : hasConstantOperands(c, node);
+      return node.operator === "&" ? hasFixedAddress(c, node.operand) : hasConstantOperands(c, node);
     case "Binary": {
-      const divides = (node.operator === "/" || node.operator === "%") && !isFloat(type) && !isVector(type);
-      return !(divides && Number(c.factsOf(node.right).value) === 0) && hasConstantOperands(c, node);
+      const divides = (node.operator === "/" || node.operator === "%") && isInteger(type);
+      return !(divides && truthOf(c.factsOf(node.right)) === false) && hasConstantOperands(c, node);
     }
-    case "Index":
-      return c.factsOf(node).storage?.space === "constant" && hasConstantOperands(c, node);
     default:
       return hasConstantOperands(c, node);
   }
@@ -39,35 +35,32 @@ function hasConstantOperands(c: Context, node: Expression): boolean {
   return childrenOf(node).every((child) => !isExpression(child) || isConstantInitialiser(c, child));
 }
 
-function isConstantVariable(c: Context, name: Expression): boolean {
-  const variable = c.declarationOf(name);
-  const { storage } = c.factsOf(name);
-  if (variable?.kind !== "Variable" || !variable.init || !storage || storage.volatile) return false;
-  return (storage.const || storage.space === "constant") && c.constantVariables.has(variable);
+function readsConstant(c: Context, node: Expression): boolean {
+  const { type, storage } = c.factsOf(node);
+  const isReadOnly = storage && !storage.volatile && (storage.const || storage.space === "constant");
+  if (!isReadOnly || !hasFixedAddress(c, node)) return false;
+  const variable = c.declarationOf(node);
+  if (variable?.kind !== "Variable" || type.kind === "record")
+    c.warnUnportable(node, "an aggregate read in a constant");
+  // A scalar that has a constant value was folded before it came here.
+  return variable?.kind !== "Variable" || (variable.init !== undefined && !isInteger(type));
 }
 
 function hasFixedAddress(c: Context, node: Expression): boolean {
   switch (node.kind) {
     case "String":
       return true;
-    case "CompoundLiteral":
-      return isConstantInitialiser(c, node.init);
     case "Name": {
-      const variable = c.declarationOf(node);
-      return variable?.kind !== "Variable" || isStatic(c, variable);
+      const space = c.factsOf(node).storage?.space;
+      return space !== "private" && space !== "local";
     }
     case "Member":
       return node.arrow ? isConstantInitialiser(c, node.base) : hasFixedAddress(c, node.base);
+    case "CompoundLiteral":
     case "Index":
     case "Unary":
       return hasConstantOperands(c, node);
     default:
       return false;
   }
-}
-
-/** Whether the variable outlives the call of its function. */
-export function isStatic(c: Context, variable: Variable): boolean {
-  const space = c.factsOf(variable).storage?.space;
-  return space === "global" || space === "constant";
 }

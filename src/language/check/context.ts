@@ -1,17 +1,6 @@
 // What the checker knows so far, as it reads a program from top to bottom.
 import type { Declaration, Dialect, Initialised, Overload, Problem } from "../analysis.js";
-import type {
-  Call,
-  FunctionDeclaration,
-  Goto,
-  InitList,
-  Label,
-  Node,
-  Place,
-  Program,
-  Typedef,
-  Variable,
-} from "../tree.js";
+import type { Call, FunctionDeclaration, Goto, InitList, Label, Node, Place, Program, Typedef } from "../tree.js";
 import type { AddressSpace, Lane, Pointer, Storage, Type } from "../types.js";
 import { type Entity, Scope } from "./scope.js";
 import { UNKNOWN } from "./type-rules.js";
@@ -23,8 +12,10 @@ export interface Facts {
   readonly storage?: Storage;
   /** What a compiler folds a scalar to. It sees through floats and `const` variables. */
   readonly value?: Lane;
-  /** The value is that of a literal or a well-defined integer constant expression. */
+  /** The value is that of a literal or a well-defined integer constant expression, which may read a `const` integer. */
   readonly exact?: boolean;
+  /** For a constant address, the variable that it lies in. */
+  readonly pointee?: Node;
 }
 
 /** A type with the qualifiers that were written on it. */
@@ -61,8 +52,7 @@ export class Context {
   readonly typedefs = new Map<Typedef, Written>();
   /** The values of each enum. Every enum has a type object of its own. */
   readonly enums = new Map<Type, readonly Lane[]>();
-  /** The read-only variables that have a constant initialiser. */
-  readonly constantVariables = new Set<Variable>();
+
   /** The calls of the program's own functions. */
   readonly calls: { readonly caller?: FunctionDeclaration; readonly call: Call; readonly callee: Entity }[] = [];
   /** The words of the text that we do not understand, which may declare any of them. */
@@ -99,6 +89,11 @@ export class Context {
 
   warn(node: Node, code: string, message: string): void {
     this.report("warning", node, code, message);
+  }
+
+  /** For what some compilers take and others refuse. */
+  warnUnportable(node: Node, what: string): void {
+    this.warn(node, "portability", `some compilers refuse ${what}`);
   }
 
   /** A warning about what the code would do, and so none for an operand that is never evaluated. */

@@ -4,7 +4,17 @@ import type { Cast, Node } from "../tree.js";
 import { isFloat, type Pointer, sameType, sizeOf, type Type } from "../types.js";
 import type { Context, Facts } from "./context.js";
 import { convertedValue, isExactInteger } from "./fold.js";
-import { compatible, describe, encloses, innermost, isHalf, isHandle, isInteger, overlap } from "./type-rules.js";
+import {
+  compatible,
+  describe,
+  encloses,
+  innermost,
+  isAtomic,
+  isHalf,
+  isHandle,
+  isInteger,
+  overlap,
+} from "./type-rules.js";
 
 /** `signedness` is a pointer to the same integer with the other sign, which compilers let pass. */
 export type Fit = "fits" | "signedness" | "incompatible-pointer-types" | "int-conversion" | "refused";
@@ -28,7 +38,7 @@ export function fitOf(from: Facts, to: Type): Fit {
       if (type.kind === "pointer") return pointerFit(type, to);
       return isInteger(type) ? "int-conversion" : "refused";
     case "handle":
-      if (isHandle(to, "sampler") && isInteger(type) && from.value !== undefined) return "fits";
+      if (isHandle(to, "sampler") && isInteger(type) && sizeOf(type) === 4) return "fits";
       return compatible(type, to) || (isHandle(to, "event") && isNullPointer(from)) ? "fits" : "refused";
     default:
       return type === to && to.kind === "record" ? "fits" : "refused";
@@ -49,12 +59,20 @@ function nestedSpacesDiffer(a: Type, b: Type): boolean {
 }
 
 function differInSign(a: Type, b: Type): boolean {
-  if (a.kind !== "numeric" || b.kind !== "numeric" || isFloat(a) || isFloat(b)) return false;
+  if (a.kind !== "numeric" || b.kind !== "numeric" || isFloat(a) || isFloat(b) || isAtomic(a) || isAtomic(b))
+    return false;
   return a.lanes === b.lanes && signedTwin(a.element) === signedTwin(b.element);
 }
 
 export function checkConversion(c: Context, node: Node, from: Facts, to: Type): void {
   const fit = fitOf(from, to);
+  if (
+    to.kind === "pointer" &&
+    c.dialect.version < 200 &&
+    (node.kind === "Unary" ? node.operand : node).kind === "CompoundLiteral"
+  ) {
+    c.warnUnportable(node, "a pointer to a compound literal");
+  }
   if (fit === "fits" || fit === "signedness") return;
   const message = `${describe(from.type)} does not convert to ${describe(to)}`;
   if (fit === "refused") c.error(node, "conversion", message);
@@ -94,9 +112,14 @@ function canCast(from: Facts, to: Type): boolean {
 function castToPointer(c: Context, node: Cast, from: Facts, to: Pointer): Facts {
   const { type } = from;
   const isNarrow = type.kind === "numeric" && type.element !== "bool" && sizeOf(type) < to.bytes;
+  if (type.kind === "pointer" && !overlap(type.storage.space, to.storage.space)) {
+    c.warnUnportable(node, "a cast of NULL to another address space");
+  } else if (type.kind === "pointer" && nestedSpacesDiffer(type.to, to.to)) {
+    c.warn(node, "incompatible-pointer-types", "a cast changes the address space of a nested pointer");
+  }
   if (isNarrow && !from.exact) c.warn(node, "int-to-pointer-cast", `${describe(type)} is too small for a pointer`);
   const { space, const: isConst, volatile } = to.storage;
   const isPlainVoid = to.to.kind === "void" && !isConst && !volatile && (space === "private" || space === "generic");
-  if (from.value === undefined || Number(from.value) !== 0) return { type: to };
+  if (from.value === undefined || Number(from.value) !== 0) return { type: to, pointee: from.pointee };
   return { type: to, value: 0, exact: isPlainVoid && isExactInteger(from) };
 }

@@ -18,7 +18,7 @@ import { type Context, type Facts, NOTHING_KNOWN, storageIn } from "./context.js
 import { checkCast, checkConversion, checkHalf } from "./conversions.js";
 import { checkInitialiser } from "./initialisers.js";
 import { canStep, checkBinary, checkConditional, checkUnary } from "./operators.js";
-import { isAtomic, sizeType } from "./standard-types.js";
+import { sizeType } from "./standard-types.js";
 import { describe, hasUnknownSize, INT, isComplete, isInteger, isVector, PRIVATE } from "./type-rules.js";
 import { resolveType } from "./written-types.js";
 
@@ -41,7 +41,7 @@ export function loaded(c: Context, node: Expression, facts: Facts): Facts {
   if (type.kind === "array") return decayed(c, facts);
   if (!storage) return facts;
   if (type.kind === "record" && !type.definition) return c.error(node, "incomplete-type", "the type is incomplete");
-  if (isAtomic(type)) return c.error(node, "operands", "an atomic is read only by the atomic functions");
+
   checkHalf(c, node, type);
   return facts;
 }
@@ -50,12 +50,16 @@ export function decayed(c: Context, facts: Facts): Facts {
   return facts.type.kind === "array" ? { type: c.pointerTo(facts.type.of, facts.storage ?? PRIVATE) } : facts;
 }
 
-/** Checks an expression that must be an integer constant. Undefined if it is none, or is not understood. */
-export function integerConstant(c: Context, node: Expression): Lane | undefined {
+/**
+ * Checks an expression that must be an integer constant. Undefined if it is none, or is not understood.
+ * `strict`: not every compiler will fold one that computes with floats or commas.
+ */
+export function integerConstant(c: Context, node: Expression, strict = false): Lane | undefined {
   const problems = c.problems.length;
-  const { type, value } = checkValue(c, node);
+  const { type, value, exact } = checkValue(c, node);
   if (isInteger(type) && value !== undefined) {
-    c.facts.set(node, { ...c.factsOf(node), exact: true });
+    if (strict && !exact) c.warnUnportable(node, "this as an integer constant");
+    c.facts.set(node, { type, value, exact: true });
     return value;
   }
   const isExplained = c.problems.slice(problems).some(({ severity }) => severity !== "warning");
@@ -141,6 +145,7 @@ function checkUpdate(c: Context, node: Update): Facts {
 function checkAssign(c: Context, node: Assign): Facts {
   const target = checkTarget(c, node.target);
   const value = checkValue(c, node.value);
+  if (target.type.kind === "handle" && isInteger(value.type)) c.warnUnportable(node, "a number assigned to an event");
   if (!node.operator) c.operandTypes.set(node, target.type);
   checkConversion(c, node, node.operator ? checkBinary(c, node, node.operator, target, value) : value, target.type);
   return target;

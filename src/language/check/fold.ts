@@ -1,6 +1,6 @@
 // Arithmetic on scalar constants.
 import { roundFloat, wrapInteger } from "../literals.js";
-import type { ArithmeticOperator, BinaryOperator, Node } from "../tree.js";
+import type { ArithmeticOperator, Binary, BinaryOperator, Node } from "../tree.js";
 import { isFloat, type Lane, type Numeric, SCALARS, type Type } from "../types.js";
 import type { Context, Facts } from "./context.js";
 
@@ -36,7 +36,8 @@ const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>
 };
 
 /** Undefined where the value is not known. */
-export function truthOf({ value }: Facts): boolean | undefined {
+export function truthOf({ value, pointee }: Facts): boolean | undefined {
+  if (pointee) return true;
   return value === undefined ? undefined : Number(value) !== 0;
 }
 
@@ -62,6 +63,14 @@ export function foldComparison(operator: BinaryOperator, left: Facts, right: Fac
   const a = convertedValue(left, type);
   const b = convertedValue(right, type);
   return a === undefined || b === undefined ? undefined : Number(COMPARISONS[operator]?.(a, b));
+}
+
+/** Constant addresses are equal if both are null or name one variable, and differ if they lie in different ones. */
+export function foldEquality(node: Binary, left: Facts, right: Facts): Lane | undefined {
+  if (truthOf(left) === undefined || truthOf(right) === undefined) return undefined;
+  const areWhole = [node.left, node.right].every((side) => side.kind === "Unary" && side.operand.kind === "Name");
+  if (left.pointee && left.pointee === right.pointee && !areWhole) return undefined;
+  return Number((left.pointee === right.pointee) === (node.operator === "=="));
 }
 
 export function foldArithmetic(

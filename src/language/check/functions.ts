@@ -98,8 +98,14 @@ function checkKernel(c: Context, node: FunctionDeclaration, result: Type): void 
     const { type } = c.factsOf(param);
     if (!canPass(c, type, false)) {
       c.error(param, "kernel", `the parameter ${param.name} has a type that a kernel cannot take`);
-    }
+    } else if (type.kind === "record" && holdsPointer(type)) c.warnUnportable(param, "a pointer in a kernel's struct");
   }
+}
+
+function holdsPointer(type: Type): boolean {
+  return type.kind === "record"
+    ? type.fields.some((field) => holdsPointer(innermost(field.type)))
+    : type.kind === "pointer";
 }
 
 /** Whether the host can give a kernel a value of the type. */

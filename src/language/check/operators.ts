@@ -3,7 +3,7 @@ import type { ArithmeticOperator, Assign, Binary, BinaryOperator, Conditional, N
 import { isFloat, type Numeric, numeric, type Pointer, SCALARS, sameType, type Type } from "../types.js";
 import { type Context, type Facts, NOTHING_KNOWN } from "./context.js";
 import { isNullPointer } from "./conversions.js";
-import { convertedValue, foldArithmetic, foldComparison, isExactInteger, truthOf } from "./fold.js";
+import { convertedValue, foldArithmetic, foldComparison, foldEquality, isExactInteger, truthOf } from "./fold.js";
 import { differenceType } from "./standard-types.js";
 import {
   commonType,
@@ -133,7 +133,9 @@ function pointerArithmetic(
 function comparison(c: Context, node: Node, operator: BinaryOperator, left: Facts, right: Facts): Facts | undefined {
   if (left.type.kind === "pointer" || right.type.kind === "pointer") {
     const swap = left.type.kind !== "pointer" || (right.type.kind === "pointer" && isNullPointer(left));
-    return swap ? pointerComparison(c, node, right, left) : pointerComparison(c, node, left, right);
+    if (!(swap ? canCompare(c, node, right, left) : canCompare(c, node, left, right))) return undefined;
+    const isEquality = node.kind === "Binary" && (operator === "==" || operator === "!=");
+    return { type: INT, value: isEquality ? foldEquality(node, left, right) : undefined };
   }
   const type = meet(left.type, right.type);
   if (!type) return undefined;
@@ -142,15 +144,14 @@ function comparison(c: Context, node: Node, operator: BinaryOperator, left: Fact
   return { type: truthType(type), value, exact: isExactInteger(left) && isExactInteger(right) };
 }
 
-function pointerComparison(c: Context, node: Node, pointer: Facts, other: Facts): Facts | undefined {
+function canCompare(c: Context, node: Node, pointer: Facts, other: Facts): boolean {
   c.operandTypes.set(node, pointer.type);
-  if (isNullPointer(other)) return { type: INT };
+  if (isNullPointer(other)) return true;
   if (pointer.type.kind === "pointer" && other.type.kind === "pointer") {
-    return overlap(pointer.type.storage.space, other.type.storage.space) ? { type: INT } : undefined;
+    return overlap(pointer.type.storage.space, other.type.storage.space);
   }
-  if (!isInteger(other.type)) return undefined;
-  c.warn(node, "pointer-integer-compare", "a pointer is compared with an integer");
-  return { type: INT };
+  if (isInteger(other.type)) c.warn(node, "pointer-integer-compare", "a pointer is compared with an integer");
+  return isInteger(other.type);
 }
 
 /** `decisive` is the truth of the left operand that makes the right one needless. */

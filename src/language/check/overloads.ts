@@ -4,7 +4,7 @@ import { type Parameter, signaturesOf } from "../builtins/signatures.js";
 import type { Numeric, Type } from "../types.js";
 import type { Context, Facts } from "./context.js";
 import { fitOf, isNullPointer } from "./conversions.js";
-import { compatible, describe, promoted } from "./type-rules.js";
+import { atomicOf, compatible, describe, promoted } from "./type-rules.js";
 
 export type Failure = "no-overload" | "ambiguous";
 
@@ -16,7 +16,7 @@ const resolved = new Map<string, Overload | Failure>();
 export function resolveBuiltin(c: Context, name: string, args: readonly Facts[]): Overload | Failure {
   let key = `${name} ${c.dialect.version} ${c.dialect.addressBits}`;
   for (const arg of args) {
-    key += `,${describe(arg.type)}${isNullPointer(arg) ? " null" : arg.value === undefined ? "" : " constant"}`;
+    key += `,${describe(arg.type)}${isNullPointer(arg) ? " null" : ""}`;
   }
   let overload = resolved.get(key);
   if (!overload) {
@@ -28,8 +28,13 @@ export function resolveBuiltin(c: Context, name: string, args: readonly Facts[])
 
 export function builtinCandidates(c: Context, name: string, args: readonly Facts[]): Overload[] {
   return signaturesOf(name, c.dialect)
-    .filter(({ params }) => params.length === args.length)
+    .filter(({ params }) => params.length === args.length && !params.some((param, i) => lacksSpace(param, args[i])))
     .map(({ params, result }) => ({ name, params: params.map((param, i) => bound(c, param, args[i].type)), result }));
+}
+
+/** A null pointer cannot choose between the overloads for each address space. */
+function lacksSpace({ type, pointer }: Parameter, argument: Facts): boolean {
+  return pointer !== undefined && pointer.spaces.length > 1 && type.kind !== "handle" && isNullPointer(argument);
 }
 
 /** A parameter that allows several address spaces or accesses takes that of its argument. */
@@ -37,7 +42,8 @@ function bound(c: Context, { type, pointer, accesses }: Parameter, argument: Typ
   if (pointer) {
     const given = argument.kind === "pointer" ? argument.storage.space : undefined;
     const space = pointer.spaces.find((allowed) => allowed === given) ?? pointer.spaces[0];
-    return c.pointerTo(type, { space, const: pointer.const ?? false, volatile: pointer.volatile ?? false });
+    const to = pointer.atomic && type.kind === "numeric" ? atomicOf(type.element) : type;
+    return c.pointerTo(to, { space, const: pointer.const ?? false, volatile: pointer.volatile ?? false });
   }
   if (!accesses || type.kind !== "handle") return type;
   const given = argument.kind === "handle" ? argument.access : undefined;

@@ -2,7 +2,7 @@
 import type { Dialect } from "../analysis.js";
 import { IMAGES, VECTOR } from "../builtins/table.js";
 import { type Numeric, numeric, numericName, SCALARS, type ScalarName, type Type } from "../types.js";
-import { VOID } from "./type-rules.js";
+import { atomicOf, VOID } from "./type-rules.js";
 
 // These are plain integers to everyone else. The checker tells them apart by the identity of their objects.
 const SIZE = { 32: numeric("uint"), 64: numeric("ulong") };
@@ -27,16 +27,17 @@ const ATOMIC_ELEMENTS: readonly ScalarName[] = ["int", "uint", "long", "ulong", 
 const SINCE_2: ReadonlyMap<string, Type> = new Map<string, Type>([
   ["memory_order", numeric("uint")],
   ["memory_scope", numeric("uint")],
-  ["atomic_flag", numeric("int")],
-  ...ATOMIC_ELEMENTS.map((element): Entry => [`atomic_${element}`, numeric(element)]),
+  ["atomic_flag", atomicOf("int")],
+  ...ATOMIC_ELEMENTS.map((element): Entry => [`atomic_${element}`, atomicOf(element)]),
 ]);
-const ATOMIC: ReadonlySet<Type> = new Set([...SINCE_2].flatMap(([name, type]) => (/^atomic/.test(name) ? type : [])));
 
 export function standardType(name: string, dialect: Dialect): Type | undefined {
   const type = ALWAYS.get(name) ?? (dialect.version >= 200 ? SINCE_2.get(name) : undefined);
   if (type) return type;
-  if (/^(atomic_)?(size|uintptr)_t$/.test(name)) return sizeType(dialect);
-  return /^(atomic_)?(ptrdiff|intptr)_t$/.test(name) ? differenceType(dialect) : undefined;
+  const [, atomic, stem] = /^(atomic_)?(size|uintptr|ptrdiff|intptr)_t$/.exec(name) ?? [];
+  if (!stem) return undefined;
+  const integer = stem === "size" || stem === "uintptr" ? sizeType(dialect) : differenceType(dialect);
+  return atomic ? atomicOf(integer.element) : integer;
 }
 
 export function sizeType(dialect: Dialect): Numeric {
@@ -50,8 +51,4 @@ export function differenceType(dialect: Dialect): Numeric {
 /** `size_t` and its kin, whose width the host cannot know. */
 export function isAddressSized(type: Type): boolean {
   return ADDRESS_SIZED.has(type);
-}
-
-export function isAtomic(type: Type): boolean {
-  return ATOMIC.has(type);
 }

@@ -18,12 +18,13 @@ interface Enclosure {
   readonly cases?: { readonly type: Type; readonly seen: Set<Lane | "default"> };
 }
 
+const FLOAT_MODE = /^\s*((OPENCL|STDC)\s+FP_CONTRACT|clang\s+fp)\b/;
 const LOOP_HINT = /^\s*(unroll|nounroll|clang\s+loop)\b/;
 
 export function checkStatements(c: Context, statements: readonly Statement[], enclosure: Enclosure): void {
   for (const [position, statement] of statements.entries()) {
     c.place = statement.at ?? c.place;
-    if (statement.kind === "Pragma") checkPragma(c, statement, statements.at(position + 1));
+    if (statement.kind === "Pragma") checkPragma(c, statement, statements, position);
     else checkStatement(c, statement, enclosure);
   }
 }
@@ -145,8 +146,12 @@ function checkReturn(c: Context, node: Return): void {
   } else c.error(node, "return", "return needs a value here");
 }
 
-function checkPragma(c: Context, node: Pragma, next: Statement | undefined): void {
+function checkPragma(c: Context, node: Pragma, block: readonly Statement[], position: number): void {
   const { text } = node;
+  const next = block.at(position + 1);
+  if (c.frame && FLOAT_MODE.test(text) && block.slice(0, position).some(({ kind }) => kind !== "Pragma")) {
+    c.error(node, "pragma", `#pragma ${text} must open its block`);
+  }
   if (LOOP_HINT.test(text)) {
     const continues = next?.kind === "Opaque" || (next?.kind === "Pragma" && LOOP_HINT.test(next.text));
     if (!next || !(isLoop(next) || continues)) c.error(node, "pragma", `#pragma ${text} must stand before a loop`);

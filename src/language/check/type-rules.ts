@@ -34,6 +34,17 @@ const RANKED: readonly ScalarName[] = [
   "double",
 ];
 
+// An atomic type is a plain scalar to everyone else. The checker tells it by the identity of its object.
+const ATOMICS = new Map(RANKED.map((element) => [element, numeric(element)]));
+
+export function atomicOf(element: ScalarName): Numeric {
+  return ATOMICS.get(element) ?? numeric(element);
+}
+
+export function isAtomic(type: Type): boolean {
+  return type.kind === "numeric" && type === ATOMICS.get(type.element);
+}
+
 export function rankOf(type: Numeric): number {
   return RANKED.indexOf(type.element);
 }
@@ -110,7 +121,8 @@ export function compatible(a: Type, b: Type): boolean {
   if (a.kind === "array" && b.kind === "array") {
     return Boolean(a.length === b.length || a.unsized || b.unsized) && compatible(a.of, b.of);
   }
-  return sameType(a, b) && (a.kind !== "handle" || b.kind !== "handle" || a.access === b.access);
+  if (a.kind === "handle" && b.kind === "handle") return a.name === b.name && a.access === b.access;
+  return sameType(a, b) && isAtomic(a) === isAtomic(b);
 }
 
 export function sameStorage(a: Storage, b: Storage): boolean {
@@ -121,7 +133,7 @@ export function sameStorage(a: Storage, b: Storage): boolean {
 export function describe(type: Type): string {
   switch (type.kind) {
     case "numeric":
-      return numericName(type);
+      return `${isAtomic(type) ? "atomic_" : ""}${numericName(type)}`;
     case "pointer": {
       const { space, const: isConst, volatile } = type.storage;
       return `${space} ${isConst ? "const " : ""}${volatile ? "volatile " : ""}${describe(type.to)} *`;

@@ -4,9 +4,9 @@ import type { AddressSpace, Storage, Type } from "../types.js";
 import { isConstantInitialiser } from "./constant-initialisers.js";
 import { type Context, storageIn, type Written } from "./context.js";
 import { checkHalf } from "./conversions.js";
-import { convertedValue } from "./fold.js";
+import { convertedValue, isExactInteger } from "./fold.js";
 import { checkInitialiser } from "./initialisers.js";
-import { compatible, describe, innermost, isComplete, isHandle, sameStorage } from "./type-rules.js";
+import { compatible, describe, innermost, isComplete, isHandle, isInteger, sameStorage } from "./type-rules.js";
 import { readAttributes, resolveType } from "./written-types.js";
 
 export function checkVariable(c: Context, node: Variable): void {
@@ -88,10 +88,10 @@ function initialise(c: Context, node: Variable, declared: Type, storage: Storage
   if (!init) return;
   const type = checkInitialiser(c, init, declared);
   const isReadOnly = (storage.const || storage.space === "constant") && !storage.volatile;
-  const mustBeConstant = isLasting || storage.space === "constant";
-  const isConstant = (mustBeConstant || isReadOnly) && isConstantInitialiser(c, init);
-  if (mustBeConstant && !isConstant) c.error(node, "not-constant", `the initialiser of ${node.name} must be constant`);
-  if (isReadOnly && isConstant) c.constantVariables.add(node);
-  const source = init.kind === "InitList" ? (init.items.at(0) ?? init) : init;
-  c.facts.set(node, { type, storage, value: isReadOnly ? convertedValue(c.factsOf(source), type) : undefined });
+  if ((isLasting || storage.space === "constant") && !isConstantInitialiser(c, init)) {
+    c.error(node, "not-constant", `the initialiser of ${node.name} must be constant`);
+  }
+  const source = c.factsOf(init.kind === "InitList" ? (init.items.at(0) ?? init) : init);
+  const value = isReadOnly ? convertedValue(source, type) : undefined;
+  c.facts.set(node, { type, storage, value, exact: value !== undefined && isInteger(type) && isExactInteger(source) });
 }

@@ -47,7 +47,7 @@ function resolveBase(c: Context, syntax: Exclude<TypeSyntax, ArrayType>): Writte
   }
 }
 
-function unqualified(type: Type): Written {
+export function unqualified(type: Type): Written {
   return { type, const: false, volatile: false };
 }
 
@@ -66,7 +66,9 @@ function qualify(c: Context, syntax: TypeSyntax, written: Written, qualifier: Qu
       if (qualifier === "read_write" && c.dialect.version < 200) {
         c.error(syntax, "qualifier", "read_write needs OpenCL C 2.0");
       }
-      return type.kind === "handle" ? { ...written, type: { ...type, access: qualifier } } : written;
+      if (type.kind === "handle" && type.access) return { ...written, type: { ...type, access: qualifier } };
+      if (type.kind !== "unknown") c.error(syntax, "qualifier", `${qualifier} needs an image`);
+      return written;
     default:
       if (written.space && written.space !== qualifier) c.error(syntax, "address-space", "two address spaces");
       if (qualifier === "generic" && c.dialect.version < 200) {
@@ -109,7 +111,7 @@ function resolveArray(c: Context, syntax: ArrayType): Written {
     c.error(syntax, "incomplete-type", `there are no arrays of ${describe(of)}`);
   }
   if (!syntax.length) return { ...element, type: { kind: "array", of, length: 0, unsized: true } };
-  const length = integerConstant(c, syntax.length);
+  const length = integerConstant(c, syntax.length, true);
   if (length === undefined) return { ...element, type: UNKNOWN };
   if (length < 0 || length >= 2 ** 53) c.error(syntax, "array-length", `an array cannot have ${length} elements`);
   else if (Number(length) === 0) c.warn(syntax, "zero-length-array", "an array has no elements");

@@ -1,7 +1,7 @@
 import { stringValue } from "../../literals.js";
 import { type Conversion, formatMismatch, parseFormat } from "../../printf-format.js";
 import type { Call } from "../../tree.js";
-import { sizeOf, type Type } from "../../types.js";
+import { isFloat, sizeOf, type Type } from "../../types.js";
 import type { Context, Facts } from "../context.js";
 
 /** A call of printf that is undefined, or that clang's `-Wformat` dislikes. */
@@ -20,10 +20,10 @@ export function checkFormat(c: Context, call: Call, args: readonly Facts[]): voi
 }
 
 function blemish(text: string, types: readonly Type[]): string | undefined {
-  if (text === "" || text.includes("\0")) return "the format is empty, or holds a zero byte";
+  if (text.includes("\0")) return "the format holds a zero byte";
   const conversions = parseFormat(text).filter((piece) => typeof piece !== "string");
   if (conversions.length < types.length) return "printf has more arguments than its format uses";
-  const loose = conversions.find((conversion, i) => ignoresFlag(conversion) || narrows(conversion, types[i]));
+  const loose = conversions.find((conversion, i) => ignoresFlag(conversion) || hasWrongLength(conversion, types[i]));
   return loose && `"${loose.text}" has a flag or length that does not suit it`;
 }
 
@@ -31,7 +31,7 @@ function ignoresFlag({ flags }: Conversion): boolean {
   return (flags.includes(" ") && flags.includes("+")) || (flags.includes("0") && flags.includes("-"));
 }
 
-function narrows({ length, lanes }: Conversion, type: Type): boolean {
-  if (lanes > 1 || type.kind !== "numeric") return false;
-  return (length === "h" && sizeOf(type) !== 2) || (length === "hh" && sizeOf(type) !== 1);
+function hasWrongLength({ length, lanes }: Conversion, type: Type): boolean {
+  if (!length || lanes > 1 || type.kind !== "numeric") return false;
+  return isFloat(type) || sizeOf(type) !== (length === "hh" ? 1 : length === "h" ? 2 : 8);
 }
