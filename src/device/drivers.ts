@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { decodeText } from "../text.js";
 import type { Environment } from "./environment.js";
 
 const SYSTEM_VENDORS = "/etc/OpenCL/vendors";
+const WINDOWS_VENDORS = "HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors";
 const OCLGRIND_FOLDERS = ["/usr/lib/oclgrind", "/usr/lib64/oclgrind", "/usr/lib", "/usr/local/lib"];
 
 /** An installable client driver (ICD), as the OpenCL loader is told of it. */
@@ -16,8 +18,15 @@ export interface Driver {
   readonly flaw?: string;
 }
 
-/** The drivers that the loader would load, and where. `installedDrivers` in doctor.ts is the list for people. */
-export function registeredDrivers(environment: Environment): Driver[] {
+/** The drivers that this machine's loader is told of, as a vendor wants them listed. */
+export function installedDrivers(): Driver[] {
+  if (process.platform !== "win32") return registeredDrivers(process.env);
+  const { stdout } = spawnSync("reg", ["query", WINDOWS_VENDORS], { encoding: "utf8", windowsHide: true });
+  const entries = [...(stdout ?? "").matchAll(/^ +(.+?) +REG_DWORD +0x0\b/gm)];
+  return [...namedDrivers(process.env), ...entries.map(([, library]) => ({ library, origin: WINDOWS_VENDORS }))];
+}
+
+function registeredDrivers(environment: Environment): Driver[] {
   const vendors = environment.OPENCL_VENDOR_PATH || SYSTEM_VENDORS;
   return [...namedDrivers(environment), ...readVendors(environment.OCL_ICD_VENDORS || vendors, vendors)];
 }
@@ -34,7 +43,9 @@ export function candidateDrivers(side: Environment = {}, wanted?: RegExp): Drive
   const unregistered = unregisteredDrivers(environment).filter(
     ({ library }) => !environment.OCL_ICD_VENDORS || wanted?.test(library),
   );
-  return distinct([...registeredDrivers(environment), ...unregistered]);
+  const registered = registeredDrivers(environment);
+  // The loader may have been built to look in a folder of its own.
+  return distinct([...(registered.length > 0 ? registered : [{ library: "" }]), ...unregistered]);
 }
 
 function namedDrivers(environment: Environment): Driver[] {

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import type { Side } from "../case/case.js";
 import type { Device } from "./device.js";
-import { chooseDevice } from "./discovery.js";
-import { expandEnvironment } from "./environment.js";
-import { Pool } from "./pool.js";
+import { openLocalDevice } from "./pool.js";
+import { isRemote } from "./remote/address.js";
+import { openRemoteDevice } from "./remote/remote-device.js";
 
 export interface OpenOptions {
   /** The most runs at once. By default, one for each core. */
@@ -15,6 +15,5 @@ export async function openDevice(
   side: Pick<Side, "device" | "env">,
   { jobs = availableParallelism() }: OpenOptions = {},
 ): Promise<Required<Device>> {
-  const environment = expandEnvironment(side);
-  return new Pool(side.device, await chooseDevice(side.device, environment), environment, jobs);
+  return isRemote(side.device) ? openRemoteDevice(side, jobs) : openLocalDevice(side, jobs);
 }

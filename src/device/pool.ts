@@ -1,8 +1,9 @@
-import type { Launch } from "../case/case.js";
+import type { Launch, Side } from "../case/case.js";
 import { InputError } from "../errors.js";
 import type { Device, DeviceInfo, Outcome, RunOptions } from "./device.js";
-import type { Choice } from "./discovery.js";
-import type { Environment } from "./environment.js";
+import { type Choice, chooseDevice } from "./discovery.js";
+import { type Environment, expandEnvironment } from "./environment.js";
+import { withReadableHeaders } from "./headers.js";
 import type { FoundDevice } from "./protocol.js";
 import { once, RunQueue } from "./queue.js";
 import { Mishap, unlessDiskIsFull, withRetries } from "./retry.js";
@@ -13,13 +14,20 @@ const GRACE_MILLISECONDS = 1500;
 /** Two workers lost within this many runs mean that more will be. */
 const RECENT_RUNS = 20;
 
+const WARM_UP: Launch = { source: "kernel void k() {}", file: "k.cl", kernel: "k", options: "", global: [1], args: [] };
+
 interface Member {
   readonly worker: Worker;
   readonly ready: Promise<void>;
 }
 
+export async function openLocalDevice(side: Pick<Side, "device" | "env">, jobs: number): Promise<Required<Device>> {
+  const environment = expandEnvironment(side);
+  return new Pool(side.device, await chooseDevice(side.device, environment), environment, jobs);
+}
+
 /** A device on this machine: up to `jobs` warm workers, and a spare while workers keep being lost. */
-export class Pool implements Device {
+class Pool implements Device {
   readonly #queue: RunQueue;
   readonly #workers = new Set<Worker>();
   /** In the order to take them in: the last one used is the likeliest to hold the data, and the last started is not ready. */
@@ -45,13 +53,14 @@ export class Pool implements Device {
   run(launch: Launch, options: RunOptions = {}): Promise<Outcome> {
     const onBuild = once(options.onBuild);
     return this.#queue.add((signal) => {
-      const attempt = () => unlessDiskIsFull(() => this.#attempt(launch, { ...options, onBuild }, signal));
+      const readable = withReadableHeaders(launch);
+      const attempt = () => unlessDiskIsFull(() => this.#attempt(readable, { ...options, onBuild }, signal));
       return withRetries(this.name, attempt, signal);
     }, options.signal);
   }
 
   async warm(): Promise<void> {
-    while (this.#idle.length + this.#busy < this.jobs && this.#startAhead());
+    while (this.#idle.length + this.#busy < this.jobs && this.#startAhead(false));
     await Promise.allSettled(this.#idle.map(({ ready }) => ready));
   }
 
@@ -90,10 +99,11 @@ export class Pool implements Device {
 
   #take(fresh: boolean): Member {
     this.#idle = this.#idle.filter(({ worker }) => worker.alive);
-    const index = this.#idle.findIndex(({ worker }) => !(fresh && worker.used));
+    const fits = ({ worker }: Member) => !(fresh && worker.used);
+    const index = this.#idle.findIndex(fits);
     const member = index < 0 ? this.#start() : this.#idle.splice(index, 1)[0];
     this.#busy++;
-    if (this.#losingWorkers && this.#idle.every(({ worker }) => worker.used)) this.#startAhead();
+    if (this.#losingWorkers && !this.#idle.some(fits)) this.#startAhead(fresh);
     return member;
   }
 
@@ -101,7 +111,7 @@ export class Pool implements Device {
     this.#busy--;
     this.#losses = [...this.#losses.slice(1 - RECENT_RUNS), fresh || !member.worker.alive];
     if (member.worker.alive) this.#idle.unshift(member);
-    else if (this.#losingWorkers) this.#startAhead();
+    else if (this.#losingWorkers) this.#startAhead(fresh);
     while (this.#idle.length + this.#busy > this.jobs + Number(this.#losingWorkers)) {
       // Where runs want fresh workers, the used ones are the ones to spare.
       void (fresh ? this.#idle.shift() : this.#idle.pop())?.worker.stop();
@@ -109,14 +119,21 @@ export class Pool implements Device {
   }
 
   /** Whether a worker was started. If none can be, the run that needs one will say why. */
-  #startAhead(): boolean {
+  #startAhead(fresh: boolean): boolean {
     if (this.#queue.closed) return false;
     try {
-      this.#idle.push(this.#start());
+      const { worker, ready } = this.#start();
+      this.#idle.push(this.#enrol(worker, fresh ? ready : ready.then(() => this.#warmUp(worker))));
       return true;
     } catch {
       return false;
     }
+  }
+
+  /** A driver's first build loads its library of built-ins, which takes PoCL as long as three more builds. */
+  async #warmUp(worker: Worker): Promise<void> {
+    const isWanted = !this.#idle.some((member) => member.worker === worker);
+    if (!isWanted) await worker.run(WARM_UP, { buildOnly: true });
   }
 
   #start(): Member {

@@ -10,7 +10,7 @@ import { killGroup, removeFolder, SCRATCH_PREFIX } from "./leftovers.js";
 
 const JANITOR = fileURLToPath(new URL("../../dist/device/janitor.js", import.meta.url));
 
-const root = join(resolve(tmpdir()), `${SCRATCH_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
+const root = resolve(tmpdir(), `${SCRATCH_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
 const children = new Set<number>();
 let janitor: ChildProcess | undefined;
 

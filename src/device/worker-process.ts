@@ -24,7 +24,7 @@ export type Event = Reply | { readonly type: "ended"; readonly signal: string } 
 
 /** The process of one worker: its streams, its folder and its end. It keeps Node alive only while it is waited for. */
 export class WorkerProcess {
-  readonly folder = scratchFolder();
+  readonly #folder = scratchFolder();
   readonly stdout: Tap;
   readonly stderr: Tap;
   readonly #child: ChildProcess;
@@ -36,9 +36,8 @@ export class WorkerProcess {
   constructor(driver: Driver, sideEnvironment: Environment) {
     const marker = randomUUID();
     // Detached, so that the terminal's Ctrl-C does not reach it and pass for a crash.
-    this.#child = spawn(process.execPath, [ENTRY, marker, driver.library], {
-      cwd: this.folder,
-      env: prepareEnvironment(driver, sideEnvironment, this.folder),
+    this.#child = spawn(process.execPath, [ENTRY, marker, this.#folder, driver.library], {
+      env: prepareEnvironment(driver, sideEnvironment, this.#folder),
       stdio: ["ignore", "pipe", "pipe", "overlapped"],
       detached: true,
       windowsHide: true,
@@ -103,7 +102,7 @@ export class WorkerProcess {
 
   #end(ending: string): void {
     this.#ending ??= ending;
-    removeFolder(this.folder);
+    removeFolder(this.#folder);
     this.#notify();
   }
 

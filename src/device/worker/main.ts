@@ -1,7 +1,6 @@
-/** The only kind of process that loads a driver. Its arguments are the marker and the driver's library. */
+/** The only kind of process that loads a driver. Its arguments are the marker, its scratch folder and the driver's library. */
 import { writeSync } from "node:fs";
 import { Socket } from "node:net";
-import type { Launch } from "../../case/case.js";
 import { readMessages, sendMessage } from "../channel.js";
 import type { Stage } from "../device.js";
 import { killGroup } from "../leftovers.js";
@@ -10,14 +9,13 @@ import { MESSAGE_DESCRIPTOR, type Reply, type Request, type RunReply, type RunRe
 import { Job } from "./job.js";
 import { Refusal } from "./opencl.js";
 import { discover, type Session } from "./platforms.js";
-import { enterSources } from "./sources.js";
+import { enterSources, type Sources } from "./sources.js";
 import { crashQuietly, flushStreams } from "./system.js";
 
 const LEAK_BYTES = 256 * 2 ** 20;
 const MEMORY_CHECK_MILLISECONDS = 50;
 
-const [marker, library] = process.argv.slice(2);
-const scratch = process.cwd();
+const [marker, scratch, library] = process.argv.slice(2);
 const parent = new Socket({ fd: MESSAGE_DESCRIPTOR });
 const unpacker = new Unpacker();
 let session: Session;
@@ -53,7 +51,11 @@ function watchMemory(allowance: number): NodeJS.Timeout {
   }, MEMORY_CHECK_MILLISECONDS);
 }
 
-async function perform(job: Job, launch: Launch, buildOnly: boolean): Promise<Pick<RunReply, "result" | "seconds">> {
+async function perform(
+  job: Job,
+  { launch, tidy }: Sources,
+  buildOnly: boolean,
+): Promise<Pick<RunReply, "result" | "seconds">> {
   const seconds = { build: 0, run: 0 };
   async function during<T>(stage: Stage, work: () => Promise<T>): Promise<T> {
     await announce({ type: "stage", stage });
@@ -68,15 +70,15 @@ async function perform(job: Job, launch: Launch, buildOnly: boolean): Promise<Pi
     return { result: { changes: changesOf(launch, buffers) }, seconds };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { result: { error: error.error, log: error.log }, seconds };
+    return { result: { error: error.error, log: tidy(error.log) }, seconds };
   }
 }
 
 async function run({ parcel, buildOnly, memory }: RunRequest): Promise<void> {
-  const launch = enterSources(unpacker.unpack(parcel), scratch);
+  const sources = enterSources(unpacker.unpack(parcel), scratch);
   const job = new Job(session);
   const watch = watchMemory(memory);
-  const performed = await perform(job, launch, buildOnly);
+  const performed = await perform(job, sources, buildOnly);
   clearInterval(watch);
   await announce({ type: "left" });
   await send({ type: "done", ...performed, bloated: isBloated });

@@ -1,0 +1,64 @@
+import { findCompiler } from "./compiler.js";
+import { type Probe, surveyDrivers } from "./discovery.js";
+import { nameDevices } from "./names.js";
+import type { Trouble } from "./protocol.js";
+import { INSTALL_COMPILER, INSTALL_DRIVER, INSTALL_LOADER } from "./remedies.js";
+
+/** With an `error`, no kernel can run on this machine's drivers. With a `warning`, something else cannot be done. */
+export interface Finding {
+  readonly level: "ok" | "warning" | "error";
+  readonly subject: "loader" | "driver" | "device" | "compiler";
+  readonly message: string;
+  readonly remedy?: string;
+}
+
+/** What works on this machine and what does not, with the remedy for each fault. */
+export async function diagnose(): Promise<Finding[]> {
+  return [...examineOpenCL(await surveyDrivers()), examineCompiler()];
+}
+
+function examineOpenCL(probes: readonly Probe[]): Finding[] {
+  const missing = probes.find(({ trouble }) => trouble?.kind === "no-loader")?.trouble;
+  if (missing) {
+    const message = `The OpenCL loader is missing: ${missing.detail}`;
+    return [{ level: "error", subject: "loader", message, remedy: INSTALL_LOADER }];
+  }
+  return [...probes.flatMap(examineDriver), ...examineDevices(probes)];
+}
+
+function examineDriver({ driver: { library, origin }, trouble }: Probe): Finding[] {
+  if (!trouble || !origin) return [];
+  const fault = trouble.kind === "not-loaded" ? "does not load" : "has no device";
+  const message = `The driver ${library && `${library} `}from ${origin} ${fault}: ${trouble.detail}`;
+  return [{ level: "warning", subject: "driver", message, remedy: remedyFor(trouble, origin) }];
+}
+
+function remedyFor({ kind, detail }: Trouble, origin: string): string {
+  if (kind === "no-device") {
+    return "If this machine has its hardware, check the kernel module and your access to it (groups render and video).";
+  }
+  if (/GLIBCXX|CXXABI/.test(detail)) return "It needs a newer C++ library: name its libstdc++.so.6 in LD_PRELOAD.";
+  return `Install the driver again, with the libraries that it needs, or remove its entry in ${origin}.`;
+}
+
+function examineDevices(probes: readonly Probe[]): Finding[] {
+  const devices = nameDevices(probes.flatMap(({ devices }) => devices));
+  if (devices.length > 0) {
+    return devices.map(({ name, device, platform, driverVersion }) => ({
+      level: "ok",
+      subject: "device",
+      message: `${name}: ${device} (${platform} ${driverVersion})`,
+    }));
+  }
+  const vendors = process.env.OCL_ICD_VENDORS;
+  const remedy = `${vendors ? `OCL_ICD_VENDORS limits the search to ${vendors}. Unset it, or: ` : ""}${INSTALL_DRIVER}`;
+  return [{ level: "error", subject: "device", message: "No driver offers an OpenCL device.", remedy }];
+}
+
+function examineCompiler(): Finding {
+  const compiler = findCompiler();
+  if (compiler) return { level: "ok", subject: "compiler", message: `C compiler: ${compiler}` };
+  const cause = process.env.CC ? `The C compiler in CC, ${process.env.CC}, does not run` : "There is no C compiler";
+  const message = `${cause}. Capturing a program needs one, and so does testing a report's C program.`;
+  return { level: "warning", subject: "compiler", message, remedy: INSTALL_COMPILER };
+}

@@ -1,0 +1,104 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
+import type { Launch } from "../case/case.js";
+import { preprocessorOptions } from "../language/options.js";
+import { decodeText } from "../text.js";
+import { mapIncludeOptions } from "./include-options.js";
+
+/** Also matches in comments and in branches that are not taken, which only brings a file too many. */
+const INCLUDE = /(#[ \t]*include[ \t]*["<])([^">\r\n]+)(?=[">])/g;
+
+export function needsHeaders({ source, options }: Launch): boolean {
+  return /#\s*include/.test(source) || options.includes("-include");
+}
+
+/** The launch with the text of all that it includes, for a driver that cannot see the user's folder. */
+export function withHeaders(launch: Launch): Launch {
+  return needsHeaders(launch) ? new Gatherer(launch).gather() : { ...launch, headers: undefined };
+}
+
+/** For a driver on this machine. It builds from the user's own files, unless they are in a form that it cannot read. */
+export function withReadableHeaders(launch: Launch): Launch {
+  if (!needsHeaders(launch)) return { ...launch, headers: undefined };
+  const gatherer = new Gatherer(launch);
+  const copy = gatherer.gather();
+  return gatherer.needsCopy ? copy : { ...launch, headers: undefined };
+}
+
+class Gatherer {
+  readonly #folder: string;
+  readonly #searchPath: string[];
+  readonly #headers = new Map<string, string>();
+  needsCopy = false;
+
+  constructor(private readonly launch: Launch) {
+    this.#folder = launch.folder ?? resolve();
+    const folders = this.#optionPaths("-I").map((path) => resolve(this.#folder, path));
+    this.#searchPath = [dirname(resolve(this.#folder, launch.file)), ...folders, this.#folder];
+  }
+
+  gather(): Launch {
+    const { file, headers, options, source } = this.launch;
+    const main = resolve(this.#folder, file);
+    const mended = this.#follow(source, main);
+    for (const name of [...(headers?.keys() ?? []), ...this.#optionPaths("-include")]) {
+      if (resolve(this.#folder, name) !== main) this.#find(name, this.#folder);
+    }
+    return {
+      ...this.launch,
+      source: mended,
+      file: this.#nameOf(main),
+      folder: this.#folder,
+      options: mapIncludeOptions(options, (path) => (isAbsolute(path) ? this.#nameOf(path) : path)),
+      headers: this.#headers,
+    };
+  }
+
+  #optionPaths(flag: string): string[] {
+    const options = preprocessorOptions(this.launch.options).filter((option) => option.flag === flag);
+    return options.map(({ value }) => value.replaceAll("\\", "/"));
+  }
+
+  /** Gathers what the text includes, and gives it back with names that work on any system and in any folder. */
+  #follow(text: string, path: string): string {
+    return text.replace(INCLUDE, (_, directive: string, written: string) => {
+      const name = written.replace(/\\+/g, "/");
+      if (name !== written) this.needsCopy = true;
+      this.#find(name, dirname(path));
+      return directive + (isAbsolute(name) ? this.#nameOf(name, dirname(path)) : name);
+    });
+  }
+
+  /** Takes every file that the name could mean, and leaves the choice to the driver. */
+  #find(included: string, near: string): void {
+    for (const path of [near, ...this.#searchPath].map((folder) => resolve(folder, included))) {
+      const name = this.#nameOf(path);
+      const text = this.#headers.has(name) ? undefined : this.#read(path);
+      if (text === undefined) continue;
+      // Entered before it is followed, since headers may include each other.
+      this.#headers.set(name, text);
+      this.#headers.set(name, this.#follow(text.replace(/\0+$/, ""), path));
+    }
+  }
+
+  #read(path: string): string | undefined {
+    const bytes = this.launch.folder === undefined ? undefined : readIfFile(path);
+    const text = this.launch.headers?.get(this.#nameOf(path)) ?? (bytes && decodeText(bytes));
+    // A NUL means UTF-16, or a file that was saved with its terminator.
+    if (text !== undefined && (!bytes || bytes.includes(0) || text !== decodeText(bytes))) this.needsCopy = true;
+    return text;
+  }
+
+  #nameOf(path: string, from = this.#folder): string {
+    return relative(from, path).replaceAll("\\", "/") || ".";
+  }
+}
+
+function readIfFile(path: string): Buffer | undefined {
+  try {
+    return statSync(path).isFile() ? readFileSync(path) : undefined;
+  } catch {
+    // The driver will say so, if it needs the file.
+    return undefined;
+  }
+}

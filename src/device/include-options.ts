@@ -1,0 +1,15 @@
+import { joinOptions, splitOptions } from "../language/options.js";
+
+const WORD = /(?:"[^"]*"|'[^']*'|\\ |\S)+/g;
+
+/** Changes the path of each `-I` and `-include`. All else keeps its spelling, since drivers differ on quotes. */
+export function mapIncludeOptions(options: string, change: (path: string, flag: string) => string): string {
+  const words = options.match(WORD)?.values() ?? [].values();
+  const changed: string[] = [];
+  for (const word of words) {
+    const [, flag, attached] = /^(-I|-include)(.*)$/s.exec(splitOptions(word)[0] ?? "") ?? [];
+    const path = flag && (attached || splitOptions(words.next().value ?? "")[0]);
+    changed.push(path ? `${flag} ${joinOptions([change(path.replaceAll("\\", "/"), flag)])}` : word);
+  }
+  return changed.join(" ");
+}
