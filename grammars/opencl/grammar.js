@@ -177,6 +177,7 @@ export default grammar(C, {
         $.opaque,
       ),
 
+    switch_statement: ($) => seq("switch", field("condition", $.parenthesized_expression), field("body", $.statement)),
     _loop: ($) => choice($.do_statement, $.while_statement, $.for_statement),
     attributed_statement: ($) => seq(field("attributes", $.attribute_specifier), field("body", $._loop)),
 
@@ -204,12 +205,20 @@ export default grammar(C, {
         $._string,
         $.char_literal,
         $.parenthesized_expression,
+        $.statement_expression,
         $.opaque_expression,
       ),
 
     comma_expression: ($) => prec.left(PREC.COMMA, seq($.expression, repeat1(seq(",", $.expression)))),
     parenthesized_expression: ($) => seq("(", choice($.expression, $.comma_expression), ")"),
+    statement_expression: ($) => seq("(", $.compound_statement, ")"),
     argument_list: ($) => seq("(", commaSep($.expression), ")"),
+
+    subscript_expression: ($) =>
+      prec(
+        PREC.POSTFIX,
+        seq(field("argument", $.expression), "[", field("index", choice($.expression, $.comma_expression)), "]"),
+      ),
 
     assignment_expression: ($) =>
       prec.right(

@@ -6,9 +6,9 @@ export const LIMITS = {
   "source size": { most: 32_000_000, unit: "characters, counting each #include", remedy: "Pass big tables in buffers" },
   "include depth": { most: 200, unit: "files", remedy: "Give a header that includes itself an include guard" },
   "include count": { most: 20_000, unit: "inclusions", remedy: "Give the headers include guards" },
-  "macro depth": { most: 1000, unit: "macros within macros", remedy: "Expand some of them by hand" },
-  "macro expansion": { most: 20_000_000, unit: "steps", remedy: "Use a loop or a function in place of the macro" },
-  "program size": { most: 3_000_000, unit: "tokens after preprocessing", remedy: "Leave out unused code" },
+  "macro depth": { most: 400, unit: "macros within macros", remedy: "Expand some of them by hand" },
+  "macro expansion": { most: 10_000_000, unit: "steps", remedy: "Use a loop or a function in place of the macro" },
+  "program size": { most: 2_000_000, unit: "tokens after preprocessing", remedy: "Leave out unused code" },
   nesting: { most: 1000, unit: "levels of brackets, statements and operators", remedy: "Split this into parts" },
 } as const;
 

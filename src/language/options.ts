@@ -4,7 +4,8 @@
 const DOUBLE_QUOTED = /"((?:\\"|[^"])*)"/.source;
 /** Single quotes group only where they cannot be a character constant. */
 const SINGLE_QUOTED = /(?<!\S)'([^']*)'|(?<==)'(?=[^'\s]*\s)([^']{2,})'/.source;
-const ESCAPED = /\\(["' ])/.source;
+/** Before another option, a backslash ends a Windows folder and escapes no space. */
+const ESCAPED = /\\(["']| (?![ -]))/.source;
 const QUOTING = new RegExp(`${ESCAPED}|${DOUBLE_QUOTED}|${SINGLE_QUOTED}`, "g");
 const WORD = new RegExp(`(?:${QUOTING.source}|'.'|[^\\s\\0])+`, "g");
 const PREPROCESSOR_FLAGS = ["-I", "-D", "-U", "-include"] as const;

@@ -5,7 +5,10 @@ import { countTokens, splitTokens } from "../../src/language/tokens.js";
 
 it.each([
   [" -a\t-b\r\n", ["-a", "-b"]],
-  [String.raw`-IC:\my\kernels -I "C:\Program Files\x"`, [String.raw`-IC:\my\kernels`, "-I", String.raw`C:\Program Files\x`]],
+  [
+    String.raw`-IC:\my\kernels -I "C:\Program Files\x"`,
+    [String.raw`-IC:\my\kernels`, "-I", String.raw`C:\Program Files\x`],
+  ],
   [String.raw`-DA="1 + 2" -DS=\"s\" -Imy\ lib`, ["-DA=1 + 2", '-DS="s"', "-Imy lib"]],
   ["-DC='c' -DD=' ' -DE='1 + 2' '-DF=a b'", ["-DC='c'", "-DD=' '", "-DE=1 + 2", "-DF=a b"]],
   ["-DA='a' -DB='b'", ["-DA='a'", "-DB='b'"]],
@@ -17,8 +20,8 @@ it("splits what it joined", () => {
   const value = fc.string({ unit: fc.constantFrom(...'ab ={},/"', "\\x", "'c'") });
   const word = fc.tuple(fc.constantFrom("-I", "-DA=", ""), value).map((parts) => parts.join(""));
   const property = fc.property(fc.array(word), (words) => {
- expect(splitOptions(joinOptions(words))).toEqual(words);
-});
+    expect(splitOptions(joinOptions(words))).toEqual(words);
+  });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 

@@ -9,8 +9,14 @@ const opaqueIn = (source) => nodesIn(source).flatMap((node) => (node.kind.starts
 
 describe("reads and prints", () => {
   it.each([
-    ["__kernel void k(__global const unsigned int* __restrict__ p) {}", "kernel void k(global const uint *restrict p) {}"],
-    ["unsigned a; long unsigned int b; signed char c; short int d; signed e;", "uint a; ulong b; char c; short d; int e;"],
+    [
+      "__kernel void k(__global const unsigned int* __restrict__ p) {}",
+      "kernel void k(global const uint *restrict p) {}",
+    ],
+    [
+      "unsigned a; long unsigned int b; signed char c; short int d; signed e;",
+      "uint a; ulong b; char c; short d; int e;",
+    ],
     ["int f(); kernel void k(void) {} int g(int, float *);", "int f(void); kernel void k() {} int g(int, float *);"],
     ["int a = 1, *b, c[2][3], (*d)[4], *e[5], *const *f;"],
     ["int (*f(void))[3];"],
@@ -25,6 +31,7 @@ describe("reads and prints", () => {
       "__attribute__((vec_type_hint(float4), const, a(1, 2))) kernel void k() {}",
     ],
     ["kernel void k(read_only image2d_t i, vendor_type *v, global Other *o) {}"],
+    ["kernel void k(read_only pipe int p, write_only pipe float4 q, unsigned long long n) {}"],
     ["struct S s = {.a.b[1] = 2, {1}, [3] = (struct T){1}.x};"],
     ['constant char *s = "a" "b", c = \'\\\'\';'],
     ["int größe, $a, pipe, TRUE, offsetof, constructor;"],
@@ -40,6 +47,7 @@ describe("reads and prints", () => {
     ["do { a; } while (b); do { a; b; } while (c);", "do a; while (b); do { a; b; } while (c);"],
     ["for (int i = 0, *j; i; i++, j--) ; for (;;) break;"],
     ["switch (a) { case 1: case 2:; int b; default:; }"],
+    ["({ int a; b[a, 1]; }); if (c) ({ d; });", "{ int a; b[a, 1]; } if (c) d;"],
     ["switch (a) case 1: b;", "switch (a) { case 1: b; }"],
     ["if (a) end: goto end;", "if (a) { end: goto end; }"],
     ["for (;;)\n#pragma unroll\nfor (;;) a;", "for (;;) { #pragma unroll for (;;) a; }"],
@@ -47,8 +55,14 @@ describe("reads and prints", () => {
     ["((a) + (b * c)) - (d - e); a-1; -(-a); -(--a); &(&a);", "a + b * c - (d - e); a - 1; - -a; - --a; & &a;"],
     ["a || b && c; a & b | c << 1 + d; a < b == c;", "a || (b && c); (a & b) | (c << (1 + d)); (a < b) == c;"],
     ["*p++; (*p)++; -a--; f((a, b), c); (a ? b : c) ? d : e ? f : g; a = b += c;"],
-    ["sizeof a + sizeof(int) - vec_step(float4) * _Alignof(int);", "sizeof(a) + sizeof(int) - vec_step(float4) * __alignof__(int);"],
-    ["(float4)(a).x; (float4)((a + b).x); (int4)a.x; (int)(a + b).x;", "((float4)(a)).x; (float4)((a + b).x); (int4)a.x; (int)(a + b).x;"],
+    [
+      "sizeof a + sizeof(int) - vec_step(float4) * _Alignof(int);",
+      "sizeof(a) + sizeof(int) - vec_step(float4) * __alignof__(int);",
+    ],
+    [
+      "(float4)(a).x; (float4)((a + b).x); (int4)a.x; (int)(a + b).x;",
+      "((float4)(a)).x; (float4)((a + b).x); (int4)a.x; (int)(a + b).x;",
+    ],
     ["1.5h + 0x1p-3f + .5e+2 + 07UL; v.s01.hi; p->q[1];"],
   ])("%s", (source, expected = source) => {
     expect(oneLine(print(parseProgram(`void f() { ${source} }`)))).toBe(`void f(void) { ${expected} }`);
@@ -113,7 +127,8 @@ describe("carries the least that it can as text", () => {
 });
 
 describe("// clshrink: keep", () => {
-  const keptIn = (source) => nodesIn(source).flatMap((node) => (node.keep ? `${node.kind} ${node.name ?? ""}`.trim() : []));
+  const keptIn = (source) =>
+    nodesIn(source).flatMap((node) => (node.keep ? `${node.kind} ${node.name ?? ""}`.trim() : []));
   it.each([
     ["// clshrink: keep\nvoid f() { a; }\nvoid g() {}", ["Function f"]],
     ["void f() { // clshrink: keep\n a; }", ["Function f"]],
@@ -144,6 +159,11 @@ it("takes long lists, and trees as deep as the limit", () => {
   const program = parseProgram(`int t[] = {${"1, ".repeat(150_000)}}; int a = 1${" + 1".repeat(990)};
     void f() { switch (a) { ${"case 1: ".repeat(5000)} ${"if (a) b; else ".repeat(490)}; } ${"{".repeat(990)}${"}".repeat(990)} }`);
   expect(nodesOf(parseProgram(print(program))).length).toBe(nodesOf(program).length);
+});
+
+it("carries a statement with too long a chain of operators as text", () => {
+  const statement = `a = 1${" + 1".repeat(20_000)};`;
+  expect(opaqueIn(`void f() { b; ${statement} }`)).toEqual([statement]);
 });
 
 it("lays a program out for reading", () => {

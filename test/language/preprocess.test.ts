@@ -36,9 +36,15 @@ describe("macros", () => {
     ["#define F() 1\n#define G(x) [x]\nF() G() G((a, b))", "1 [] [(a, b)]"],
     ["#define F(x) x * G\n#define G(x) F(x)\nF(2)(9)", "2 * 9 * G"],
     ["#define ID(x) x\n#define SELF 1 + SELF\nID(ID(SELF)) ID(ID)(2)", "1 + SELF ID(2)"],
-    ["#define S(x) #x\nS(  a  +\n b) S(\"q\\n\" '\"') S()", String.raw`"a + b" "\"q\\n\" '\"'" ""`],
-    ["#define S(x) #x\n#define X(x) S(x)\n#define N 4\n#define D a/b\nS(N) X(N) X(D/N.h) X(D/c.h)", '"N" "4" "a/b/4.h" "a/b/c.h"'],
-    ["#define C(a, b) a ## b\n#define N 4\n#define X(a, b) C(a, b)\nC(int, N) X(int, N) C(1.5, f) C(<, <=)", "intN int4 1.5f <<="],
+    ['#define S(x) #x\nS(  a  +\n b) S("q\\n" \'"\') S()', String.raw`"a + b" "\"q\\n\" '\"'" ""`],
+    [
+      "#define S(x) #x\n#define X(x) S(x)\n#define N 4\n#define D a/b\nS(N) X(N) X(D/N.h) X(D/c.h)",
+      '"N" "4" "a/b/4.h" "a/b/c.h"',
+    ],
+    [
+      "#define C(a, b) a ## b\n#define N 4\n#define X(a, b) C(a, b)\nC(int, N) X(int, N) C(1.5, f) C(<, <=)",
+      "intN int4 1.5f <<=",
+    ],
     ["#define C(a, b, c) [a ## b ## c]\nC(,,) C(x,,) C(,y,) C(x,,z) C(p q,,r s)", "[] [x] [y] [xz] [p qr s]"],
     ["#define C(a) v. ## a\nC(x)", "v.x"],
     ["#define P(f, ...) p(f, ## __VA_ARGS__)\nP(a) P(a,) P(a, b, c)", "p(a) p(a) p(a, b, c)"],
@@ -51,7 +57,7 @@ describe("macros", () => {
     ["#define constructor 1\nconstructor __proto__ toString", "1 __proto__ toString"],
     ["#def\\\nine A 1 \\ \n + 2 /* a\nb */ + 3\nA // c \\\n d", "1 + 2 + 3"],
     ["%:define A <: :> ??< ??>\nA", "[ ] { }"],
-    ["#define L __LINE__\n\nL __FILE__\n#line 40 \"x.cl\"\n\nL __FILE__", '3 "k.cl" 41 "x.cl"'],
+    ['#define L __LINE__\n\nL __FILE__\n#line 40 "x.cl"\n\nL __FILE__', '3 "k.cl" 41 "x.cl"'],
     ["__COUNTER__ __COUNTER__", "0 1"],
     ["#\n#warning careful\n#if 0\n#bogus don't\n#if 1/0\n#else\nb\n#endif\n#endif\na", "a"],
     ["#if 0\na\n#elif 1\nb\n#elif 1/0\nc\n#else\nd\n#endif", "b"],
@@ -88,7 +94,8 @@ describe("conditions", () => {
 
 describe("a driver's macros", () => {
   it("names those that matter", () => {
-    const source = "#define MINE\n#if defined MINE && AMD > 1\n#endif\n#ifdef __NV\n#endif\nint a = __OPENCL_VERSION__ + b;";
+    const source =
+      "#define MINE\n#if defined MINE && AMD > 1\n#endif\n#ifdef __NV\n#endif\nint a = __OPENCL_VERSION__ + b;";
     expect([...read(source).consulted]).toEqual(["AMD", "__NV", "__OPENCL_VERSION__"]);
   });
 
@@ -197,7 +204,7 @@ describe("limits", () => {
     ["nesting", () => `int a = ${"(".repeat(50_000)}1${")".repeat(50_000)};`],
     ["nesting", () => `int a = 1${" + 1".repeat(50_000)};`],
     ["nesting", () => `int a = ${"- ".repeat(50_000)}1;`],
-    ["nesting", () => `void f() { a${", a".repeat(50_000)}; }`],
+    ["nesting", () => `int a = (1${", 1".repeat(50_000)});`],
     ["nesting", () => `void f() { ${"if (a) b; else ".repeat(5000)}; }`],
     ["nesting", () => `#if ${"!".repeat(50_000)}1\n#endif`],
   ])("refuses by name: %s", (name, source, files) => {

@@ -26,7 +26,11 @@ const named = (...names) => node("NamedType", { qualifiers, name: oneOf(...names
 const { block } = fc.letrec((tie) => {
   const [expression, type, body] = [tie("expression"), tie("type"), tie("block")];
   const recursive = (depthIdentifier, ...choices) => fc.oneof({ maxDepth: 4, depthIdentifier }, ...choices);
-  const declared = { name, type, attributes: fc.array(node("Attribute", { name, args: few(expression) }), { maxLength: 1 }) };
+  const declared = {
+    name,
+    type,
+    attributes: fc.array(node("Attribute", { name, args: few(expression) }), { maxLength: 1 }),
+  };
   const initList = node("InitList", {
     items: few(fc.oneof(expression, node("Designated", { field: name, value: expression }))),
   });
@@ -49,7 +53,11 @@ const { block } = fc.letrec((tie) => {
     ),
     expression: recursive(
       "expression",
-      fc.oneof(node("Name", { name }), node("Number", { text: oneOf("1", "0xe", "2.") }), node("String", { text: constant('"a, (b"') })),
+      fc.oneof(
+        node("Name", { name }),
+        node("Number", { text: oneOf("1", "0xe", "2.") }),
+        node("String", { text: constant('"a, (b"') }),
+      ),
       node("Unary", { operator: oneOf(..."+-!~*&"), operand: expression }),
       node("Update", { operator: oneOf("++", "--"), prefix: fc.boolean(), target: expression }),
       node("Binary", { operator: oneOf(...Object.keys(BINARY_LEVEL)), left: expression, right: expression }),
@@ -100,7 +108,9 @@ const FRAGMENTS = [
   ..."( ) { } [ ] ; , = * : ? . - # ## ... @ ` ' \" \\ /* */ // é \0 \ud800 a T F 1 0x 'c' \"s\"".split(" "),
   ..."int void struct enum typedef if else for do while case default goto sizeof global float4 asm".split(" "),
   ..."__attribute__ _Pragma defined __VA_ARGS__ __VA_OPT__ __has_include __LINE__ _Generic".split(" "),
-  ...["if", "elif", "else", "endif", "ifdef", "include", "line", "pragma", "undef", "define"].map((word) => `\n#${word}`),
+  ...["if", "elif", "else", "endif", "ifdef", "include", "line", "pragma", "undef", "define"].map(
+    (word) => `\n#${word}`,
+  ),
   ...["\n", "\n#define F(a, ...)", "F(", "void f() {", "// clshrink: keep\n"],
 ];
 
@@ -122,12 +132,17 @@ it("reads or refuses any row of tokens", () => {
 it("loses no name from a damaged kernel", () => {
   const path = new URL("../../examples/struct-by-value/kernel.cl", import.meta.url);
   const tokens = splitTokens(print(parseProgram(readFileSync(path, "utf8")))).map((token) => token.text);
-  const damage = fc.tuple(fc.nat(tokens.length), fc.nat(2), oneOf(..."(){}[];,=*:?.@", "else", "if", "for", "struct", "int"));
+  const damage = fc.tuple(
+    fc.nat(tokens.length),
+    fc.nat(2),
+    oneOf(..."(){}[];,=*:?.@", "else", "if", "for", "struct", "int"),
+  );
   const property = fc.property(few(damage), (edits) => {
     const damaged = edits.reduce((row, [at, count, text]) => row.toSpliced(at, count, text), tokens);
-    const names = (row) => row.filter((text) => /^[a-z]\w*$/i.test(text) && text !== "void");
+    // These keywords are dropped where they say nothing.
+    const names = (row) => row.filter((text) => /^[a-z]\w*$/i.test(text) && !/^(void|int|typedef)$/.test(text));
     const printed = splitTokens(print(parseProgram(damaged.join(" ")))).map((token) => token.text);
-    expect(printed).toEqual(expect.arrayContaining(names(damaged).filter((text) => text !== "int")));
+    expect(printed).toEqual(expect.arrayContaining(names(damaged)));
   });
   fc.assert(property, RUNS);
 });

@@ -1,8 +1,7 @@
 // Runs tree-sitter, and copies its tree out of WebAssembly in one walk.
 import { readFileSync } from "node:fs";
 import { Language, Parser, type Tree, type TreeCursor } from "web-tree-sitter";
-import { enforce } from "../limits.js";
-import type { Token } from "../preprocess/lexer.js";
+import { LIMITS } from "../limits.js";
 import type { Span } from "./outline.js";
 
 await Parser.init();
@@ -11,6 +10,8 @@ const language = await Language.load(
 );
 const parser = new Parser().setLanguage(language);
 const IS_NAMED = Array.from(language.types, (_, id) => language.nodeTypeIsNamed(id));
+/** Flat in the grammar, but one level for each part in our tree. */
+const CHAINS = new Set(["comma_expression", "initializer_pair"]);
 
 /** A node of the grammar. Punctuation is left out, unless it has a field's name. */
 export interface Concrete extends Span {
@@ -23,23 +24,16 @@ export function childAt(node: Concrete, field: string): Concrete | undefined {
   return node.children.find((child) => child.field === field);
 }
 
-export function isValid(text: string): boolean {
-  const tree = parseText(text);
-  tree?.delete();
-  return tree !== undefined;
-}
-
-/** The items that the words of a span make, or nothing if they have a syntax error. */
-export function parseSpan(tokens: readonly Token[], words: readonly string[], span: Span) {
-  const tree = parseText(words.slice(span.start, span.end).join(" "));
-  if (!tree) return undefined;
+/** The items that some words make, with their spans counted from `start`. An empty word is part of the one before. */
+export function parseWords(words: readonly string[], start: number): Concrete[] | "invalid" | "too deep" {
+  const tree = parseText(words.join(" "));
+  if (!tree) return "invalid";
   const cursor = tree.walk();
-  try {
-    return new Copier(cursor, tokens, words, span.start).children(0);
-  } finally {
-    cursor.delete();
-    tree.delete();
-  }
+  const copier = new Copier(cursor, words, start);
+  const items = copier.children(0);
+  cursor.delete();
+  tree.delete();
+  return copier.isTooDeep ? "too deep" : items;
 }
 
 /** Gives up at the first error, because tree-sitter's recovery can take long and we do not use it. */
@@ -53,37 +47,42 @@ function parseText(text: string): Tree | undefined {
 
 /** Each leaf is the next word, so no positions need to be asked for. */
 class Copier {
+  isTooDeep = false;
+  private index: number;
+
   constructor(
     private readonly cursor: TreeCursor,
-    private readonly tokens: readonly Token[],
     private readonly words: readonly string[],
-    private index: number,
-  ) {}
+    private readonly first: number,
+  ) {
+    this.index = first;
+  }
 
-  children(depth: number): Concrete[] {
+  children(depth: number, isChain = false): Concrete[] {
     const { cursor } = this;
     const children: Concrete[] = [];
-    if (!cursor.gotoFirstChild()) {
+    this.isTooDeep ||= depth > LIMITS.nesting.most;
+    if (this.isTooDeep || !cursor.gotoFirstChild()) {
       this.skipWord();
       return children;
     }
-    enforce("nesting", depth, this.tokens[this.index].at);
     do {
       const id = cursor.nodeTypeId;
       const type = language.types[id];
       const field = cursor.currentFieldName;
       const start = this.index;
+      const levels = isChain ? children.length + 1 : levelsOf(type, field);
       if (!IS_NAMED[id]) this.skipWord();
-      const inner = IS_NAMED[id] ? this.children(depth + levelsOf(type, field)) : [];
+      const inner = IS_NAMED[id] ? this.children(depth + levels, CHAINS.has(type)) : [];
       if (IS_NAMED[id] || field) children.push({ type, field, start, end: this.index, children: inner });
-    } while (cursor.gotoNextSibling());
+    } while (!this.isTooDeep && cursor.gotoNextSibling());
     cursor.gotoParent();
     return children;
   }
 
   private skipWord(): void {
     do this.index++;
-    while (this.words[this.index] === "");
+    while (this.words[this.index - this.first] === "");
   }
 }
 

@@ -26,6 +26,8 @@ const INTEGER_NAMES = new Map([
   ["char unsigned", "uchar"],
   ["short unsigned", "ushort"],
   ["long unsigned", "ulong"],
+  ["long long", "long long"],
+  ["long long unsigned", "unsigned long long"],
 ]);
 
 /** Where declarators share a struct or enum, the first defines it under `tag` and the others refer to it. */

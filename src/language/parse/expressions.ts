@@ -1,4 +1,3 @@
-import { enforce } from "../limits.js";
 import type { ArithmeticOperator, BinaryOperator, Expression, InitList, Query, Unary } from "../tree.js";
 import { type Concrete, childAt } from "./concrete.js";
 import { describedType } from "./declarations.js";
@@ -75,6 +74,7 @@ export function expression(source: Source, node: Concrete): Expression {
       return initList(source, node);
     case "initializer_pair":
       return designated(source, node);
+    case "statement_expression":
     case "opaque_expression":
       return opaqueExpression(source, node);
     default:
@@ -90,7 +90,6 @@ function opaqueExpression(source: Source, node: Concrete): Expression {
 
 function commaChain(source: Source, operands: readonly Concrete[]): Expression {
   const at = source.at(operands[0]);
-  enforce("nesting", operands.length, at);
   return operands
     .map((operand) => expression(source, operand))
     .reduce((left, right) => ({ kind: "Binary", at, operator: ",", left, right }));
@@ -168,7 +167,6 @@ function initList(source: Source, node: Concrete): InitList {
 
 function designated(source: Source, node: Concrete): Expression {
   const at = source.at(node);
-  enforce("nesting", node.children.length, at);
   return node.children.slice(0, -1).reduceRight(
     (value: Expression, { type, children: [key] }): Expression => ({
       kind: "Designated",

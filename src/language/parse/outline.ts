@@ -50,7 +50,8 @@ export class Outline {
   }
 
   /** The end of a declaration, function or statement: after a `;`, or after braces that hold statements. */
-  itemEnd(start: number, limit = this.tokens.length): number {
+  private itemEnd(start: number): number {
+    const limit = this.tokens.length;
     let hasInitialiser = false;
     for (let i = start; i < limit; i = this.after(i)) {
       const text = this.text(i);
@@ -64,11 +65,11 @@ export class Outline {
     return limit;
   }
 
-  /** The end of the statement at `start`, with its `else` branches. */
+  /** The end of the statement at `start`, with its `else` branches or the `while` of its `do`. */
   statementEnd(start: number): number {
     let end = this.itemEnd(start);
     while (this.text(end) === "else") end = this.itemEnd(end);
-    return end;
+    return this.text(start) === "do" ? this.itemEnd(end) : end;
   }
 
   *topLevel(): Generator<Span> {
@@ -85,19 +86,25 @@ export class Outline {
       const isHead = /^(if|for|while|switch)$/.test(text) && this.text(start + 1) === "(";
       end = isHead ? this.after(start + 1) : this.afterLeadIn(start, body.end);
       if (!isHead && end > start) continue;
-      if (!isHead) end = this.itemEnd(start, body.end);
+      if (!isHead) end = this.afterNext(";", start, body.end);
       yield { start, end, isHead };
     }
+  }
+
+  /** Stops short at the end of the block. */
+  private afterNext(text: string, start: number, limit: number): number {
+    for (let i = start; i < limit; i = this.after(i)) {
+      if (this.text(i) === text) return i + 1;
+      if (this.text(i) === "}") return i;
+    }
+    return limit;
   }
 
   /** Skips one brace, label, pragma or the like, which comes before a statement. */
   private afterLeadIn(start: number, limit: number): number {
     const { kind, text } = this.tokens[start];
     if (kind === "pragma" || /^([{};]|else|do)$/.test(text)) return start + 1;
-    if (text === "case") {
-      for (let i = start; i < limit; i = this.after(i)) if (this.text(i) === ":") return i + 1;
-      return limit;
-    }
+    if (text === "case") return this.afterNext(":", start, limit);
     if (kind === "name" && this.text(start + 1) === ":") return start + 2;
     return /^(for|while|do)$/.test(this.text(this.afterAttributes(start))) ? this.afterAttributes(start) : start;
   }

@@ -1,6 +1,7 @@
+import { enforce } from "../limits.js";
 import type { Token } from "../preprocess/lexer.js";
 import type { Program, TopLevel } from "../tree.js";
-import { isValid, parseSpan } from "./concrete.js";
+import { parseWords } from "./concrete.js";
 import { Outline, type Span } from "./outline.js";
 import { Source } from "./source.js";
 import { collapse, spell, WORDS } from "./spelling.js";
@@ -13,24 +14,28 @@ export function parse(tokens: readonly Token[], file: string): Program {
   const source = new Source(tokens, words);
   const body: TopLevel[] = [];
   for (const span of outline.topLevel()) {
-    const items = parseSpan(tokens, words, span) ?? parseSpan(tokens, hideErrors(outline, words, span), span);
-    if (!items) body.push(opaque(source, span));
-    for (const item of items ?? []) for (const node of topLevel(source, item)) body.push(node);
+    let items = parseWords(words.slice(span.start, span.end), span.start);
+    if (typeof items === "string") {
+      hideErrors(outline, words, span);
+      items = parseWords(words.slice(span.start, span.end), span.start);
+    }
+    if (items === "too deep") enforce("nesting", Number.POSITIVE_INFINITY, source.at(span));
+    else if (items === "invalid") body.push(opaque(source, span));
+    else for (const node of items.flatMap((item) => topLevel(source, item))) body.push(node);
   }
   return { kind: "Program", at: { file, line: 1 }, body };
 }
 
-/** Puts a stand-in for each statement and condition of a function that does not parse alone. */
-function hideErrors(outline: Outline, words: string[], item: Span): string[] {
+/** Puts a stand-in for each statement and condition of a function that does not parse alone, or is too deep. */
+function hideErrors(outline: Outline, words: string[], item: Span): void {
   let open = item.start;
   while (open < item.end && outline.after(open) !== item.end) open = outline.after(open);
-  if (words[open] !== "{") return words;
+  if (words[open] !== "{") return;
   for (const { start, end, isHead } of outline.pieces({ start: open + 1, end: item.end - 1 })) {
-    if (words[start] === "" || isValid(`${words.slice(start, end).join(" ")} {}`)) continue;
+    if (words[start] === "" || Array.isArray(parseWords([...words.slice(start, end), "{", "}"], start))) continue;
     if (!isHead) collapse(words, start, end, WORDS.statement);
     else if (words[start] === "for" || end - start <= 3) {
       collapse(words, start, Math.min(outline.statementEnd(end), item.end - 1), WORDS.statement);
     } else collapse(words, start + 2, end - 1, WORDS.expression);
   }
-  return words;
 }

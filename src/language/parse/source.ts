@@ -14,14 +14,13 @@ export function requiredAt(node: Concrete, field: string): Concrete {
 
 /** The tokens behind the grammar's nodes. */
 export class Source {
-  private readonly unclaimedMarks: Set<number>;
+  private readonly unclaimedMarks = new Set<number>();
   private names: Set<string> | undefined;
 
   constructor(
     private readonly tokens: readonly Token[],
     private readonly words: readonly string[],
   ) {
-    this.unclaimedMarks = new Set();
     for (let i = 0; i < tokens.length; i++) if (tokens[i].mark === "keep") this.unclaimedMarks.add(i);
   }
 
@@ -43,6 +42,13 @@ export class Source {
     let isKept = false;
     for (let i = start; i < end && this.unclaimedMarks.size > 0; i++) isKept = this.unclaimedMarks.delete(i) || isKept;
     return isKept;
+  }
+
+  /** In `case 1: return; // clshrink: keep`, the statement is meant and not its label. */
+  passKeepOn({ start, end }: Span): void {
+    if (this.tokens[end]?.at.line === this.at({ start, end }).line && this.claimKeep({ start, end })) {
+      this.unclaimedMarks.add(end);
+    }
   }
 
   hasKeep({ start, end }: Span): boolean {

@@ -83,8 +83,6 @@ class Speller {
     if (words[open] === "{") {
       this.scan(open + 1, close, { holds: "statements", scopeEnd: close });
       if (!level.hasInitialiser) endDeclaration(level);
-    } else if (words[open] === "(" && words[open + 1] === "{") {
-      collapse(words, open, close + 1, WORDS.expression);
     } else if (words[open] === "(" && level.expectsName) {
       this.scan(open + 1, close, level);
       level.expectsName = false;
@@ -106,6 +104,10 @@ class Speller {
     } else if (TYPE_OPERATORS.test(text) && words[index + 1] === "(") {
       collapse(words, index, outline.after(index + 1), WORDS.expression);
       return outline.after(index + 1);
+    } else if (text === "pipe" && (words[index + 1] === WORDS.name || isTypeWord(words[index + 1]))) {
+      collapse(words, index, index + 2, WORDS.type);
+      startDeclarator(level, WORDS.type);
+      return index + 2;
     } else if (words[index + 1] !== ":") {
       words[index] = this.meaning(index);
       if (words[index] !== WORDS.name) startDeclarator(level, words[index]);

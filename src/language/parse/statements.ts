@@ -33,6 +33,7 @@ function guarded<Item extends Statement>(source: Source, node: Concrete, convert
 }
 
 function statements(source: Source, node: Concrete): Statement[] {
+  if (node.type === "label" || node.type === "case_label") source.passKeepOn(node);
   return guarded(source, node, () => {
     if (node.type === "declaration") return declaration(source, node);
     if (node.type === "labeled_statement") return node.children.flatMap((child) => statements(source, child));
@@ -48,6 +49,8 @@ function statement(source: Source, node: Concrete): Statement {
     case "compound_statement":
       return { kind: "Block", at, body: node.children.flatMap((child) => statements(source, child)) };
     case "expression_statement":
+      // With its value unused, `({ ... });` is a plain block.
+      if (first.type === "statement_expression") return statement(source, first.children[0]);
       return { kind: "ExpressionStatement", at, expression: expression(source, first) };
     case "if_statement":
       return {
@@ -94,9 +97,7 @@ function statement(source: Source, node: Concrete): Statement {
 function body(source: Source, node: Concrete): Block {
   const items = statements(source, node);
   const [first] = items;
-  return node.type === "compound_statement" && first.kind === "Block"
-    ? first
-    : { kind: "Block", at: source.at(node), body: items };
+  return items.length === 1 && first.kind === "Block" ? first : { kind: "Block", at: source.at(node), body: items };
 }
 
 function forInit(source: Source, node: Concrete | undefined): For["init"] {
