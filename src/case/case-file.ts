@@ -1,9 +1,10 @@
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, resolve } from "node:path";
 import { argumentsFrom } from "./arguments.js";
 import type { Case, Side } from "./case.js";
 import { pathFrom, readText } from "./files.js";
 import { parseJson } from "./json.js";
 import { type Written, wholeFrom } from "./numbers.js";
+import { mapIncludePaths, pathWithin } from "./options.js";
 import { CASE_FILE, SIDE, SYMPTOMS, VERSION, validate, wordFrom } from "./schema.js";
 import { type Spot, spotIn } from "./spot.js";
 
@@ -39,17 +40,17 @@ function sideFrom(written: unknown, spot: Spot): Side {
 }
 
 /** The case that a case file's JSON describes, with its paths relative to `folder`. */
-export async function caseFrom(value: unknown, folder: string, spot: Spot): Promise<Case> {
+async function caseFrom(value: unknown, folder: string, spot: Spot): Promise<Case> {
   // Before the keys are checked, since a later version may have others.
   checkVersion(value, spot.at("version"));
   const { source, kernel, options, global, local, offset, args, bad, good, expect } = validate(CASE_FILE, value, spot);
   const sourcePath = pathFrom(folder, source, spot.at("source"));
   return {
     source: await readText(sourcePath, spot.at("source")),
-    file: relative(folder, sourcePath).replaceAll(sep, "/"),
+    file: pathWithin(folder, sourcePath),
     folder,
     kernel: kernel.trim(),
-    options: optionsFrom(options),
+    options: mapIncludePaths(optionsFrom(options), (path) => path.replaceAll("\\", "/")),
     global: sizesFrom(global, 1, spot.at("global")),
     ...(local != null && { local: sizesFrom(local, 1, spot.at("local")) }),
     ...(offset != null && { offset: sizesFrom(offset, 0, spot.at("offset")) }),

@@ -1,13 +1,13 @@
-import { readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { decodeText } from "../text.js";
 import { describeBytes, LIMITS } from "./limits.js";
-import type { Spot } from "./spot.js";
+import { type Spot, spotIn } from "./spot.js";
 import { quote } from "./suggest.js";
 
 const CAUSES = new Map([
-  ["ENOENT", "there is no such file"],
-  ["ENOTDIR", "there is no such file"],
+  ["ENOENT", "there is no such file or folder"],
+  ["ENOTDIR", "there is no such file or folder"],
   ["EACCES", "permission is denied"],
 ]);
 
@@ -47,4 +47,13 @@ export async function readText(path: string, spot: Spot): Promise<string> {
   let end = text.length;
   while (end > 0 && "\0\r\n".includes(text[end - 1])) end--;
   return text.slice(0, end) + text.slice(end).replaceAll("\0", "");
+}
+
+export async function listFolder(path: string): Promise<string[]> {
+  const names = await readdir(path).catch(unreadable(path, spotIn("")));
+  return names.sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }

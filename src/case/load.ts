@@ -1,33 +1,44 @@
-import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Case } from "./case.js";
-import { readCaseFile } from "./case-file.js";
+import { type Loaded, readCaseFile } from "./case-file.js";
+import { isFolder, listFolder } from "./files.js";
+import { findCases, isInterceptFolder } from "./find.js";
 import { checkLaunch } from "./launch.js";
+import { type LoadOptions, optionsFor } from "./options.js";
+import { spotIn } from "./spot.js";
 
-/** For a bare kernel these make the launch. For any other case they change it. */
-export interface LoadOptions {
-  readonly kernel?: string;
-  readonly global?: readonly number[];
-  readonly local?: readonly number[];
-  /** Build options, added to the case's own. */
-  readonly options?: string;
-  /** The seed of a bare kernel's data. */
-  readonly seed?: number;
+export type { LoadOptions };
+
+// The importers are loaded on demand, since they bring the parser with them and a case file needs none.
+
+async function readFolder(folder: string, options: LoadOptions): Promise<Loaded> {
+  const names = await listFolder(folder);
+  if (names.includes("case.json")) return readFile(join(folder, "case.json"), options);
+  if (isInterceptFolder(names)) return (await import("./intercept.js")).readIntercept(folder, options);
+  const found = await findCases(folder);
+  if (found.length === 1) return read(found[0], options);
+  throw spotIn(folder).error(
+    found.length === 0
+      ? "there is no case.json in this folder, and no other case. Name a case file, a .cl or .sim file, or a capture."
+      : `there are ${found.length} cases in this folder. Name one, such as ${found[0]}, or use "clshrink triage".`,
+  );
 }
 
-function override(c: Case, { kernel, global, local, options }: LoadOptions): Case {
-  return {
-    ...c,
-    ...(kernel && { kernel }),
-    ...(global && { global }),
-    ...(local && { local }),
-    ...(options && { options: `${c.options} ${options}`.trim() }),
-  };
+async function readFile(path: string, options: LoadOptions): Promise<Loaded> {
+  if (/\.(cl|ocl|clc|opencl|c|h)$/i.test(path)) return (await import("./bare.js")).readBareKernel(path, options);
+  if (/\.sim$/i.test(path)) return (await import("./sim.js")).readSim(path, options);
+  const { case: c, spot } = await readCaseFile(path);
+  const added = optionsFor(c.folder ?? ".", options.options);
+  return { case: added ? { ...c, options: `${c.options} ${added}`.trim() } : c, spot };
 }
 
-/** Reads a case file, or a folder that holds one. */
+async function read(path: string, options: LoadOptions): Promise<Loaded> {
+  return ((await isFolder(path)) ? readFolder : readFile)(path, options);
+}
+
+/** Reads a case file, a folder that holds one case, a bare kernel, an Oclgrind `.sim` file or an Intercept Layer folder. */
 export async function loadCase(path: string, options: LoadOptions = {}): Promise<Case> {
-  const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
-  const loaded = await readCaseFile(isFolder ? join(path, "case.json") : path);
-  return checkLaunch(override(loaded.case, options), loaded.spot);
+  const { kernel, global, local } = options;
+  const { case: c, spot } = await read(path, options);
+  return checkLaunch({ ...c, ...(kernel && { kernel }), ...(global && { global }), ...(local && { local }) }, spot);
 }

@@ -83,15 +83,17 @@ export function formatCaseFile(json: { readonly args: readonly unknown[]; readon
   return `{\n  ${members(json, (member, key) => (key === "args" ? args : inline(member))).join(",\n  ")}\n}\n`;
 }
 
-/** The files of a case by name: case.json, kernel.cl, and the data that is too long to stand in case.json. */
-export function caseFiles(c: Case): Map<string, string | Uint8Array> {
+/**
+ * The files of a case by name: case.json, kernel.cl, and the data that is too long to stand in case.json, unless
+ * `elsewhere` stores that.
+ */
+export function caseFiles(c: Case, elsewhere?: Store): Map<string, string | Uint8Array> {
   const files = new Map<string, string | Uint8Array>([["kernel.cl", c.source]]);
-  const args = c.args.map((argument, index) =>
-    entryOf(argument, (data) => {
-      files.set(`arg${index}.bin`, data);
-      return `arg${index}.bin`;
-    }),
-  );
+  const storeAs = (name: string) => (data: Uint8Array) => {
+    files.set(name, data);
+    return name;
+  };
+  const args = c.args.map((argument, index) => entryOf(argument, elsewhere ?? storeAs(`arg${index}.bin`)));
   const { kernel, global, local, offset, bad, good, expect } = c;
   const options = c.options || undefined;
   const json = { source: "kernel.cl", kernel, options, global, local, offset, args, bad, good, expect };

@@ -1,0 +1,59 @@
+// A case from a kernel's file alone.
+import { dirname, posix, resolve } from "node:path";
+import type { Analysis } from "../language/analysis.js";
+import type { FunctionDeclaration } from "../language/tree.js";
+import { argumentsFrom } from "./arguments.js";
+import type { Launch } from "./case.js";
+import type { Loaded } from "./case-file.js";
+import { type Draft, draftLaunch } from "./draft.js";
+import { readText } from "./files.js";
+import { type LoadOptions, optionsFor, pathWithin, withOwnFolder } from "./options.js";
+import { analyseSource, type Source } from "./parameters.js";
+import { kernelOf, kernelsOf } from "./signature.js";
+import { type Spot, spotIn } from "./spot.js";
+
+function chooseKernel({ program }: Analysis, name: string | undefined, spot: Spot): FunctionDeclaration {
+  if (name) return kernelOf(program, name);
+  const kernels = kernelsOf(program);
+  if (kernels.length === 1) return kernels[0];
+  if (kernels.length === 0) throw spot.error("there is no kernel in this file. Check the path and the -D options.");
+  const names = kernels.map((kernel) => kernel.name).join(", ");
+  throw spot.error(`there are ${kernels.length} kernels in this file. Name one with --kernel: ${names}.`);
+}
+
+/** Reads a kernel's file, for a case whose paths start at `folder`. */
+export async function readSource(
+  path: string,
+  folder: string,
+  typedOptions: string | undefined,
+  spot: Spot,
+): Promise<Source> {
+  const source = await readText(path, spot);
+  const file = pathWithin(folder, resolve(path));
+  return {
+    source,
+    file,
+    folder,
+    options: withOwnFolder(optionsFor(folder, typedOptions), source, posix.dirname(file)),
+  };
+}
+
+export function draftFrom(source: Source, options: LoadOptions, spot: Spot): Draft {
+  const { seed = 0 } = options;
+  if (!Number.isSafeInteger(seed) || seed < 0) throw spot.error(`${seed} is no seed. Give a whole number, 0 or more.`);
+  const analysis = analyseSource(source);
+  return draftLaunch(chooseKernel(analysis, options.kernel, spot), analysis, options, spot);
+}
+
+export async function launchFrom(source: Source, draft: Draft, spot: Spot): Promise<Launch> {
+  const entries = draft.args.map((drafted) => ("entry" in drafted ? drafted.entry : null));
+  const made = await argumentsFrom(entries, ".", spot.at("args"));
+  const args = draft.args.map((drafted, index) => ("argument" in drafted ? drafted.argument : made[index]));
+  return { ...source, ...draft, args };
+}
+
+export async function readBareKernel(path: string, options: LoadOptions): Promise<Loaded> {
+  const spot = spotIn(path);
+  const source = await readSource(path, resolve(dirname(path)), options.options, spotIn(""));
+  return { case: await launchFrom(source, draftFrom(source, options, spot), spot), spot };
+}

@@ -1,0 +1,199 @@
+// A launch from a kernel's signature alone, with data chosen so that most kernels stay in bounds and in range.
+import type { Analysis } from "../language/analysis.js";
+import { LANES, viewOf } from "../language/lanes.js";
+import type { FunctionDeclaration, Variable } from "../language/tree.js";
+import {
+  type Handle,
+  isFloat,
+  numeric,
+  type Pointer,
+  SCALARS,
+  type ScalarName,
+  sizeOf,
+  type Type,
+} from "../language/types.js";
+import { nodesOf } from "../language/walk.js";
+import type { BufferArgument, ScalarArgument } from "./case.js";
+import { randomSeries } from "./generate.js";
+import { checkBufferBytes, checkWorkItems } from "./launch.js";
+import { lanesOf } from "./layout.js";
+import { rangeOf } from "./numbers.js";
+import { dataTypeOf } from "./parameters.js";
+import { requiredGroupSize } from "./signature.js";
+import type { Spot } from "./spot.js";
+
+/** An entry of "args", or for structs, which a case file cannot generate, the argument itself. */
+export type DraftArgument = { readonly name: string } & (
+  | { readonly entry: object }
+  | { readonly argument: BufferArgument | ScalarArgument }
+);
+
+export interface Draft {
+  readonly kernel: string;
+  readonly global: readonly number[];
+  readonly local: readonly number[];
+  readonly args: readonly DraftArgument[];
+}
+
+export interface Wishes {
+  readonly global?: readonly number[];
+  readonly local?: readonly number[];
+  readonly seed?: number;
+}
+
+interface Setting extends Omit<Draft, "args" | "kernel"> {
+  readonly analysis: Analysis;
+  readonly seed: number;
+  readonly spot: Spot;
+}
+
+/** By the number of dimensions. */
+const GLOBAL_SIZES = [[64], [16, 16], [8, 8, 8]];
+const LOCAL_SIZES = [[64], [8, 8], [4, 4, 4]];
+/** What every device has room for. */
+const CONSTANT_BYTES = 64 * 1024;
+const LOCAL_BYTES = 8 * 1024;
+/** Room beyond one element for each work-item is given only up to this size. */
+const ROOMY_BYTES = 16 * 2 ** 20;
+
+const product = (sizes: readonly number[]) => sizes.reduce((result, size) => result * size, 1);
+
+/** What an integer parameter is likely to mean, by the words of its name. The first that fits holds. */
+const MEANINGS: readonly (readonly [RegExp, (setting: Setting) => number])[] = [
+  [/\b(offset|off|start|first|base|begin)\b/, () => 0],
+  [/\b(inc[xy]?)\b/, () => 1],
+  [/\b(iter\w*|steps|rounds|radius|shift|bits|channels|dims?|filter|window)\b/, () => 3],
+  [/\b(local|group|block|tile)\b/, ({ local }) => local[0]],
+  [/\b(height|h|n?rows|ny)\b/, ({ global }) => global[1] ?? global[0]],
+  [/\b(depth|nz)\b/, ({ global }) => global[2] ?? 1],
+  [/\b(width|w|n?cols|columns|nx|pitch|ld[abc]|[mnk]|count|size|len|length|num\w*|total)\b/, ({ global }) => global[0]],
+];
+
+function integerFor(name: string, element: ScalarName, setting: Setting): number {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
+  const value = MEANINGS.find(([pattern]) => pattern.test(words))?.[1](setting) ?? 4;
+  return Math.min(value, Number(rangeOf(element)[1]));
+}
+
+/** Integers are fit to be an index or a divisor. Floats are in the domain of `sqrt`, `log`, `acos` and `mix`. */
+function benignRange(element: ScalarName): { min: number; max: number } {
+  if (element === "bool") return { min: 0, max: 1 };
+  return isFloat(numeric(element)) ? { min: 0.1, max: 1 } : { min: 1, max: 15 };
+}
+
+function structData(type: Type, count: number, { seed, spot }: Setting): Uint8Array {
+  const size = sizeOf(type);
+  checkBufferBytes(size * count, spot);
+  const data = new Uint8Array(size * count);
+  const view = viewOf(data);
+  const lanes = lanesOf(type);
+  Object.keys(SCALARS).forEach((name, position) => {
+    const element = name as ScalarName;
+    const series = randomSeries(benignRange(element), seed * 16 + position, element, spot);
+    for (const { offset } of lanes.filter((lane) => lane.element === element)) {
+      for (let index = 0; index < count; index++) LANES[element].write(view, index * size + offset, series(index));
+    }
+  });
+  return data;
+}
+
+/** Four elements for each work-item, or a square matrix with a row for each. */
+function elementCount({ to, storage }: Pointer, { global }: Setting): number {
+  const fitting = (bytes: number) => Math.max(1, Math.floor(bytes / (sizeOf(to) || 1)));
+  const items = product(global);
+  const roomy = Math.max(4 * items, global[0] <= 256 ? global[0] ** 2 : 0, 256);
+  if (storage.space === "constant") return Math.min(roomy, fitting(CONSTANT_BYTES));
+  return Math.max(items, Math.min(roomy, fitting(ROOMY_BYTES)));
+}
+
+function draftPointer(name: string, type: Pointer, setting: Setting): DraftArgument {
+  const size = sizeOf(type.to) || 1;
+  if (type.storage.space === "local") {
+    const needed = product(setting.local) * size;
+    return { name, entry: { local: 4 * needed <= LOCAL_BYTES ? 4 * needed : needed } };
+  }
+  const count = elementCount(type, setting);
+  const buffer = dataTypeOf(type);
+  if (type.to.kind === "record" || type.to.kind === "array") {
+    return { name, argument: { kind: "buffer", type: buffer, data: structData(type.to, count, setting) } };
+  }
+  const range = benignRange(type.to.kind === "numeric" ? type.to.element : "uchar");
+  return { name, entry: { buffer, count, random: { ...range, seed: setting.seed } } };
+}
+
+function draftImage(name: string, type: Handle, { analysis, global, seed }: Setting): DraftArgument {
+  const calls = nodesOf(analysis.program)
+    .filter((node) => node.kind === "Call")
+    .filter(({ callee }) => /^(read|write)_image/.test(callee));
+  const use = calls.find(({ args: [image] }) => image?.kind === "Name" && image.name === name) ?? calls.at(0);
+  const suffix = use?.callee.replace(/^.*_image/, "");
+  const channel = suffix === "i" ? "SIGNED_INT32" : suffix === "ui" ? "UNSIGNED_INT32" : "FLOAT";
+  const image = (type.name === "image3d_t" ? [0, 1, 2] : [0, 1]).map((axis) => Math.max(global[axis] ?? 0, 16));
+  const random = { ...benignRange(channel === "FLOAT" ? "float" : "int"), seed };
+  return { name, entry: { image, order: "RGBA", channel, random } };
+}
+
+function draftArgument(param: Variable, setting: Setting): DraftArgument {
+  const { name } = param;
+  const type = setting.analysis.typeOf(param);
+  if (type.kind === "pointer") return draftPointer(name, type, setting);
+  if (type.kind === "record") {
+    return { name, argument: { kind: "scalar", type: dataTypeOf(type), data: structData(type, 1, setting) } };
+  }
+  if (type.kind === "numeric") {
+    const series = randomSeries({ min: 2, max: 15 }, setting.seed, "int", setting.spot);
+    const lane = () => (isFloat(type) ? Number(series(0)) / 16 : integerFor(name, type.element, setting));
+    const value = type.lanes === 1 ? lane() : Array.from({ length: type.lanes }, lane);
+    return { name, entry: { scalar: dataTypeOf(type), value } };
+  }
+  if (type.kind === "handle" && /^image[23]d_t$/.test(type.name)) return draftImage(name, type, setting);
+  if (type.kind === "handle" && type.name === "sampler_t") {
+    return { name, entry: { sampler: { normalized: false, addressing: "clamp_to_edge", filter: "nearest" } } };
+  }
+  const cause = type.kind === "handle" ? `a case cannot hold a ${type.name}` : "its type is not known";
+  throw setting.spot.error(`cannot make data for parameter "${name}": ${cause}. Check -I and -D, or change the type.`);
+}
+
+/** The highest dimension that the kernel, or a function that it calls, asks about. */
+function dimensionsOf(kernel: FunctionDeclaration, analysis: Analysis): number {
+  const reached = new Set([kernel]);
+  let dimensions = 1;
+  for (const caller of reached) {
+    for (const call of nodesOf(caller).filter((node) => node.kind === "Call")) {
+      const callee = analysis.declarationOf(call);
+      if (callee?.kind === "Function") reached.add(callee);
+      if (!/^get_(global|local|group)_id$/.test(call.callee) || call.args.length !== 1) continue;
+      dimensions = Math.max(dimensions, Number(analysis.constantOf(call.args[0]) ?? 0) + 1);
+    }
+  }
+  return Math.min(dimensions, 3);
+}
+
+function largestDivisor(size: number, atMost: number): number {
+  return size % atMost === 0 ? atMost : largestDivisor(size, atMost - 1);
+}
+
+/** The local size is always given, since two drivers that chose differently could both be right. */
+function draftSizes(kernel: FunctionDeclaration, analysis: Analysis, wishes: Wishes, spot: Spot) {
+  const required = requiredGroupSize(kernel, analysis);
+  const used = Math.max(dimensionsOf(kernel, analysis), (required?.findLastIndex((size) => size > 1) ?? 0) + 1);
+  for (const key of ["global", "local"] as const) checkWorkItems(wishes[key] ?? [1], spot.at(key));
+  const dimensions = (wishes.global ?? wishes.local)?.length ?? used;
+  const group = wishes.local ?? required?.slice(0, dimensions);
+  const global =
+    wishes.global ??
+    GLOBAL_SIZES[dimensions - 1].map((size, axis) => Math.ceil(size / (group?.[axis] ?? 1)) * (group?.[axis] ?? 1));
+  return {
+    global,
+    local: group ?? global.map((size, axis) => largestDivisor(size, LOCAL_SIZES[dimensions - 1][axis])),
+  };
+}
+
+export function draftLaunch(kernel: FunctionDeclaration, analysis: Analysis, wishes: Wishes, spot: Spot): Draft {
+  const sizes = draftSizes(kernel, analysis, wishes, spot);
+  const firstSeed = (wishes.seed ?? 0) * 100;
+  const args = kernel.params.map((param, index) =>
+    draftArgument(param, { ...sizes, analysis, spot, seed: firstSeed + index }),
+  );
+  return { kernel: kernel.name, ...sizes, args };
+}

@@ -1,0 +1,57 @@
+// What the importers learn from a kernel's source. Reading a case file needs none of it.
+import { InputError } from "../errors.js";
+import type { Analysis } from "../language/analysis.js";
+import { analyse } from "../language/check/analyse.js";
+import { dialectOf } from "../language/dialect.js";
+import { readProgram } from "../language/read.js";
+import { alignmentOf, numericName, type Type } from "../language/types.js";
+import type { Argument, Launch } from "./case.js";
+import { kernelsOf, kindsFor } from "./signature.js";
+
+export type Source = Pick<Launch, "source" | "file" | "folder" | "options">;
+
+export function analyseSource(source: Source, predefined?: ReadonlyMap<string, string>): Analysis {
+  return analyse(readProgram(source, predefined).program, dialectOf(source.options));
+}
+
+/** For a launch that really took place, which is worth keeping even if we cannot read its source. */
+export function tryAnalyseSource(source: Source, predefined?: ReadonlyMap<string, string>): Analysis | undefined {
+  try {
+    return analyseSource(source, predefined);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** The types of a kernel's parameters, or none if the source does not tell. */
+export function parameterTypes(analysis: Analysis | undefined, name: string): Type[] {
+  const kernel = analysis && kernelsOf(analysis.program).find((candidate) => candidate.name === name);
+  return kernel ? kernel.params.map((param) => analysis.typeOf(param)) : [];
+}
+
+/** The type in which a parameter's data reads best. */
+export function dataTypeOf(type: Type | undefined): string {
+  if (type?.kind === "pointer") return dataTypeOf(type.to);
+  if (type?.kind === "array") return dataTypeOf(type.of);
+  if (type?.kind === "numeric") return type.element === "bool" ? "uchar" : numericName(type);
+  if (type?.kind !== "record") return "uchar";
+  const elements = new Set(type.fields.map((field) => dataTypeOf(field.type).replace(/\d+$/, "")));
+  if (elements.size === 1) return [...elements][0];
+  return alignmentOf(type) >= 4 ? "int" : "uchar";
+}
+
+function takes(type: Type | undefined, kind: Argument["kind"]): boolean {
+  return type !== undefined && kindsFor(type).includes(kind);
+}
+
+/** What `clSetKernelArg` means by a size with no value. */
+export function argumentOfSize(bytes: number, type: Type | undefined): Argument {
+  return takes(type, "null") ? { kind: "null" } : { kind: "local", bytes };
+}
+
+/** What `clSetKernelArg` means by these bytes. Undefined for a handle or an address that leads we know not where. */
+export function argumentOfValue(data: Uint8Array, type: Type | undefined): Argument | undefined {
+  if (takes(type, "null")) return data.every((byte) => byte === 0) ? { kind: "null" } : undefined;
+  return type?.kind === "handle" ? undefined : { kind: "scalar", type: dataTypeOf(type), data };
+}
