@@ -92,6 +92,8 @@ export interface Defined extends Output {
   readonly status: "ok";
   /** For each of `buffers`, nonzero at the bytes that may hold anything: unset, unbounded, or of a group not run. */
   readonly free: readonly (Uint8Array | undefined)[];
+  /** The `printf` text may differ in any way. */
+  readonly stdoutFree?: boolean;
   /** Outputs under other legal choices of rounding, fusing and order. Empty if the kernel leaves no choice. */
   readonly alternatives: readonly Output[];
   /** Allowed faults, and unspecified values that did no harm: the first of each kind. */

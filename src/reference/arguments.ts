@@ -1,0 +1,104 @@
+// Turns a launch's arguments into the values of the kernel's parameters.
+import type { Argument } from "../case/case.js";
+import { LANES, viewOf } from "../language/lanes.js";
+import type { Variable } from "../language/tree.js";
+import { sizeOf, type Type } from "../language/types.js";
+import { isRestrict } from "./compile/functions.js";
+import type { Unit } from "./compile/unit.js";
+import { type Block, NOWHERE } from "./runtime/block.js";
+import { Unchecked } from "./runtime/faults.js";
+import { restrict } from "./runtime/restrict.js";
+import type { Run } from "./runtime/run.js";
+import { type Datum, Pointer } from "./runtime/values.js";
+
+/** Every device aligns a buffer at least to its largest type. */
+const BUFFER_ALIGNMENT = 128;
+
+export interface Bound {
+  readonly values: readonly Datum[];
+  /** The buffers and images, in order. */
+  readonly outputs: readonly Block[];
+  /** By argument: where its memory starts. */
+  readonly starts: readonly (Pointer | undefined)[];
+}
+
+function misfit(param: Variable): Unchecked {
+  return new Unchecked("invalid", `the argument for \`${param.name}\` does not fit the parameter`);
+}
+
+function isWritable(type: Type): boolean {
+  if (type.kind === "handle") return type.access === "write_only" || type.access === "read_write";
+  return type.kind === "pointer" && !type.storage.const && type.storage.space !== "constant";
+}
+
+export function bindArguments(run: Run, unit: Unit, params: readonly Variable[], args: readonly Argument[]): Bound {
+  if (params.length !== args.length) {
+    throw new Unchecked(
+      "invalid",
+      `the kernel has ${params.length} parameters, but there are ${args.length} arguments`,
+    );
+  }
+  const types = params.map((param) => unit.analysis.typeOf(param));
+  const owners = args.map((argument, index) => (argument.kind === "alias" ? argument.of : index));
+  const blocks = args.map((argument, index) => {
+    const users = types.filter((_, user) => owners[user] === index);
+    return allocate(run, argument, `\`${params[index].name}\``, users);
+  });
+  const starts = args.map((argument, index) => {
+    const whole = blocks[owners[index]]?.pointer;
+    if (!whole || argument.kind !== "alias") return whole;
+    return whole
+      .part(argument.offset, argument.bytes)
+      .with({ window: [argument.offset, argument.offset + argument.bytes] });
+  });
+  const values = args.map((argument, index) => {
+    const [param, start] = [params[index], starts[index]];
+    const value = parameterValue(run, argument, param, types[index], start);
+    const isShared = owners.some((owner, other) => owner === owners[index] && other !== index);
+    return value instanceof Pointer && isShared && isRestrict(param) ? restrict(value, param.name) : value;
+  });
+  return { values, starts, outputs: blocks.flatMap((block) => (block?.output ? [block] : [])) };
+}
+
+function allocate(run: Run, argument: Argument, name: string, users: readonly Type[]): Block | undefined {
+  if (argument.kind === "local") {
+    const block = run.allocate({ name, space: "local", size: argument.bytes, alignment: BUFFER_ALIGNMENT });
+    run.share(block);
+    return block;
+  }
+  if (argument.kind !== "buffer" && argument.kind !== "image") return undefined;
+  const { data } = argument;
+  const block = run.allocate({ name, space: "global", size: data.length, alignment: BUFFER_ALIGNMENT, data });
+  block.output = true;
+  block.readOnly = users.every((type) => type.kind === "pointer" && type.storage.space === "constant");
+  if (users.some(isWritable)) run.share(block);
+  return block;
+}
+
+function parameterValue(run: Run, argument: Argument, param: Variable, type: Type, start: Pointer | undefined): Datum {
+  switch (argument.kind) {
+    case "scalar":
+      return byValue(run, argument.data, param, type);
+    case "sampler":
+      if (type.kind !== "handle") throw misfit(param);
+      return argument;
+    case "image":
+      if (type.kind !== "handle" || !start) throw misfit(param);
+      return { format: argument, block: start.block };
+    default:
+      if (type.kind !== "pointer") throw misfit(param);
+      return start ?? NOWHERE.pointer;
+  }
+}
+
+function byValue(run: Run, data: Uint8Array, param: Variable, type: Type): Datum {
+  if (type.kind === "record" && data.length >= type.bytes) {
+    const name = `\`${param.name}\``;
+    return run.allocate({ name, space: "private", size: data.length, alignment: type.alignment, data }).pointer;
+  }
+  if (type.kind !== "numeric") throw misfit(param);
+  const bytes = sizeOf({ ...type, lanes: 1 });
+  if (data.length < type.lanes * bytes) throw misfit(param);
+  const lanes = Array.from({ length: type.lanes }, (_, lane) => LANES[type.element].read(viewOf(data), lane * bytes));
+  return type.lanes === 1 ? lanes[0] : lanes;
+}

@@ -1,0 +1,102 @@
+// The operators that decide what else is evaluated.
+import type { Binary, Conditional, Expression } from "../../language/tree.js";
+import { type Numeric, numeric } from "../../language/types.js";
+import { INTEGERS } from "../builtins/convert.js";
+import type { Site } from "../runtime/faults.js";
+import type { Evaluate } from "../runtime/frame.js";
+import { type Cell, laneOf, taint, taintAll } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { converted } from "./conversions.js";
+import { spoilerOf } from "./doubt.js";
+import { expression } from "./expressions.js";
+
+/** Nonzero for true. */
+export function truthOf(b: Builder, node: Expression): Evaluate<Cell> {
+  const type = b.typeOf(node);
+  const isInt = type.kind === "numeric" && type.element === "int";
+  return (isInt ? expression(b, node) : converted(b, node, numeric("bool"))) as Evaluate<Cell>;
+}
+
+export function comma(b: Builder, node: Binary, used: boolean): Evaluate {
+  const left = expression(b, node.left, false);
+  if (b.waits(node.right)) {
+    b.emit(left);
+    return expression(b, node.right, used);
+  }
+  const right = expression(b, node.right, used);
+  return (frame) => {
+    left(frame);
+    return right(frame);
+  };
+}
+
+export function shortCircuit(b: Builder, node: Binary): Evaluate {
+  const right = (): Evaluate => converted(b, node.right, numeric("bool"));
+  const settled = node.operator === "&&" ? 0 : 1;
+  const skip = (): Evaluate => () => settled;
+  return node.operator === "&&" ? choose(b, node, node.left, right, skip) : choose(b, node, node.left, skip, right);
+}
+
+export function conditional(b: Builder, node: Conditional, used: boolean): Evaluate {
+  const type = b.typeOf(node);
+  const condition = b.typeOf(node.condition);
+  if (condition.kind === "numeric" && condition.lanes > 1) return selection(b, node, condition);
+  const arm = (value: Expression) => () => (used ? converted(b, value, type) : expression(b, value, false));
+  return choose(b, node, node.condition, arm(node.consequent), arm(node.alternate));
+}
+
+type Arm = () => Evaluate;
+
+function choose(b: Builder, node: Binary | Conditional, condition: Expression, yes: Arm, no: Arm): Evaluate {
+  const test = truthOf(b, condition);
+  const site = b.site(condition, { scalar: true });
+  const arms = node.kind === "Binary" ? [node.right] : [node.consequent, node.alternate];
+  if (arms.some((arm) => b.waits(arm))) return chooseByJumps(b, site, test, yes, no);
+  const [consequent, alternate] = [yes(), no()];
+  const spoil = spoilerOf(b, () => arms);
+  return (frame) => {
+    const truth = test(frame);
+    if (typeof truth !== "object") return truth ? consequent(frame) : alternate(frame);
+    const cause = frame.run.consume(truth.cause, site, "a branch");
+    spoil(frame, cause, "before");
+    const value = truth.value ? consequent(frame) : alternate(frame);
+    spoil(frame, cause, "after");
+    return taintAll(value, cause);
+  };
+}
+
+function chooseByJumps(b: Builder, site: Site, test: Evaluate<Cell>, yes: Arm, no: Arm): Evaluate {
+  const [otherwise, end] = [b.label(), b.label()];
+  const unknown = b.unsupported(site.node, "a barrier that depends on a value that a driver need not agree on");
+  const next = b.code.length + 1;
+  b.code.push((frame) => {
+    const truth = test(frame);
+    if (typeof truth === "object" && frame.run.consume(truth.cause, site, "a branch")) unknown(frame);
+    return truth ? next : otherwise.at;
+  });
+  const register = b.registers++;
+  b.save(yes(), register);
+  b.jump(end);
+  b.place(otherwise);
+  const result = b.save(no(), register);
+  b.place(end);
+  return result;
+}
+
+/** A vector condition picks lane by lane, by the top bit, and both arms are evaluated. */
+function selection(b: Builder, node: Conditional, conditionType: Numeric): Evaluate {
+  const type = b.typeOf(node);
+  const condition = expression(b, node.condition) as Evaluate<Cell[]>;
+  const consequent = converted(b, node.consequent, type) as Evaluate<Cell[]>;
+  const alternate = converted(b, node.alternate, type) as Evaluate<Cell[]>;
+  const { bits } = INTEGERS[conditionType.element];
+  const site = b.site(node);
+  return (frame) => {
+    const [picks, yes, no] = [condition(frame), consequent(frame), alternate(frame)];
+    return picks.map((pick, lane) => {
+      const value = laneOf(pick);
+      const cell = value < 0 || value >= 2 ** (bits - 1) ? yes[lane] : no[lane];
+      return typeof pick === "object" ? taint(cell, frame.run.compute(pick.cause, site)) : cell;
+    });
+  };
+}

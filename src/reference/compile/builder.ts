@@ -1,0 +1,125 @@
+import type { Analysis } from "../../language/analysis.js";
+import type { FunctionDeclaration, Node, Place, Variable } from "../../language/tree.js";
+import type { Type } from "../../language/types.js";
+import { childrenOf, nodesOf } from "../../language/walk.js";
+import { type Site, unsupported } from "../runtime/faults.js";
+import type { Evaluate, Instruction } from "../runtime/frame.js";
+import type { SiteTraits, Unit } from "./unit.js";
+
+/** The index of an instruction, known once the label is placed. */
+export interface Label {
+  at: number;
+}
+
+export type Home = { readonly register: number } | { readonly block: number };
+
+/** The state of the compilation of one function. */
+export class Builder {
+  readonly analysis: Analysis;
+  readonly code: Instruction[] = [];
+  readonly homes = new Map<Variable, Home>();
+  /** The instructions of each statement that branches. */
+  readonly spans = new Map<Node, { readonly start: number; readonly end: Label }>();
+  /** For a product that may be fused into a sum, the first of two registers that keep its factors. */
+  readonly factors = new Map<Node, number>();
+  /** Registers that count the iterations of loops with a barrier: all of them, and those of the open loops. */
+  readonly counters: number[] = [];
+  openCounters: readonly number[] = [];
+  registers = 0;
+  blocks = 0;
+  statement: Node;
+  contracts = true;
+  /** The accesses of the present expression are logged, since some may be unsequenced. */
+  sequencing = false;
+  private readonly mayWait: boolean;
+  private parents: Map<Node, Node> | undefined;
+  private at: Place;
+
+  constructor(
+    readonly unit: Unit,
+    readonly owner: FunctionDeclaration | Variable,
+  ) {
+    this.analysis = unit.analysis;
+    this.statement = owner;
+    this.at = owner.at ?? { file: "kernel.cl", line: 1 };
+    this.mayWait = owner.kind === "Function" && unit.waits(owner);
+  }
+
+  typeOf(node: Node): Type {
+    return this.analysis.typeOf(node);
+  }
+
+  /** A node that an edit made has no place, and takes the last one seen. */
+  site(node: Node, traits: SiteTraits = {}): Site {
+    this.at = node.at ?? this.statement.at ?? this.at;
+    return this.unit.site(node, this.at, this.statement, traits);
+  }
+
+  /** The site of an operation on values of this type. */
+  operation(node: Node, type: Type): Site {
+    return this.site(node, { scalar: type.kind !== "numeric" || type.lanes === 1 });
+  }
+
+  /** What we cannot run matters only if it is reached. */
+  unsupported(node: Node, what: string): Evaluate<never> {
+    const site = this.site(node);
+    return () => {
+      throw unsupported(site, what);
+    };
+  }
+
+  waits(node: Node): boolean {
+    return this.mayWait && this.unit.waits(node);
+  }
+
+  parentOf(node: Node): Node | undefined {
+    this.parents ??= new Map(
+      nodesOf(this.owner).flatMap((parent) => childrenOf(parent).map((child) => [child, parent] as const)),
+    );
+    return this.parents.get(node);
+  }
+
+  /** The node and those around it, innermost first. */
+  ancestry(node: Node): Node[] {
+    const line: Node[] = [];
+    for (let at: Node | undefined = node; at; at = this.parentOf(at)) line.push(at);
+    return line;
+  }
+
+  emit(action: Evaluate<unknown>): void {
+    const next = this.code.length + 1;
+    this.code.push((frame) => {
+      action(frame);
+      return next;
+    });
+  }
+
+  /** Emits book-keeping, which costs no step. */
+  emitFree(action: Evaluate<unknown>): void {
+    this.emit((frame) => {
+      frame.run.steps--;
+      action(frame);
+    });
+  }
+
+  label(): Label {
+    return { at: Infinity };
+  }
+
+  place(label = this.label()): Label {
+    label.at = this.code.length;
+    return label;
+  }
+
+  jump(label: Label): void {
+    this.code.push(() => label.at);
+  }
+
+  /** Evaluates now, by an instruction of its own, and gives the value later. */
+  save(value: Evaluate, register = this.registers++): Evaluate {
+    this.emit((frame) => {
+      frame.registers[register] = value(frame);
+    });
+    return (frame) => frame.registers[register];
+  }
+}

@@ -1,0 +1,138 @@
+// Calls of the kernel's own functions, and of built-ins.
+import type { Call, Expression, FunctionDeclaration, Node } from "../../language/tree.js";
+import { sizeOf, type Type } from "../../language/types.js";
+import { meetingFor } from "../library/collectives.js";
+import { nativeFor } from "../library/library.js";
+import { quote } from "../runtime/faults.js";
+import { type Evaluate, enter, type Frame, type Meeting, type Routine, resume, SUSPENDED } from "../runtime/frame.js";
+import { copy } from "../runtime/memory.js";
+import { type Datum, FREE, type Pointer } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { converted, filled } from "./conversions.js";
+import { expression } from "./expressions.js";
+import { frameBlock } from "./variables.js";
+
+export function call(b: Builder, node: Call, used: boolean): Evaluate {
+  const callee = b.unit.calleeOf(node);
+  if (callee) return ownCall(b, node, callee, used);
+  const overload = b.analysis.overloadOf(node);
+  const context = overload && {
+    overload,
+    node,
+    used,
+    site: (traits = {}) => b.site(node, traits),
+    typeOf: (of: Node) => b.typeOf(of),
+  };
+  const meeting = context && meetingFor(context);
+  const native = context && !meeting ? nativeFor(context) : undefined;
+  const args = argumentsOf(b, node.args, node.callee === "printf" ? [] : (overload?.params ?? []));
+  if (meeting) return meet(b, meeting, args);
+  if (!native) return b.unsupported(node, `a call of \`${node.callee}\``);
+  return (frame) => native(args(frame), frame.run);
+}
+
+function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate<Datum[]> {
+  const args = nodes.map((node, index) => (params[index] ? converted(b, node, params[index]) : expression(b, node)));
+  return (frame) => {
+    const values = new Array(args.length);
+    for (let i = 0; i < args.length; i++) values[i] = args[i](frame);
+    return values;
+  };
+}
+
+/** A struct's value is its address, so one that must outlive its source is copied. */
+export function keptCopy(b: Builder, node: Node, type: Type, value: Evaluate): Evaluate {
+  const block = frameBlock(b, node, type);
+  const site = b.site(node);
+  return (frame) => {
+    const source = value(frame) as Pointer;
+    const { pointer } = block(frame);
+    copy(frame.run, source, pointer, sizeOf(type), site);
+    return pointer;
+  };
+}
+
+function ownCall(b: Builder, node: Call, callee: FunctionDeclaration, used: boolean): Evaluate {
+  const args = argumentsOf(
+    b,
+    node.args,
+    callee.params.map((param) => b.typeOf(param)),
+  );
+  const site = b.site(node);
+  let routine: Routine | undefined;
+  const start = (frame: Frame): Frame => {
+    routine ??= b.unit.routineOf(callee);
+    frame.run.checkSteps(site);
+    return enter(frame.run, routine, args(frame));
+  };
+  const invoke: Evaluate = (frame) => {
+    const inner = start(frame);
+    resume(inner);
+    return inner.result;
+  };
+  const waits = b.unit.callWaits(node);
+  const returned = waits ? waitingCall(b, start) : invoke;
+  const type = b.typeOf(callee);
+  if (!used || type.kind === "void") return returned;
+  const missing = b.unsupported(node, "on without the struct that this call does not return");
+  const result: Evaluate = (frame) => {
+    const value = returned(frame);
+    if (value !== undefined) return value;
+    frame.run.raise(
+      "missing-return",
+      site,
+      () => `the value of ${quote(node)} is used, but it ended without returning one`,
+    );
+    return type.kind === "record" ? missing(frame) : filled(type, FREE.allowed);
+  };
+  if (type.kind !== "record") return result;
+  const kept = keptCopy(b, node, type, result);
+  return waits ? b.save(kept) : kept;
+}
+
+/** Mixes the place of the next instruction, and the iterations of the loops around it, into the work-item's route. */
+function router(b: Builder): (frame: Frame) => void {
+  const { openCounters } = b;
+  const here = b.code.length;
+  return ({ item, registers }) => {
+    item.route = Math.imul(item.route, 0x01000193) ^ here;
+    for (const counter of openCounters)
+      item.route = Math.imul(item.route, 0x01000193) ^ Number(registers[counter] ?? 0);
+  };
+}
+
+function waitingCall(b: Builder, start: (frame: Frame) => Frame): Evaluate {
+  const register = b.registers++;
+  const here = b.code.length;
+  const route = router(b);
+  b.code.push((frame) => {
+    const inner = frame.callee ?? start(frame);
+    if (resume(inner)) {
+      frame.callee = undefined;
+      frame.registers[register] = inner.result;
+      return here + 1;
+    }
+    frame.callee = inner;
+    frame.next = here;
+    if (frame.watch) frame.watch.met = true;
+    route(frame);
+    return SUSPENDED;
+  });
+  return (frame) => frame.registers[register];
+}
+
+function meet(b: Builder, meeting: Meeting, args: Evaluate<Datum[]>): Evaluate {
+  const next = b.code.length + 1;
+  const route = router(b);
+  b.code.push((frame) => {
+    const { item } = frame;
+    item.brought = args(frame);
+    item.meeting = meeting;
+    item.route = 0;
+    frame.next = next;
+    if (frame.watch) frame.watch.met = true;
+    route(frame);
+    return SUSPENDED;
+  });
+  return b.save(({ item }) => item.received);
+}

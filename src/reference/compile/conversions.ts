@@ -1,0 +1,119 @@
+// Casts and implicit conversions.
+import type { Expression } from "../../language/tree.js";
+import { isFloat, type Lane, type Numeric, numeric, sameType, type Type } from "../../language/types.js";
+import { converterOf, fitsInteger } from "../builtins/convert.js";
+import { samplerFromBits } from "../builtins/image.js";
+import { NOWHERE } from "../runtime/block.js";
+import { quote, type Site } from "../runtime/faults.js";
+import type { Evaluate } from "../runtime/frame.js";
+import { addressCause, pointerFromInteger } from "../runtime/memory.js";
+import type { Run } from "../runtime/run.js";
+import { type Cause, type Cell, type Datum, FREE, laneOf, type Pointer, Tainted, taint } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { expression } from "./expressions.js";
+import { isNonFinite, settled } from "./floats.js";
+import { laneFor } from "./operators.js";
+
+export type Conversion = (value: Datum, run: Run) => Datum;
+
+/** A value of the type that is unknown for this cause. */
+export function filled(type: Type, cause: Cause): Datum {
+  if (type.kind !== "numeric") return NOWHERE.pointer.with({ cause });
+  const cell = new Tainted(laneFor(0, type.element), cause);
+  return type.lanes === 1 ? cell : new Array(type.lanes).fill(cell);
+}
+
+export function converted(b: Builder, node: Expression, to: Type): Evaluate {
+  const from = b.typeOf(node);
+  const evaluate = expression(b, node);
+  if (node.kind === "Number" && !isFloat(from) && to.kind === "numeric" && to.lanes === 1 && !b.unit.positions) {
+    const constant = converterOf((from as Numeric).element, to.element)(b.analysis.constantOf(node) ?? 0);
+    return () => constant;
+  }
+  const convert = conversionOf(b, node, from, to);
+  return convert ? (frame) => convert(evaluate(frame), frame.run) : evaluate;
+}
+
+/** Undefined where the value stays as it is. */
+export function conversionOf(b: Builder, node: Expression, from: Type, to: Type): Conversion | undefined {
+  if (from.kind === "numeric" && to.kind === "numeric") return numericConversion(b, node, from, to);
+  if (from.kind === "numeric") {
+    if (to.kind === "pointer") return (value) => pointerFromInteger(value as Cell);
+    const isSampler = to.kind === "handle" && to.name === "sampler_t";
+    return isSampler ? (value) => samplerFromBits(Number(laneOf(value as Cell))) : undefined;
+  }
+  if (from.kind !== "pointer" && from.kind !== "array") return undefined;
+  if (to.kind === "numeric") return addressConversion(b.site(node), to);
+  return to.kind === "pointer" ? pointerConversion(from.kind === "array" ? from.of : from.to, to.to) : undefined;
+}
+
+function addressConversion(site: Site, to: Numeric): Conversion {
+  const convert = converterOf("long", to.element);
+  return (value, run) => {
+    const pointer = value as Pointer;
+    const cause = to.element === "bool" ? pointer.history?.cause : addressCause(run, pointer, site);
+    return taint(convert(BigInt(pointer.address)), cause);
+  };
+}
+
+function pointerConversion(from: Type, to: Type): Conversion | undefined {
+  if (sameType(from, to) || to.kind === "void") return undefined;
+  // A pointer to a member leads back to its struct, and one to bytes may visit the whole object.
+  const widens = to.kind !== "numeric" || to.element === "char" || to.element === "uchar";
+  return (value) => {
+    const pointer = value as Pointer;
+    if (pointer.block === NOWHERE) return pointer;
+    return (widens ? pointer.widened() : pointer).with({ punned: true });
+  };
+}
+
+function numericConversion(b: Builder, node: Expression, from: Numeric, to: Numeric): Conversion | undefined {
+  if (from.lanes === 1 && to.lanes > 1) {
+    const isBool = from.element === "bool";
+    const convert = numericConversion(b, node, isBool ? numeric("int") : from, numeric(to.element));
+    return (value, run) => {
+      // True is -1 in a vector.
+      const scalar = isBool && laneOf(value as Cell) ? withLane(value as Cell, -1) : value;
+      return new Array(to.lanes).fill(convert ? convert(scalar, run) : scalar);
+    };
+  }
+  if (from.element === to.element) return undefined;
+  const site = b.operation(node, from);
+  const convert = laneConversion(from, to, site);
+  const onCell = (cell: Cell, run: Run): Cell => {
+    if (typeof cell !== "object") return convert(cell, run);
+    run.muted = true;
+    const result = convert(cell.value, run);
+    run.muted = false;
+    return taint(result, cell.cause);
+  };
+  if (from.lanes === 1) return onCell as Conversion;
+  return (value, run) => (value as Cell[]).map((cell) => onCell(cell, run));
+}
+
+function withLane(cell: Cell, lane: Lane): Cell {
+  return typeof cell === "object" ? new Tainted(lane, cell.cause) : lane;
+}
+
+function laneConversion(from: Numeric, to: Numeric, site: Site): (lane: Lane, run: Run) => Cell {
+  const convert = converterOf(from.element, to.element);
+  if (isFloat(to)) {
+    const truncate = converterOf(from.element, to.element, { rounding: "rtz" });
+    return (lane, { choices }) => {
+      const source = isFloat(from) ? choices.flushed(lane as number, from.element) : lane;
+      const nearest = convert(source) as number;
+      const result = choices.licence.embedded ? choices.either(nearest, truncate(source) as number) : nearest;
+      return isFloat(from) ? settled(choices, result, to.element, [lane]) : result;
+    };
+  }
+  if (!isFloat(from)) return convert;
+  return (lane, run) => {
+    const value = run.choices.flushed(lane as number, from.element);
+    if (to.element === "bool" && run.choices.licence.finiteOnly && isNonFinite(value)) {
+      return new Tainted(1, FREE.nonFinite);
+    }
+    if (fitsInteger(value, to.element)) return convert(value);
+    const message = `${quote(site.node)} is ${value}, which does not fit ${to.element}`;
+    return taint(convert(value), run.unspecified("conversion-range", site, message));
+  };
+}

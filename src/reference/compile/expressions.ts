@@ -1,0 +1,252 @@
+// Expressions become closures. Only a call that waits for the work-group needs instructions of its own.
+import type {
+  Assign,
+  Binary,
+  BinaryOperator,
+  Expression,
+  Name,
+  Unary,
+  Update,
+  VectorLiteral,
+} from "../../language/tree.js";
+import { isFloat, type Lane, type Numeric, numeric, sizeOf, type Type } from "../../language/types.js";
+import { wrapperOf } from "../builtins/convert.js";
+import { NOWHERE } from "../runtime/block.js";
+import { quote } from "../runtime/faults.js";
+import type { Evaluate, Frame } from "../runtime/frame.js";
+import { type Cell, type Datum, isVector, type Numbers, type Pointer } from "../runtime/values.js";
+import { comma, conditional, shortCircuit, truthOf } from "./branches.js";
+import type { Builder } from "./builder.js";
+import { call } from "./calls.js";
+import { conversionOf, converted } from "./conversions.js";
+import { contractionOf, laneFor, operatorOf } from "./operators.js";
+import { addressOf, locationOf, registerOf, unsetValue, variableOf } from "./places.js";
+import { isPointerLike, moved, pointerOperation, strideOf } from "./pointers.js";
+import { storedSize } from "./variables.js";
+
+/** `used` is false where the value is thrown away. */
+export function expression(b: Builder, node: Expression, used = true): Evaluate {
+  const type = b.typeOf(node);
+  const isUnknown = type.kind === "unknown" && node.kind !== "Call";
+  const evaluate = isUnknown ? b.unsupported(node, quote(node)) : compile(b, node, type, used);
+  const position = b.unit.positions?.get(node);
+  if (position === undefined || type.kind !== "numeric") return evaluate;
+  return (frame) => {
+    const value = evaluate(frame);
+    if (value !== undefined) frame.run.recorder?.observe(frame.run, position, value as Numbers);
+    return value;
+  };
+}
+
+function compile(b: Builder, node: Expression, type: Type, used: boolean): Evaluate {
+  switch (node.kind) {
+    case "Number":
+    case "Char":
+    case "Query":
+      return constant(b, node, type);
+    case "Name":
+      return name(b, node, type, used);
+    case "String":
+    case "Index":
+    case "Member":
+    case "CompoundLiteral":
+      return load(b, node, type);
+    case "Unary":
+      return unary(b, node, type);
+    case "Update":
+      return update(b, node);
+    case "Binary":
+      return binary(b, node, type, used);
+    case "Assign":
+      return assign(b, node);
+    case "Conditional":
+      return conditional(b, node, used);
+    case "Call":
+      return call(b, node, used);
+    case "Cast":
+      return type.kind === "void" ? expression(b, node.operand, false) : converted(b, node.operand, type);
+    case "VectorLiteral":
+      return vectorLiteral(b, node, type as Numeric);
+    default:
+      return b.unsupported(node, quote(node));
+  }
+}
+
+function constant(b: Builder, node: Expression, type: Type): Evaluate {
+  const value = type.kind === "pointer" ? NOWHERE.pointer : b.analysis.constantOf(node);
+  return value === undefined ? b.unsupported(node, quote(node)) : () => value;
+}
+
+function name(b: Builder, node: Name, type: Type, used: boolean): Evaluate {
+  const variable = variableOf(b, node);
+  if (!variable) return constant(b, node, type);
+  if (!used) return () => undefined;
+  if (type.kind === "handle" && variable.init && b.unit.isStatic(variable)) return converted(b, variable.init, type);
+  const register = registerOf(b, node);
+  if (register === undefined || b.sequencing) return load(b, node, type);
+  const site = b.site(node);
+  return (frame) => frame.registers[register] ?? unsetValue(frame, type, site);
+}
+
+function load(b: Builder, node: Expression, type: Type): Evaluate {
+  if (type.kind === "array") {
+    const address = addressOf(b, node);
+    const size = storedSize(type) || Infinity;
+    return node.kind === "Name" || node.kind === "Member" ? address : (frame) => address(frame).part(0, size);
+  }
+  const { locate, read } = locationOf(b, node);
+  return (frame) => read(frame, locate(frame));
+}
+
+function splat(lane: Lane, { lanes }: Numeric): Numbers {
+  return lanes === 1 ? lane : new Array(lanes).fill(lane);
+}
+
+function unary(b: Builder, node: Unary, type: Type): Evaluate {
+  const { operator, operand } = node;
+  if (operator === "&") return addressOf(b, operand);
+  if (operator === "*") return type.kind === "void" ? expression(b, operand) : load(b, node, type);
+  if (operator === "+") return converted(b, operand, type);
+  const result = type as Numeric;
+  if (operator === "!") {
+    const [value, on] =
+      result.lanes === 1 ? [truthOf(b, operand), result] : [expression(b, operand), b.typeOf(operand)];
+    return withConstant(b, node, "==", on as Numeric, value, 0);
+  }
+  const value = converted(b, operand, type);
+  if (operator === "~") return withConstant(b, node, "^", result, value, wrapperOf(result.element)(-1));
+  // Subtracting from -0 negates every float, zeros too.
+  const zero = splat(isFloat(type) ? -0 : laneFor(0, result.element), result);
+  const subtract = operatorOf("-", result, b.operation(node, type));
+  return (frame) => subtract(zero, value(frame) as Numbers, frame.run);
+}
+
+function withConstant(
+  b: Builder,
+  node: Unary,
+  operator: BinaryOperator,
+  type: Numeric,
+  value: Evaluate,
+  lane: Lane,
+): Evaluate {
+  const operate = operatorOf(operator, type, b.operation(node, type));
+  const other = splat(lane === 0 ? laneFor(0, type.element) : lane, type);
+  return (frame) => operate(value(frame) as Numbers, other, frame.run);
+}
+
+function binary(b: Builder, node: Binary, result: Type, used: boolean): Evaluate {
+  const { operator } = node;
+  if (operator === ",") return comma(b, node, used);
+  if ((operator === "&&" || operator === "||") && (result as Numeric).lanes === 1) return shortCircuit(b, node);
+  if (isPointerLike(b.typeOf(node.left)) || isPointerLike(b.typeOf(node.right))) return pointerOperation(b, node);
+  const type = b.analysis.operandTypeOf(node);
+  if (type.kind !== "numeric") return b.unsupported(node, quote(node));
+  const contract = contractionOf(b, operator, type, [node.left, node.right]);
+  const left = converted(b, node.left, type) as Evaluate<Numbers>;
+  const right = converted(b, node.right, type) as Evaluate<Numbers>;
+  const operate = operatorOf(operator, type, b.operation(node, type));
+  const factors = b.factors.get(node);
+  if (!contract && factors === undefined) return (frame) => operate(left(frame), right(frame), frame.run);
+  return (frame) => {
+    const first = left(frame);
+    const second = right(frame);
+    if (factors !== undefined) {
+      frame.registers[factors] = first;
+      frame.registers[factors + 1] = second;
+    }
+    const usual = operate(first, second, frame.run);
+    return contract ? contract(frame, usual, first, second) : usual;
+  };
+}
+
+type Combine = (frame: Frame, old: Datum, operand: Datum) => Datum;
+
+/** What `target op= operand` stores, where the operation is done in `type`. */
+function combination(b: Builder, node: Assign | Update, operator: BinaryOperator, type: Numeric): Combine {
+  const target = b.typeOf(node.target);
+  const contract = node.kind === "Assign" ? contractionOf(b, operator, type, [node.target, node.value]) : undefined;
+  const [widen, narrow] = [conversionOf(b, node.target, target, type), conversionOf(b, node, type, target)];
+  const operate = operatorOf(operator, type, b.operation(node, type));
+  return (frame, old, operand) => {
+    const { run } = frame;
+    const first = (widen ? widen(old, run) : old) as Numbers;
+    const usual = operate(first, operand as Numbers, run);
+    const result = contract ? contract(frame, usual, first, operand as Numbers) : usual;
+    return narrow ? narrow(result, run) : result;
+  };
+}
+
+function pointerStep(type: Type, operator: string): Combine {
+  const stride = strideOf(type) * (operator === "-" ? -1 : 1);
+  return (_, old, count) => moved(old as Pointer, count as Cell, stride);
+}
+
+/** As in clang, the value comes before the target. */
+function assign(b: Builder, node: Assign): Evaluate {
+  const target = b.typeOf(node.target);
+  if (!node.operator) return plainAssignment(b, node, converted(b, node.value, target));
+  const type = target.kind === "pointer" ? b.typeOf(node.value) : b.analysis.operandTypeOf(node);
+  if (type.kind !== "numeric") return b.unsupported(node, quote(node));
+  const combine =
+    target.kind === "pointer" ? pointerStep(target, node.operator) : combination(b, node, node.operator, type);
+  const value = converted(b, node.value, type);
+  const { locate, read, write } = locationOf(b, node.target, node);
+  return (frame) => {
+    const operand = value(frame);
+    const spot = locate(frame);
+    const result = combine(frame, read(frame, spot), operand);
+    write(frame, spot, result);
+    return result;
+  };
+}
+
+function plainAssignment(b: Builder, node: Assign, value: Evaluate): Evaluate {
+  const register = b.sequencing ? undefined : registerOf(b, node.target);
+  if (register !== undefined) {
+    return (frame) => {
+      const result = value(frame);
+      frame.registers[register] = result;
+      return result;
+    };
+  }
+  const { locate, write } = locationOf(b, node.target, node);
+  return (frame) => {
+    const result = value(frame);
+    write(frame, locate(frame), result);
+    return result;
+  };
+}
+
+function update(b: Builder, node: Update): Evaluate {
+  const target = b.typeOf(node.target);
+  const operator = node.operator === "++" ? "+" : "-";
+  const isPromoted = target.kind !== "numeric" || (target.lanes === 1 && !isFloat(target) && sizeOf(target) < 4);
+  const type = isPromoted ? numeric("int") : target;
+  const combine = target.kind === "pointer" ? pointerStep(target, operator) : combination(b, node, operator, type);
+  const one = splat(laneFor(1, type.element), type);
+  const { locate, read, write } = locationOf(b, node.target, node);
+  return (frame) => {
+    const spot = locate(frame);
+    const old = read(frame, spot);
+    const result = combine(frame, old, one);
+    write(frame, spot, result);
+    return node.prefix ? result : old;
+  };
+}
+
+function vectorLiteral(b: Builder, { args }: VectorLiteral, type: Numeric): Evaluate {
+  if (args.length === 1) return converted(b, args[0], type);
+  const parts = args.map((arg) => {
+    const own = b.typeOf(arg);
+    return converted(b, arg, numeric(type.element, own.kind === "numeric" ? own.lanes : 1)) as Evaluate<Numbers>;
+  });
+  return (frame) => {
+    const cells: Cell[] = [];
+    for (const part of parts) {
+      const value = part(frame);
+      if (isVector(value)) for (const cell of value) cells.push(cell);
+      else cells.push(value);
+    }
+    return cells;
+  };
+}

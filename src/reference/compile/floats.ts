@@ -1,0 +1,103 @@
+// The operators on one floating-point lane, with what a correct driver may vary.
+import { f16round } from "@petamoriken/float16";
+import type { Lane, ScalarName } from "../../language/types.js";
+import type { Allowance } from "../builtins/builtin.js";
+import { fusedMultiplyAdd, ulpOf } from "../builtins/convert.js";
+import type { Choices } from "../runtime/choices.js";
+import { type Cell, FREE, Tainted } from "../runtime/values.js";
+import type { LaneOperator } from "./integers.js";
+
+const EXACT: Readonly<Record<string, (a: number, b: number) => number>> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+};
+
+const FORMATS: Readonly<Record<string, { round(x: number): number; readonly normal: number }>> = {
+  half: { round: f16round, normal: 2 ** -14 },
+  float: { round: Math.fround, normal: 2 ** -126 },
+  double: { round: (x) => x, normal: 2 ** -1022 },
+};
+
+export function floatOperator(operator: string, element: ScalarName): LaneOperator {
+  const exact = EXACT[operator];
+  const { round, normal } = FORMATS[element];
+  const isDenormal = (x: number): boolean => x < normal && x > -normal && x !== 0;
+  const rounds = operator !== "/";
+  const operate: LaneOperator<number> = (a, b, { choices }) => {
+    const result = exact(a, b);
+    if (rounds && choices.strict && !isDenormal(a) && !isDenormal(b) && !isDenormal(result)) return round(result);
+    const [x, y] = [choices.flushed(a, element), choices.flushed(b, element)];
+    const allowance = allowanceOf(choices, operator, element, x, y);
+    return settled(choices, choices.within(exact(x, y), allowance, element), element, [a, b]);
+  };
+  return operate as LaneOperator;
+}
+
+/** Sums and products of such values are exact however they are grouped. */
+function isShort(x: number): boolean {
+  return Math.abs(x) <= 1024 && Number.isInteger(x * 4);
+}
+
+function allowanceOf({ licence }: Choices, operator: string, element: ScalarName, a: number, b: number): Allowance {
+  const result = EXACT[operator](a, b);
+  const isEdge = a === 0 || b === 0 || !Number.isFinite(a) || !Number.isFinite(b);
+  if (isEdge) return {};
+  if (operator === "/") {
+    if (element === "float") return { ulps: licence.embedded ? 3 : 2.5 };
+    return licence.relaxed || (licence.embedded && element === "half") ? { ulps: 2.5 } : {};
+  }
+  if (licence.relaxed && !(isShort(a) && isShort(b))) {
+    // Regrouping rounds at the size of the operands, not at that of the result.
+    const largest = Math.max(Math.abs(a), Math.abs(b), Math.abs(result));
+    return operator === "*" ? { ulps: 1.5 } : { absolute: 1.5 * ulpOf(largest, element) };
+  }
+  return licence.embedded && FORMATS[element].round(result) !== result ? { ulps: 1 } : {};
+}
+
+/** A floating result, after what may become of denormals, zeros, NaNs and infinities. */
+export function settled(choices: Choices, result: number, element: ScalarName, operands: readonly Lane[]): Cell {
+  const { finiteOnly, unsignedZeros } = choices.licence;
+  if (finiteOnly && (isNonFinite(result) || operands.some(isNonFinite))) return new Tainted(result, FREE.nonFinite);
+  if (result === 0 && unsignedZeros) return choices.either(result, -result);
+  return choices.flushed(result, element);
+}
+
+export function isNonFinite(lane: Lane): boolean {
+  return typeof lane === "number" && !Number.isFinite(lane);
+}
+
+export function floatComparison(
+  compare: (a: Lane, b: Lane) => boolean,
+  element: ScalarName,
+  truth: Lane,
+  falsity: Lane,
+) {
+  const operate: LaneOperator<number> = (a, b, { choices }) => {
+    const result = compare(choices.flushed(a, element), choices.flushed(b, element)) ? truth : falsity;
+    const isFree = choices.licence.finiteOnly && (isNonFinite(a) || isNonFinite(b));
+    return isFree ? new Tainted(result, FREE.nonFinite) : result;
+  };
+  return operate as LaneOperator;
+}
+
+/** `usual`, or the sum with its product not rounded. */
+export function contracted(
+  choices: Choices,
+  usual: Cell,
+  a: Cell,
+  b: Cell,
+  c: Cell,
+  signs: Signs,
+  element: ScalarName,
+): Cell {
+  if (typeof usual !== "number" || typeof a !== "number" || typeof b !== "number" || typeof c !== "number")
+    return usual;
+  return choices.either(usual, fusedMultiplyAdd(signs.product * a, b, signs.addend * c, element));
+}
+
+export interface Signs {
+  readonly product: number;
+  readonly addend: number;
+}

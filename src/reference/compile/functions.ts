@@ -1,0 +1,70 @@
+import type { FunctionDeclaration, Variable } from "../../language/tree.js";
+import { nodesOf } from "../../language/walk.js";
+import { type Frame, RETURNED, type Routine } from "../runtime/frame.js";
+import { restrict } from "../runtime/restrict.js";
+import type { Datum, Pointer } from "../runtime/values.js";
+import { Builder } from "./builder.js";
+import { returnFrom, statement, within } from "./statements.js";
+import { writerOf } from "./transfers.js";
+import type { Unit } from "./unit.js";
+import { assignHomes, blockOf, initialiser } from "./variables.js";
+
+type Binder = (frame: Frame, value: Datum) => void;
+
+export function isRestrict({ type }: Variable): boolean {
+  return type.kind === "PointerType" && type.qualifiers.includes("restrict");
+}
+
+function binderOf(b: Builder, param: Variable): Binder {
+  const home = b.homes.get(param);
+  if (home && "register" in home) {
+    return (frame, value) => {
+      frame.registers[home.register] = value;
+    };
+  }
+  const block = blockOf(b, param);
+  const write = writerOf(b, b.typeOf(param), b.site(param));
+  return (frame, value) => write(frame.run, block(frame).pointer, value);
+}
+
+function restricting(param: Variable, bind: Binder): Binder {
+  return (frame, value) => {
+    const pointer = restrict(value as Pointer, param.name, frame.item);
+    frame.restricted.push(pointer);
+    bind(frame, pointer);
+  };
+}
+
+export function compileFunction(unit: Unit, declaration: FunctionDeclaration, index: number): Routine {
+  const b = new Builder(unit, declaration);
+  b.contracts = unit.contractsIn(declaration);
+  assignHomes(b, nodesOf(declaration));
+  // The launch looks after a kernel's restrict parameters.
+  const isKernel = declaration.specifiers.includes("kernel");
+  const binders = declaration.params.map((param) =>
+    isRestrict(param) && !isKernel ? restricting(param, binderOf(b, param)) : binderOf(b, param),
+  );
+  const around = within(b, { scopes: [], labels: new Map() }, declaration, declaration.params);
+  if (declaration.body) statement(b, declaration.body, around);
+  returnFrom(b, undefined, around);
+  return {
+    index,
+    code: b.code,
+    registers: b.registers,
+    enter(frame, args) {
+      for (let i = 0; i < binders.length; i++) binders[i](frame, args[i]);
+    },
+  };
+}
+
+/** A routine that initialises the variable whose address it is given. */
+export function compileStatic(unit: Unit, variable: Variable, index: number): Routine {
+  const b = new Builder(unit, variable);
+  const initialise = variable.init && initialiser(b, variable.init, b.typeOf(variable));
+  return {
+    index,
+    code: [() => RETURNED],
+    registers: b.registers,
+    enter: (frame, [object]) => initialise?.(frame, object as Pointer),
+  };
+}

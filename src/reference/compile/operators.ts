@@ -1,0 +1,112 @@
+// Operators on whole values: lane by lane, and with unknown lanes carried through.
+import type { ArithmeticOperator, BinaryOperator, Expression } from "../../language/tree.js";
+import { isFloat, type Lane, type Numeric, SCALARS, type ScalarName } from "../../language/types.js";
+import type { Site } from "../runtime/faults.js";
+import type { Frame } from "../runtime/frame.js";
+import type { Run } from "../runtime/run.js";
+import { type Cause, type Cell, causeOf, graver, isVector, laneOf, type Numbers, taint } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { contracted, floatComparison, floatOperator } from "./floats.js";
+import { integerOperator, type LaneOperator } from "./integers.js";
+
+export type Operator = (a: Numbers, b: Numbers, run: Run) => Numbers;
+
+export const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>> = {
+  "<": (a, b) => a < b,
+  ">": (a, b) => a > b,
+  "<=": (a, b) => a <= b,
+  ">=": (a, b) => a >= b,
+  "==": (a, b) => a === b,
+  "!=": (a, b) => a !== b,
+  "&&": (a, b) => Number(a) !== 0 && Number(b) !== 0,
+  "||": (a, b) => Number(a) !== 0 || Number(b) !== 0,
+};
+
+/** A whole number as a lane of this type. */
+export function laneFor(value: number, element: ScalarName): Lane {
+  return element === "long" || element === "ulong" ? BigInt(value) : value;
+}
+
+function laneOperator(operator: BinaryOperator, type: Numeric, site: Site): LaneOperator {
+  const compare = COMPARISONS[operator];
+  if (!compare) {
+    if (isFloat(type)) return floatOperator(operator, type.element);
+    return integerOperator(operator as ArithmeticOperator, type.element, site);
+  }
+  const wide = type.lanes > 1 && SCALARS[type.element].bytes === 8;
+  const [truth, falsity] = wide ? [-1n, 0n] : [type.lanes > 1 ? -1 : 1, 0];
+  if (isFloat(type)) return floatComparison(compare, type.element, truth, falsity);
+  return (a, b) => (compare(a, b) ? truth : falsity);
+}
+
+/** Both operands have the type given. */
+export function operatorOf(operator: BinaryOperator, type: Numeric, site: Site): Operator {
+  const operate = laneOperator(operator, type, site);
+  const onCells = (a: Cell, b: Cell, run: Run): Cell => {
+    if (typeof a !== "object" && typeof b !== "object") return operate(a, b, run);
+    const cause = causeOfResult(operator, a, b);
+    run.muted = true;
+    const result = operate(laneOf(a), laneOf(b), run);
+    run.muted = false;
+    return taint(result, cause && run.compute(cause, site));
+  };
+  if (type.lanes === 1) return onCells as Operator;
+  return (a, b, run) => {
+    const cells: Cell[] = [];
+    for (let i = 0; i < type.lanes; i++) cells.push(onCells((a as Cell[])[i], (b as Cell[])[i], run));
+    return cells;
+  };
+}
+
+/** Addresses are unknown, but their differences within an object, and their alignment, are not. */
+function causeOfResult(operator: BinaryOperator, a: Cell, b: Cell): Cause | undefined {
+  const [first, second] = [causeOf(a), causeOf(b)];
+  const block = first?.origin?.block;
+  const cause = graver(first, second);
+  if (!block) return cause;
+  if (second) return second.origin?.block === block && (operator === "-" || COMPARISONS[operator]) ? undefined : cause;
+  const known = Number(b);
+  if (operator === "==" || operator === "!=") return known === 0 ? undefined : cause;
+  if (operator === "&") return known >= 0 && known < block.alignment ? undefined : cause;
+  return operator === "%" && block.alignment % known === 0 ? undefined : cause;
+}
+
+type Contraction = (frame: Frame, usual: Numbers, a: Numbers, b: Numbers) => Numbers;
+
+/**
+ * For a sum of which a term is a product, what makes its fused result. Call it before compiling the terms, so that
+ * the product keeps its factors.
+ */
+export function contractionOf(
+  b: Builder,
+  operator: BinaryOperator,
+  type: Numeric,
+  terms: readonly [Expression, Expression],
+): Contraction | undefined {
+  if ((operator !== "+" && operator !== "-") || !isFloat(type)) return undefined;
+  const signs = [1, operator === "-" ? -1 : 1];
+  // A compiler prefers the left product, so that choice comes last.
+  const products = [1, 0].flatMap((side) => {
+    let [term, sign] = [terms[side], signs[side]];
+    for (; term.kind === "Unary" && (term.operator === "-" || term.operator === "+"); term = term.operand) {
+      if (term.operator === "-") sign = -sign;
+    }
+    if (term.kind !== "Binary" || term.operator !== "*") return [];
+    if ((b.typeOf(term) as Numeric).element !== type.element) return [];
+    b.factors.set(term, b.registers);
+    b.registers += 2;
+    return [{ side, register: b.registers - 2, signs: { product: sign, addend: signs[1 - side] } }];
+  });
+  if (products.length === 0) return undefined;
+  const { contracts } = b;
+  const at = (value: Numbers, lane: number): Cell => (isVector(value) ? value[lane] : value);
+  return ({ run: { choices }, registers }, usual, left, right) => {
+    if (!choices.wantsOther || !(contracts || choices.licence.mad)) return usual;
+    const fuse = (cell: Cell, lane: number): Cell =>
+      products.reduce((sum, { side, register, signs }) => {
+        const [x, y] = [at(registers[register] as Numbers, lane), at(registers[register + 1] as Numbers, lane)];
+        return contracted(choices, sum, x, y, at(side === 0 ? right : left, lane), signs, type.element);
+      }, cell);
+    return isVector(usual) ? usual.map(fuse) : fuse(usual, 0);
+  };
+}

@@ -1,0 +1,85 @@
+// Arithmetic on pointers, and their comparison.
+import type { Binary, Expression } from "../../language/tree.js";
+import { type Numeric, SCALARS, type Type } from "../../language/types.js";
+import { NOWHERE } from "../runtime/block.js";
+import { quote, type Site } from "../runtime/faults.js";
+import type { Evaluate } from "../runtime/frame.js";
+import type { Run } from "../runtime/run.js";
+import { type Cause, type Cell, FREE, graver, type Pointer, taint } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { converted } from "./conversions.js";
+import { expression } from "./expressions.js";
+import { COMPARISONS } from "./operators.js";
+import { storedSize } from "./variables.js";
+
+export function isPointerLike(type: Type): boolean {
+  return type.kind === "pointer" || type.kind === "array";
+}
+
+/** As in GNU C, a `void *` moves by bytes. */
+export function strideOf(type: Type): number {
+  if (type.kind === "array") return storedSize(type.of);
+  return type.kind === "pointer" ? storedSize(type.to) || 1 : 1;
+}
+
+/** `stride` is negative to move back. */
+export function moved(pointer: Pointer, count: Cell, stride: number): Pointer {
+  if (typeof count === "number") return pointer.plus(count * stride);
+  if (typeof count === "bigint") return pointer.plus(Number(BigInt.asIntN(64, count)) * stride);
+  return moved(pointer, count.value, stride).with({ cause: graver(pointer.history?.cause, count.cause) });
+}
+
+export function offsetBy(b: Builder, base: Expression, index: Expression, sign: number): Evaluate<Pointer> {
+  if (!isPointerLike(b.typeOf(base))) return b.unsupported(base, `${quote(base)}, whose type it does not know`);
+  const pointer = expression(b, base) as Evaluate<Pointer>;
+  const count = expression(b, index) as Evaluate<Cell>;
+  const stride = sign * strideOf(b.typeOf(base));
+  return (frame) => moved(pointer(frame), count(frame), stride);
+}
+
+export function pointerOperation(b: Builder, node: Binary): Evaluate {
+  const [leftType, rightType] = [b.typeOf(node.left), b.typeOf(node.right)];
+  if (isPointerLike(b.typeOf(node))) {
+    const [base, index] = isPointerLike(leftType) ? [node.left, node.right] : [node.right, node.left];
+    return offsetBy(b, base, index, node.operator === "-" ? -1 : 1);
+  }
+  const [left, right] = [operand(b, node.left, rightType), operand(b, node.right, leftType)];
+  const site = b.site(node, { scalar: true });
+  const compare = COMPARISONS[node.operator];
+  const isEquality = node.operator === "==" || node.operator === "!=";
+  const stride = strideOf(leftType);
+  const wide = SCALARS[(b.typeOf(node) as Numeric).element].bytes === 8;
+  return (frame) => {
+    const [first, second] = [left(frame), right(frame)];
+    const cause = doubtOf(frame.run, first, second, isEquality, site);
+    if (isEquality) return taint(Number(compare?.(Number(isSamePlace(first, second)), 1)), cause);
+    if (compare) return taint(Number(compare(first.address, second.address)), cause);
+    const distance = Math.trunc((first.address - second.address) / stride);
+    return taint(wide ? BigInt(distance) : distance, cause);
+  };
+}
+
+function operand(b: Builder, node: Expression, other: Type): Evaluate<Pointer> {
+  if (isPointerLike(b.typeOf(node))) return expression(b, node) as Evaluate<Pointer>;
+  const storage = { space: "private", const: false, volatile: false } as const;
+  return converted(b, node, { kind: "pointer", to: other, storage, bytes: 8 }) as Evaluate<Pointer>;
+}
+
+function isSamePlace(a: Pointer, b: Pointer): boolean {
+  return a.block === b.block && a.offset === b.offset && a.life === b.life;
+}
+
+/** Why the result of comparing or subtracting two pointers is not known. */
+function doubtOf(run: Run, a: Pointer, b: Pointer, isEquality: boolean, site: Site): Cause | undefined {
+  const inherited = graver(a.history?.cause, b.history?.cause);
+  if (inherited) return run.compute(inherited, site);
+  if (a.block === b.block || (isEquality && (a.block === NOWHERE || b.block === NOWHERE))) return undefined;
+  const objects = `${quote(site.node)} relates a pointer into ${a.block.name} to one into ${b.block.name}`;
+  if (!isEquality) {
+    run.raise("unrelated-pointers", site, () => objects);
+    return FREE.allowed;
+  }
+  const mayAbut = (end: Pointer, start: Pointer): boolean => end.offset === end.block.size && start.offset === 0;
+  if (!mayAbut(a, b) && !mayAbut(b, a)) return undefined;
+  return run.unspecified("address-dependent", site, `${objects}, and they are equal if one object follows the other`);
+}

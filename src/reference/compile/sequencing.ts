@@ -1,0 +1,54 @@
+// C99 6.5: between two sequence points, an object that is changed is not otherwise accessed.
+import type { Expression, Node } from "../../language/tree.js";
+import { childrenOf } from "../../language/walk.js";
+import { quote } from "../runtime/faults.js";
+import type { Effect, Evaluate, Frame } from "../runtime/frame.js";
+import type { Builder } from "./builder.js";
+
+function changesWithin(node: Node): boolean {
+  return childrenOf(node).some((child) => child.kind === "Assign" || child.kind === "Update" || changesWithin(child));
+}
+
+/** Compiles an expression that is part of no other. Only one with a nested change pays for the check. */
+export function fullExpression<T>(b: Builder, node: Expression, compile: () => Evaluate<T>): Evaluate<T> {
+  if (!changesWithin(node) || b.waits(node)) return compile();
+  b.sequencing = true;
+  const evaluate = compile();
+  b.sequencing = false;
+  return (frame) => {
+    frame.effects = [];
+    return evaluate(frame);
+  };
+}
+
+export function logEffect(b: Builder, frame: Frame, effect: Effect): void {
+  for (const earlier of frame.effects) {
+    if (earlier.object !== effect.object || !(earlier.changes || effect.changes)) continue;
+    if (earlier.start >= effect.end || effect.start >= earlier.end || areSequenced(b, earlier, effect)) continue;
+    const [change, other] = earlier.changes ? [earlier, effect] : [effect, earlier];
+    const also = `${quote(other.site.node)} ${other.changes ? "changes too" : "reads"}`;
+    const message = `${quote(change.site.node)} changes what ${also}, with no sequence point between them`;
+    frame.run.raise("unsequenced", effect.site, () => message);
+  }
+  frame.effects.push(effect);
+}
+
+function areSequenced(b: Builder, earlier: Effect, later: Effect): boolean {
+  const line = b.ancestry(earlier.site.node);
+  const shared = b.ancestry(later.site.node).find((node) => line.includes(node));
+  if (!shared || shared === earlier.site.node) return true;
+  if (shared !== later.site.node) return shared.kind === "InitList" || ordersOperands(b, shared);
+  // An assignment follows the values of its operands, but not the changes that they make.
+  if (!earlier.changes || !later.changes) return true;
+  return line.slice(1, line.indexOf(shared)).some((parent, index) => {
+    return parent.kind === "Call" || (ordersOperands(b, parent) && childrenOf(parent)[0] === line[index]);
+  });
+}
+
+function ordersOperands(b: Builder, node: Node): boolean {
+  if (node.kind === "Binary" && node.operator === ",") return true;
+  const isLogical = node.kind === "Binary" && (node.operator === "&&" || node.operator === "||");
+  if (!isLogical && node.kind !== "Conditional") return false;
+  const type = b.typeOf(node.kind === "Conditional" ? node.condition : node);
+  return type.kind !== "numeric" || type.lanes === 1;
+}

@@ -1,0 +1,264 @@
+// Statements become a flat list of instructions, so that goto, switch and barriers need nothing special.
+import type { Block, Expression, If, Loop, Node, Return, Statement, Switch, Variable } from "../../language/tree.js";
+import { type Lane, type Numeric, numeric, sizeOf } from "../../language/types.js";
+import { isLoop } from "../../language/walk.js";
+import { converterOf } from "../builtins/convert.js";
+import { quote } from "../runtime/faults.js";
+import { type Evaluate, type Frame, RETURNED } from "../runtime/frame.js";
+import { completeLap, stopWatching } from "../runtime/repetition.js";
+import { release } from "../runtime/restrict.js";
+import { type Cell, laneOf } from "../runtime/values.js";
+import { truthOf } from "./branches.js";
+import type { Builder, Label } from "./builder.js";
+import { keptCopy } from "./calls.js";
+import { converted } from "./conversions.js";
+import { doubterOf } from "./doubt.js";
+import { expression } from "./expressions.js";
+import { fullExpression } from "./sequencing.js";
+import { blockOf, initialiser } from "./variables.js";
+
+/** What a statement can jump to, and the variables in memory whose lives it would end. */
+export interface Surroundings {
+  readonly scopes: readonly Scope[];
+  readonly exit?: Target;
+  readonly again?: Target;
+  readonly cases?: { readonly type: Numeric; readonly labels: Map<Lane | undefined, Label> };
+  readonly labels: Map<string, Label>;
+}
+
+interface Scope {
+  readonly node: Node;
+  readonly blocks: readonly number[];
+}
+
+interface Target {
+  readonly label: Label;
+  readonly depth: number;
+}
+
+export function within(b: Builder, around: Surroundings, node: Node, body: readonly Node[]): Surroundings {
+  const blocks = body.flatMap((child) => {
+    const home = child.kind === "Variable" ? b.homes.get(child) : undefined;
+    return home && "block" in home ? [home.block] : [];
+  });
+  return blocks.length === 0 ? around : { ...around, scopes: [...around.scopes, { node, blocks }] };
+}
+
+function ending(scopes: readonly Scope[]): (frame: Frame) => void {
+  const blocks = scopes.flatMap((scope) => scope.blocks);
+  return (frame) => {
+    for (const index of blocks) frame.blocks[index]?.endLife();
+  };
+}
+
+function leave(b: Builder, scopes: readonly Scope[]): void {
+  if (scopes.length > 0) b.emitFree(ending(scopes));
+}
+
+/** Whether a pragma turns contraction on or off. */
+export function contractionBy(node: Node): boolean | undefined {
+  const setting = node.kind === "Pragma" && /\bFP_CONTRACT\s+(\w+)/.exec(node.text);
+  return setting ? setting[1] !== "OFF" : undefined;
+}
+
+export function statement(b: Builder, node: Statement, around: Surroundings): void {
+  b.statement = node;
+  if (node.kind === "Label") b.place(labelNamed(b, around, node.name));
+  if (node.kind === "CaseLabel" && around.cases) {
+    const value = node.value && b.analysis.constantOf(node.value);
+    const from = typeof value === "bigint" ? "long" : "int";
+    const { type, labels } = around.cases;
+    labels.set(value === undefined ? value : converterOf(from, type.element)(value), b.place());
+  }
+  const position = b.unit.positions?.get(node);
+  if (position !== undefined) b.emitFree(({ run: { recorder } }) => recorder && recorder.counts[position]++);
+  if (node.kind === "If" || node.kind === "Switch" || isLoop(node)) {
+    const end = b.label();
+    b.spans.set(node, { start: b.code.length, end });
+    branching(b, node, around);
+    b.place(end);
+  } else {
+    simple(b, node, around);
+  }
+}
+
+function branching(b: Builder, node: If | Switch | Loop, around: Surroundings): void {
+  if (node.kind === "If") conditional(b, node, around);
+  else if (node.kind === "Switch") selection(b, node, around);
+  else loop(b, node, around);
+}
+
+function simple(b: Builder, node: Statement, around: Surroundings): void {
+  switch (node.kind) {
+    case "Block":
+      block(b, node, around);
+      break;
+    case "ExpressionStatement":
+      discard(b, node.expression);
+      break;
+    case "Variable":
+      declare(b, node);
+      break;
+    case "Return":
+      returnFrom(b, node, around);
+      break;
+    case "Break":
+    case "Continue": {
+      const target = node.kind === "Break" ? around.exit : around.again;
+      leave(b, around.scopes.slice(target?.depth));
+      if (target) b.jump(target.label);
+      break;
+    }
+    case "Goto": {
+      const declaration = b.analysis.declarationOf(node);
+      const kept = declaration ? b.ancestry(declaration) : [];
+      leave(
+        b,
+        around.scopes.filter((scope) => !kept.includes(scope.node)),
+      );
+      const label = labelNamed(b, around, node.label);
+      if (label.at === Infinity) b.jump(label);
+      else jumpBack(b, node, label);
+      break;
+    }
+    case "Opaque":
+      b.emit(b.unsupported(node, quote(node)));
+      break;
+    default:
+      b.contracts = contractionBy(node) ?? b.contracts;
+  }
+}
+
+function labelNamed(b: Builder, { labels }: Surroundings, name: string): Label {
+  const label = labels.get(name) ?? b.label();
+  labels.set(name, label);
+  return label;
+}
+
+function block(b: Builder, node: Block, around: Surroundings): void {
+  const inner = within(b, around, node, node.body);
+  const { contracts } = b;
+  for (const child of node.body) statement(b, child, inner);
+  b.contracts = contracts;
+  leave(b, inner.scopes.slice(around.scopes.length));
+}
+
+function discard(b: Builder, node: Expression): void {
+  b.emit(fullExpression(b, node, () => expression(b, node, false)));
+}
+
+function declare(b: Builder, node: Variable): void {
+  const home = b.homes.get(node);
+  if (!home) return;
+  const { init } = node;
+  const type = b.typeOf(node);
+  if ("register" in home) {
+    const value = init ? fullExpression(b, init, () => converted(b, init, type)) : () => undefined;
+    b.emit((frame) => {
+      frame.registers[home.register] = undefined;
+      frame.registers[home.register] = value(frame);
+    });
+    return;
+  }
+  const blockIn = blockOf(b, node);
+  const isConstant = b.analysis.storageOf(node)?.const === true;
+  const compile = (): Evaluate<void> => {
+    const initialise = init && initialiser(b, init, type);
+    return (frame) => {
+      const object = blockIn(frame);
+      object.unset();
+      initialise?.(frame, object.pointer);
+      object.readOnly = isConstant;
+    };
+  };
+  b.emit(init ? fullExpression(b, init, compile) : compile());
+}
+
+export function returnFrom(b: Builder, node: Return | undefined, around: Surroundings): void {
+  const type = b.typeOf(b.owner);
+  const value = node?.value;
+  const plain = value && fullExpression(b, value, () => converted(b, value, type));
+  const result = plain && type.kind === "record" ? keptCopy(b, value, type, plain) : plain;
+  const end = ending(around.scopes);
+  b.code.push((frame) => {
+    frame.result = result?.(frame);
+    end(frame);
+    if (frame.restricted.length > 0) frame.restricted.splice(0).forEach(release);
+    if (frame.watch) stopWatching(frame);
+    return RETURNED;
+  });
+}
+
+/** The value that steers a statement. */
+function decision(b: Builder, owner: Node, node: Expression, compile: () => Evaluate): Evaluate<Lane> {
+  b.statement = owner;
+  const value = fullExpression(b, node, compile) as Evaluate<Cell>;
+  const site = b.site(node, { scalar: true });
+  const doubt = doubterOf(b, owner);
+  return (frame) => {
+    const cell = value(frame);
+    if (typeof cell === "object") doubt(frame, frame.run.consume(cell.cause, site, "a branch"));
+    return laneOf(cell);
+  };
+}
+
+function jumpUnless(b: Builder, owner: Node, condition: Expression, label: Label): void {
+  const test = decision(b, owner, condition, () => truthOf(b, condition));
+  const next = b.code.length + 1;
+  b.code.push((frame) => (test(frame) ? next : label.at));
+}
+
+function jumpBack(b: Builder, node: Node, { at }: Label, counter?: number): void {
+  const lap = { site: b.site(node), target: at, counters: b.counters };
+  b.code.push((frame) => {
+    if (counter !== undefined) frame.registers[counter] = Number(frame.registers[counter] ?? 0) + 1;
+    completeLap(frame, lap);
+    return at;
+  });
+}
+
+function conditional(b: Builder, node: If, around: Surroundings): void {
+  const [otherwise, end] = [b.label(), b.label()];
+  jumpUnless(b, node, node.condition, otherwise);
+  statement(b, node.consequent, around);
+  if (node.alternate) b.jump(end);
+  b.place(otherwise);
+  if (node.alternate) statement(b, node.alternate, around);
+  b.place(end);
+}
+
+function loop(b: Builder, node: Loop, around: Surroundings): void {
+  const init = node.kind === "For" ? node.init : [];
+  const inner = within(b, around, node, init);
+  for (const child of init) statement(b, child, inner);
+  const { openCounters } = b;
+  const counter = b.waits(node) ? b.registers++ : undefined;
+  if (counter !== undefined) {
+    b.counters.push(counter);
+    b.openCounters = [...openCounters, counter];
+    b.save(() => 0, counter);
+  }
+  const [top, again, exit] = [b.place(), b.label(), b.label()];
+  const depth = inner.scopes.length;
+  if (node.kind !== "DoWhile" && node.condition) jumpUnless(b, node, node.condition, exit);
+  statement(b, node.body, { ...inner, exit: { label: exit, depth }, again: { label: again, depth } });
+  b.place(again);
+  b.statement = node;
+  if (node.kind === "DoWhile") jumpUnless(b, node, node.condition, exit);
+  if (node.kind === "For" && node.step) discard(b, node.step);
+  jumpBack(b, node, top, counter);
+  b.place(exit);
+  b.openCounters = openCounters;
+  leave(b, inner.scopes.slice(around.scopes.length));
+}
+
+function selection(b: Builder, node: Switch, around: Surroundings): void {
+  const own = b.typeOf(node.value);
+  const type = own.kind === "numeric" && sizeOf(own) >= 4 ? own : numeric("int");
+  const value = decision(b, node, node.value, () => converted(b, node.value, type));
+  const labels = new Map<Lane | undefined, Label>();
+  const end = b.label();
+  b.code.push((frame) => (labels.get(value(frame)) ?? labels.get(undefined) ?? end).at);
+  statement(b, node.body, { ...around, exit: { label: end, depth: around.scopes.length }, cases: { type, labels } });
+  b.place(end);
+}

@@ -1,0 +1,64 @@
+// Moves a value of any type to or from a place that has passed its checks.
+import { sizeOf, type Type } from "../../language/types.js";
+import { quote, type Site, unsupported } from "../runtime/faults.js";
+import { copy, Lanes, readPointer, writePointer, writeWhole } from "../runtime/memory.js";
+import type { Run } from "../runtime/run.js";
+import { type Cell, type Datum, type Pointer, Tainted, UNSET } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+
+export type Reader = (run: Run, from: Pointer) => Datum;
+export type Writer = (run: Run, to: Pointer, value: Datum) => void;
+
+const EVENTS = new Lanes("uint");
+
+function addressLanes(b: Builder): Lanes {
+  return new Lanes(b.analysis.dialect.addressBits === 64 ? "ulong" : "uint");
+}
+
+/** Reading one unset value is a blemish, and a fault once it is used. Single bytes may be a struct's padding. */
+export function single(run: Run, cell: Cell, lanes: Lanes, site: Site): Cell {
+  if (typeof cell !== "object" || cell.cause !== UNSET || lanes.bytes === 1) return cell;
+  const cause = run.unspecified("uninitialized", site, `${quote(site.node)} is read, but was never set`);
+  return new Tainted(cell.value, cause ?? UNSET);
+}
+
+export function readerOf(b: Builder, type: Type, site: Site): Reader {
+  if (type.kind === "numeric") {
+    const lanes = new Lanes(type.element);
+    if (type.lanes > 1) return (run, from) => lanes.readVector(run, from, type.lanes, site);
+    return (run, from) => single(run, lanes.read(run, from, 0, site), lanes, site);
+  }
+  if (type.kind === "pointer") {
+    const addresses = addressLanes(b);
+    return (run, from) => readPointer(run, from, addresses, site);
+  }
+  if (type.kind === "record" || type.kind === "array") return (_, from) => from;
+  return isEvent(type) ? (run, from) => EVENTS.read(run, from, 0, site) : refuse(site);
+}
+
+export function writerOf(b: Builder, type: Type, site: Site): Writer {
+  if (type.kind === "numeric") {
+    const lanes = new Lanes(type.element);
+    if (type.lanes > 1) return (run, to, value) => writeWhole(run, to, type, lanes, value as Cell[], site);
+    return (run, to, value) => lanes.write(run, to, 0, value as Cell, site);
+  }
+  if (type.kind === "pointer") {
+    const addresses = addressLanes(b);
+    return (run, to, value) => writePointer(run, to, value as Pointer, addresses, site);
+  }
+  if (type.kind === "record" || type.kind === "array") {
+    const size = sizeOf(type);
+    return (run, to, value) => copy(run, value as Pointer, to, size, site);
+  }
+  return isEvent(type) ? (run, to, value) => EVENTS.write(run, to, 0, value as Cell, site) : refuse(site);
+}
+
+function isEvent(type: Type): boolean {
+  return type.kind === "handle" && type.name === "event_t";
+}
+
+function refuse(site: Site): () => never {
+  return () => {
+    throw unsupported(site, `${quote(site.node)}, whose type it cannot keep in memory`);
+  };
+}

@@ -1,0 +1,106 @@
+// A program as the reference runs it. Each function is compiled to closures when it is first called.
+import type { Analysis } from "../../language/analysis.js";
+import type { Call, FunctionDeclaration, Node, Place, Variable } from "../../language/tree.js";
+import { childrenOf, nodesOf } from "../../language/walk.js";
+import { isCollective } from "../library/collectives.js";
+import type { Site } from "../runtime/faults.js";
+import type { Routine } from "../runtime/frame.js";
+import { compileFunction, compileStatic } from "./functions.js";
+import { contractionBy } from "./statements.js";
+
+export type SiteTraits = Pick<Site, "alias" | "volatile" | "scalar">;
+
+export class Unit {
+  readonly sites: Site[] = [];
+  /** Each node's position in preorder. Only a unit that records a trace has them. */
+  readonly positions: ReadonlyMap<Node, number> | undefined;
+  private readonly routines = new Map<FunctionDeclaration | Variable, Routine>();
+  private readonly calls = new Map<FunctionDeclaration, readonly Call[]>();
+  private readonly waiting = new Map<Node, boolean>();
+  private readonly statements = new Map<Site, Node>();
+  private readonly topLevel = new Map<Node, { readonly contracts: boolean }>();
+
+  constructor(
+    readonly analysis: Analysis,
+    tracing: boolean,
+  ) {
+    this.positions = tracing ? new Map(nodesOf(analysis.program).map((node, index) => [node, index])) : undefined;
+    let contracts = true;
+    for (const node of analysis.program.body) {
+      contracts = contractionBy(node) ?? contracts;
+      this.topLevel.set(node, { contracts });
+    }
+  }
+
+  site(node: Node, at: Place, statement: Node, { alias, volatile, scalar }: SiteTraits): Site {
+    const site = { id: this.sites.length + 1, node, at, alias, volatile, scalar };
+    this.sites.push(site);
+    if (this.positions) this.statements.set(site, statement);
+    return site;
+  }
+
+  statementOf(site: Site): number {
+    return this.positions?.get(this.statements.get(site) ?? site.node) ?? 0;
+  }
+
+  /** For a variable, the routine that initialises it. */
+  routineOf(declaration: FunctionDeclaration | Variable): Routine {
+    let routine = this.routines.get(declaration);
+    if (!routine) {
+      const index = this.routines.size;
+      routine =
+        declaration.kind === "Function"
+          ? compileFunction(this, declaration, index)
+          : compileStatic(this, declaration, index);
+      this.routines.set(declaration, routine);
+    }
+    return routine;
+  }
+
+  /** Whether the variable outlives a call of the function that declares it. */
+  isStatic(variable: Variable): boolean {
+    const space = this.analysis.storageOf(variable)?.space ?? "private";
+    return space !== "private" || this.topLevel.has(variable) || variable.specifiers.includes("static");
+  }
+
+  contractsIn(declaration: FunctionDeclaration): boolean {
+    return this.topLevel.get(declaration)?.contracts ?? true;
+  }
+
+  calleeOf(call: Call): FunctionDeclaration | undefined {
+    const declaration = this.analysis.declarationOf(call);
+    return declaration?.kind === "Function" && declaration.body ? declaration : undefined;
+  }
+
+  callsIn(declaration: FunctionDeclaration): readonly Call[] {
+    const calls = this.calls.get(declaration) ?? nodesOf(declaration).filter((node) => node.kind === "Call");
+    this.calls.set(declaration, calls);
+    return calls;
+  }
+
+  /** The function, and all that it may call. */
+  reachableFrom(declaration: FunctionDeclaration): ReadonlySet<FunctionDeclaration> {
+    const reached = new Set([declaration]);
+    for (const caller of reached) {
+      for (const call of this.callsIn(caller)) reached.add(this.calleeOf(call) ?? caller);
+    }
+    return reached;
+  }
+
+  /** Whether a work-item may wait for its group somewhere in this function, statement or expression. */
+  waits(node: Node): boolean {
+    let waits = this.waiting.get(node);
+    if (waits !== undefined) return waits;
+    this.waiting.set(node, false);
+    if (node.kind === "Function") waits = this.callsIn(node).some((call) => this.callWaits(call));
+    else if (node.kind === "Call" && this.callWaits(node)) waits = true;
+    else waits = node.kind !== "Query" && childrenOf(node).some((child) => this.waits(child));
+    this.waiting.set(node, waits);
+    return waits;
+  }
+
+  callWaits(call: Call): boolean {
+    const callee = this.calleeOf(call);
+    return callee ? this.waits(callee) : isCollective(call.callee);
+  }
+}

@@ -1,0 +1,64 @@
+import { formatMismatch, parseFormat } from "../../language/printf-format.js";
+import type { Value } from "../../language/types.js";
+import { formatPrintf } from "../builtins/printf.js";
+import { type Site, unsupported } from "../runtime/faults.js";
+import type { Run } from "../runtime/run.js";
+import { type Cause, type Datum, gravestOf, type Numbers, Pointer, plainOf } from "../runtime/values.js";
+import type { CallSite, Native } from "./native.js";
+
+const MAX_TEXT = 16 << 20;
+const DECODER = new TextDecoder();
+
+function textAt({ block, offset }: Pointer): string {
+  const end = block.bytes.indexOf(0, offset);
+  return DECODER.decode(block.bytes.subarray(offset, end < 0 ? block.size : end));
+}
+
+function freeText(run: Run, cause: Cause | undefined, site: Site): void {
+  const freedom = cause && run.consume(cause, site, "an output").freedom;
+  if (!freedom) return;
+  run.stdoutFree = true;
+  run.freedoms.add(freedom);
+}
+
+function printable(run: Run, arg: Datum, letter: string, site: Site): Value | string {
+  if (!(arg instanceof Pointer)) {
+    freeText(run, gravestOf([arg as Numbers]), site);
+    return plainOf(arg as Numbers);
+  }
+  freeText(run, arg.history?.cause, site);
+  if (letter === "p") {
+    freeText(run, { freedom: "address" }, site);
+    return BigInt(arg.address);
+  }
+  if (arg.block.space !== "constant")
+    run.raise("printf-format", site, () => `"%s" prints ${arg.block.name}, not a string literal`);
+  return textAt(arg);
+}
+
+export function printfFor(call: CallSite): Native | undefined {
+  if (call.overload.name !== "printf") return undefined;
+  const site = call.site({ scalar: true });
+  const types = call.node.args.slice(1).map(call.typeOf);
+  const formats = new Map<string, { readonly mismatch?: string; readonly letters: readonly string[] }>();
+  return ([first, ...args], run) => {
+    const format = textAt(first as Pointer);
+    freeText(run, (first as Pointer).history?.cause, site);
+    const { mismatch, letters } = formats.get(format) ?? {
+      mismatch: formatMismatch(format, types),
+      letters: parseFormat(format).flatMap((piece) => (typeof piece === "string" ? [] : piece.letter)),
+    };
+    formats.set(format, { mismatch, letters });
+    if (mismatch) {
+      run.raise("printf-format", site, () => `in this printf, ${mismatch}`);
+      freeText(run, { freedom: "allowed" }, site);
+      return 0;
+    }
+    run.stdout += formatPrintf(
+      format,
+      letters.map((letter, index) => printable(run, args[index], letter, site)),
+    );
+    if (run.stdout.length > MAX_TEXT) throw unsupported(site, "a kernel that prints more than 16 MB");
+    return 0;
+  };
+}

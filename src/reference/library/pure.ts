@@ -1,0 +1,130 @@
+// Calls the built-ins that know only plain values, and carries unknown lanes round them.
+import { isFloat, type Numeric, type ScalarName, sizeOf, type Value } from "../../language/types.js";
+import type { Allowance, Latitude, PureBuiltin } from "../builtins/builtin.js";
+import { roundTo } from "../builtins/convert.js";
+import { pureBuiltin } from "../builtins/pure.js";
+import { isNonFinite } from "../compile/floats.js";
+import type { Site } from "../runtime/faults.js";
+import { access, aliasOf, Lanes, writeWhole } from "../runtime/memory.js";
+import type { Run } from "../runtime/run.js";
+import {
+  type Cause,
+  type Cell,
+  causeOf,
+  cellsOf,
+  FREE,
+  graver,
+  isKnown,
+  isVector,
+  laneOf,
+  type Numbers,
+  type Pointer,
+  plainOf,
+  taint,
+} from "../runtime/values.js";
+import { type CallSite, type Native, pointee } from "./native.js";
+
+/** The latitude of one call. It notes the lanes of the result that are unknown. */
+export class CallLatitude implements Latitude {
+  readonly relaxed: boolean;
+  readonly embedded: boolean;
+  readonly flushesDoubles: boolean;
+  causes: (Cause | undefined)[] | undefined = undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly site: Site,
+  ) {
+    const { licence } = run.choices;
+    this.relaxed = licence.relaxed;
+    this.embedded = licence.embedded;
+    this.flushesDoubles = licence.flushesDoubles;
+  }
+
+  within(exact: number, allowance: Allowance, type: ScalarName): number {
+    return this.run.choices.within(exact, allowance, type);
+  }
+
+  either(usual: number, other: number): number {
+    return this.run.choices.either(usual, other);
+  }
+
+  unbounded(exact: number, lane: number, type: ScalarName): number {
+    const ulps = this.run.choices.licence.unboundedUlps;
+    const isFloating = type === "float" || type === "double" || type === "half";
+    if (ulps !== undefined && isFloating) return this.within(exact, { ulps }, type);
+    this.note(lane, FREE.unbounded);
+    return isFloating ? roundTo(exact, type) : exact;
+  }
+
+  unspecified(kind: "conversion-range" | "builtin-domain", lane: number, message: string): void {
+    this.note(lane, this.run.unspecified(kind, this.site, message));
+  }
+
+  /** The result, with what was noted and with each lane's inherited cause. */
+  tainted(value: Value, inherited: (lane: number) => Cause | undefined): Numbers {
+    const mark = (cell: Cell, lane: number): Cell => taint(cell, graver(inherited(lane), this.causes?.[lane]));
+    return isVector(value) ? value.map(mark) : mark(value as Cell, 0);
+  }
+
+  private note(lane: number, cause: Cause | undefined): void {
+    this.causes ??= [];
+    this.causes[lane] = graver(this.causes[lane], cause);
+  }
+}
+
+/** These only move lanes, so one that was never set may come along. */
+const MOVES = /^(as_|shuffle|select$)/;
+
+function sourcesOf(builtin: PureBuiltin, args: readonly Numbers[], lane: number): readonly Cell[] {
+  const exact = builtin.sources?.(args.map(plainOf), lane);
+  if (exact)
+    return exact.flatMap(([argument, from]) => cellsOf(args[argument])[isVector(args[argument]) ? from : 0] ?? []);
+  return args.flatMap((arg) => (builtin.lanewise && isVector(arg) ? [arg[lane]] : cellsOf(arg)));
+}
+
+export function pureFor(call: CallSite): Native | undefined {
+  const { name, params, result } = call.overload;
+  const builtin = pureBuiltin(call.overload);
+  if (!builtin) return undefined;
+  const moves = MOVES.test(name);
+  const site = call.site({ scalar: (result as Numeric).lanes === 1 });
+  const pointerAt = params.findIndex((param) => param.kind === "pointer");
+  const store = pointerAt < 0 ? undefined : storeFor(call, pointee(params[pointerAt]) as Numeric);
+  return (all, run) => {
+    const args = (store ? all.filter((_, index) => index !== pointerAt) : all) as readonly Numbers[];
+    const known = args.every(isKnown);
+    const latitude = new CallLatitude(run, site);
+    let stored: Value = 0;
+    run.muted = !known && args.some((arg) => !isVector(arg) && typeof arg === "object");
+    const value = builtin.call(known ? (args as Value[]) : args.map(plainOf), latitude, (second) => {
+      stored = second;
+    });
+    run.muted = false;
+    if (known && !store && !latitude.causes && run.choices.strict) return value;
+    const inherited = (lane: number): Cause | undefined => {
+      const sources = sourcesOf(builtin, args, lane);
+      const cause = sources.map(causeOf).reduce(graver, undefined);
+      if (cause) return moves ? cause : run.compute(cause, site);
+      const lanes = [cellsOf(value)[lane], ...sources].map(laneOf);
+      return run.choices.licence.finiteOnly && lanes.some(isNonFinite) ? FREE.nonFinite : undefined;
+    };
+    store?.(run, all[pointerAt] as Pointer, latitude.tainted(stored, inherited));
+    return latitude.tainted(isFloat(result) && !moves ? withEitherZero(run, value) : value, inherited);
+  };
+}
+
+function withEitherZero({ choices }: Run, value: Value): Value {
+  if (!choices.licence.unsignedZeros) return value;
+  const vary = (lane: number): number => (lane === 0 ? choices.either(lane, -lane) : lane);
+  return typeof value === "object" ? (value as number[]).map(vary) : vary(value as number);
+}
+
+function storeFor(call: CallSite, type: Numeric): (run: Run, to: Pointer, value: Numbers) => void {
+  const site = call.site({ alias: aliasOf(type), scalar: type.lanes === 1 });
+  const lanes = new Lanes(type.element);
+  return (run, to, value) => {
+    access(run, to, sizeOf(type), sizeOf(type), "write", site);
+    writeWhole(run, to, type, lanes, cellsOf(value), site);
+  };
+}

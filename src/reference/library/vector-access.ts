@@ -1,0 +1,40 @@
+// vloadn, vstoren and their half forms (section 6.15.7).
+import type { Numeric } from "../../language/types.js";
+import { fromHalfBits, type Rounding, toHalfBits } from "../builtins/convert.js";
+import { moved } from "../compile/pointers.js";
+import { single } from "../compile/transfers.js";
+import { access, aliasOf, Lanes } from "../runtime/memory.js";
+import { type Cell, causeOf, cellsOf, laneOf, type Numbers, type Pointer, taint } from "../runtime/values.js";
+import { type CallSite, type Native, pointee } from "./native.js";
+
+const NAME = /^v(load|store)(a?)(_half)?(\d*)(?:_(rt[ezpn]))?$/;
+
+export function vectorAccessFor(call: CallSite): Native | undefined {
+  const { name, params } = call.overload;
+  const [, direction, aligned, half, digits, rounding] = NAME.exec(name) ?? [];
+  if (!direction) return undefined;
+  const count = Number(digits || 1);
+  const type = pointee(params[params.length - 1]) as Numeric;
+  const lanes = new Lanes(type.element);
+  const stride = (aligned && count === 3 ? 4 : count) * lanes.bytes;
+  const alignment = aligned ? stride : lanes.bytes;
+  // Halves are commonly kept in variables of type ushort.
+  const site = call.site({ alias: half ? undefined : aliasOf(type), scalar: count === 1 });
+  if (direction === "load") {
+    return ([offset, base], run) => {
+      const pointer = moved(base as Pointer, offset as Cell, stride);
+      access(run, pointer, count * lanes.bytes, alignment, "read", site);
+      const cells = lanes.readVector(run, pointer, count, site);
+      return count === 1 ? single(run, cells[0], lanes, site) : cells;
+    };
+  }
+  const narrow = (cell: Cell): Cell =>
+    taint(fromHalfBits(toHalfBits(laneOf(cell) as number, rounding as Rounding | undefined)), causeOf(cell));
+  return ([value, offset, base], run) => {
+    const pointer = moved(base as Pointer, offset as Cell, stride);
+    const cells = cellsOf(value as Numbers);
+    access(run, pointer, count * lanes.bytes, alignment, "write", site);
+    lanes.writeVector(run, pointer, half ? cells.map(narrow) : cells, site);
+    return undefined;
+  };
+}

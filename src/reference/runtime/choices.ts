@@ -1,0 +1,110 @@
+// The choices that a correct driver has in floating point, and how one run makes them.
+import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import type { ScalarName } from "../../language/types.js";
+import type { Allowance } from "../builtins/builtin.js";
+import { roundTo, ulpOf } from "../builtins/convert.js";
+import type { Request } from "../examination.js";
+
+/** What the build options and the profile permit. */
+export interface Licence {
+  readonly relaxed: boolean;
+  readonly embedded: boolean;
+  readonly finiteOnly: boolean;
+  readonly unsignedZeros: boolean;
+  readonly flushesDoubles: boolean;
+  /** Products may be fused even under `#pragma OPENCL FP_CONTRACT OFF`. */
+  readonly mad: boolean;
+  readonly unboundedUlps: number | undefined;
+}
+
+export function licenceOf({ launch, embedded = false, unboundedUlps }: Request): Licence {
+  const words = new Set(launch.options.split(/\s+/));
+  const fast = words.has("-cl-fast-relaxed-math");
+  const relaxed = fast || words.has("-cl-unsafe-math-optimizations");
+  return {
+    relaxed,
+    embedded,
+    finiteOnly: fast || embedded || words.has("-cl-finite-math-only"),
+    unsignedZeros: relaxed || embedded || words.has("-cl-no-signed-zeros"),
+    flushesDoubles: relaxed || words.has("-cl-denorms-are-zero"),
+    mad: relaxed || words.has("-cl-mad-enable"),
+    unboundedUlps,
+  };
+}
+
+/** How a run decides. Without a field it takes the usual choice; with a seed, it draws each one. */
+export interface Policy {
+  /** Errors go all the way up (1) or down (-1). */
+  readonly lean?: 1 | -1;
+  /** Takes the other of two results, such as the fused one. */
+  readonly other?: boolean;
+  readonly flush?: boolean;
+  readonly seed?: number;
+}
+
+const SMALLEST_NORMAL: Partial<Record<ScalarName, number>> = { half: 2 ** -14, float: 2 ** -126, double: 2 ** -1022 };
+const SEEDS = [1, 2, 3, 4];
+
+export class Choices {
+  /** The kinds of choice that have come up. */
+  readonly met = { error: false, either: false, denormal: false };
+  /** The options ask nothing more of an operator than its rounding. */
+  readonly strict: boolean;
+  private readonly random: { next(): number } | undefined;
+
+  constructor(
+    readonly licence: Licence,
+    private readonly policy: Policy = {},
+  ) {
+    this.strict = !licence.finiteOnly && !licence.unsignedZeros;
+    this.random = policy.seed === undefined ? undefined : xoroshiro128plus(policy.seed * 0x9e3779b1);
+  }
+
+  /** The policies that could give other results than this run's. */
+  alternatives(): Policy[] {
+    const { error, either, denormal } = this.met;
+    const policies: Policy[] = [];
+    if (error) policies.push({ lean: 1 }, { lean: -1 });
+    if (either) policies.push({ other: true });
+    if (denormal) policies.push({ flush: true });
+    if (error || either || denormal) policies.push(...SEEDS.map((seed) => ({ seed })));
+    return policies;
+  }
+
+  /** Whether the second result of `either` is worth computing. */
+  get wantsOther(): boolean {
+    return !this.met.either || this.policy.other === true || this.random !== undefined;
+  }
+
+  either(usual: number, other: number): number {
+    if (Object.is(usual, other)) return usual;
+    this.met.either = true;
+    return this.policy.other || this.toss() ? other : usual;
+  }
+
+  within(exact: number, { ulps = 0, absolute = 0 }: Allowance, type: ScalarName): number {
+    const nearest = roundTo(exact, type);
+    if (!Number.isFinite(exact) || (ulps <= 0.5 && absolute === 0)) return nearest;
+    this.met.error = true;
+    const lean = this.random ? (this.toss() ? 1 : -1) : this.policy.lean;
+    if (!lean) return nearest;
+    const error = Math.max(ulps * ulpOf(exact, type), absolute);
+    const far = roundTo(exact + lean * error, type);
+    const result = Math.abs(far - exact) > error ? roundTo(far - lean * ulpOf(exact, type), type) : far;
+    // An error in ULPs does not carry a result across zero.
+    return Number.isNaN(result) || (absolute === 0 && !(result * exact > 0)) ? nearest : result;
+  }
+
+  /** A denormal, or the zero that it may be flushed to. */
+  flushed(value: number, type: ScalarName): number {
+    if (value === 0 || !(Math.abs(value) < (SMALLEST_NORMAL[type] ?? 0))) return value;
+    if (type === "double" && !this.licence.flushesDoubles) return value;
+    this.met.denormal = true;
+    if (this.policy.flush) return value * 0;
+    return this.toss() ? (this.toss() ? 0 : -0) : value;
+  }
+
+  private toss(): boolean {
+    return this.random !== undefined && this.random.next() < 0;
+  }
+}

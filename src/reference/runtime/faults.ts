@@ -1,0 +1,73 @@
+// The two ways in which a run stops early, and the words for them.
+import { print } from "../../language/print.js";
+import type { Node, Place } from "../../language/tree.js";
+import type { Examination, Fault, FaultKind } from "../examination.js";
+
+/** A node that does something at run time. */
+export interface Site {
+  /** Positive, and small enough to keep for every word of a buffer. */
+  readonly id: number;
+  readonly node: Node;
+  readonly at: Place;
+  /** For an access: the type that it accesses, without sign. Absent if it may alias any. */
+  readonly alias?: string;
+  readonly volatile?: boolean;
+  /** It computes on single values, so an unset operand is a use, not a lane that comes along. */
+  readonly scalar?: boolean;
+}
+
+export class Faulted extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.message);
+  }
+}
+
+export class Unchecked extends Error {
+  constructor(
+    readonly why: Extract<Examination, { status: "unchecked" }>["cause"],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const HINTS: Readonly<Record<FaultKind, string>> = {
+  uninitialized: "Give it a value on every path before this use. Local memory does not start as zero.",
+  "out-of-bounds": "Check the index against the length, and the launch's size against the buffer's.",
+  misaligned: "Align the address to the type's size, or use vloadn and vstoren, which need only the element's.",
+  "null-pointer": "Test the pointer before this use, or pass a buffer for it.",
+  "dangling-pointer": "Declare the variable in a scope that outlives the pointer.",
+  "unrelated-pointers": "Only pointers into the same object can be ordered or subtracted. Compare indices instead.",
+  "address-dependent": "Addresses differ between drivers and runs. Use an index, or a difference within one object.",
+  "constant-write": "Write to a copy, or declare the object without const or constant.",
+  "image-bounds": "Check the coordinates against the image's size, or read through a sampler that clamps.",
+  restrict: "Remove restrict, or pass memory that does not overlap.",
+  aliasing: "Reinterpret a value with as_type or a union, not through a pointer to another type.",
+  "data-race":
+    "Within a work-group, put a barrier with this memory's fence flag between the two accesses. " +
+    "Between groups, use atomics or separate launches.",
+  "barrier-divergence": "Every work-item of a group must reach the same barrier, equally often, with the same flags.",
+  "signed-overflow": "Compute in an unsigned or a wider type.",
+  unsequenced: "Split the expression into two statements.",
+  "missing-return": "Return a value on every path.",
+  "printf-format": "Make the format fit the arguments, or cast them.",
+  "division-by-zero": "Test the divisor first. The most negative integer divided by -1 has no value either.",
+  "conversion-range": "Clamp the value first, or use a convert_type_sat function.",
+  "builtin-domain": "Keep the arguments within the range for which the built-in is defined.",
+  "endless-loop": "Make sure that each iteration changes something that the loop's exit depends on.",
+};
+
+const MAX_QUOTE = 60;
+
+export function quote(node: Node): string {
+  const text = (node.kind === "Variable" ? node.name : print(node)).replace(/\s+/g, " ").trim();
+  return `\`${text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE)}...` : text}\``;
+}
+
+export function where({ file, line }: Place): string {
+  return `${file}:${line}`;
+}
+
+export function unsupported(site: Site, what: string): Unchecked {
+  return new Unchecked("unsupported", `${where(site.at)}: the reference cannot run ${what}`);
+}

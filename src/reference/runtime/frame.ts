@@ -1,0 +1,104 @@
+// Compiled functions, and the loop that runs them.
+import type { Block } from "./block.js";
+import type { Site } from "./faults.js";
+import type { Watch } from "./repetition.js";
+import type { Run, WorkItem } from "./run.js";
+import type { Datum, Pointer } from "./values.js";
+
+export type Evaluate<Result = Datum> = (frame: Frame) => Result;
+/** Gives the index of the next instruction, or one of the two below. */
+export type Instruction = Evaluate<number>;
+export const RETURNED = -1;
+/** The work-item waits for its group, and goes on at `frame.next`. */
+export const SUSPENDED = -2;
+
+export interface Routine {
+  readonly index: number;
+  readonly code: readonly Instruction[];
+  readonly registers: number;
+  /** Binds the parameters. */
+  enter(frame: Frame, args: readonly Datum[]): void;
+}
+
+/** A call that a whole work-group makes together, such as a barrier. */
+export interface Meeting {
+  readonly site: Site;
+  /** Takes each work-item's arguments, and gives each its result. */
+  hold(run: Run, brought: readonly (readonly Datum[])[]): readonly Datum[];
+}
+
+/** The instructions from `start` up to `end` run because of a value that a driver need not share. */
+export interface Doubt {
+  readonly start: number;
+  readonly end: number;
+  readonly outer: Doubt | undefined;
+  /** Taints all that they might have changed. */
+  settle(frame: Frame): void;
+}
+
+/** One access of the full expression that is being evaluated. A register has no block. */
+export interface Effect {
+  readonly site: Site;
+  readonly object: Block | number;
+  readonly start: number;
+  readonly end: number;
+  readonly changes: boolean;
+}
+
+export class Frame {
+  /** Variables whose address is never taken, and temporaries. Undefined is unset. */
+  readonly registers: Datum[];
+  readonly blocks: (Block | undefined)[] = [];
+  next = 0;
+  result: Datum = undefined;
+  /** The call in which the work-item waits. */
+  callee: Frame | undefined = undefined;
+  doubt: Doubt | undefined = undefined;
+  effects: Effect[] = [];
+  restricted: Pointer[] = [];
+  /** Backward jumps so far, and the count at which the search for a repeated state next needs attention. */
+  laps = 0;
+  nextCheck = 0;
+  watch: Watch | undefined = undefined;
+
+  constructor(
+    readonly run: Run,
+    readonly item: WorkItem,
+    readonly routine: Routine,
+  ) {
+    this.registers = new Array(routine.registers).fill(undefined);
+  }
+}
+
+export function enter(run: Run, routine: Routine, args: readonly Datum[]): Frame {
+  const { item } = run;
+  const frame = item.frames[routine.index] ?? new Frame(run, item, routine);
+  item.frames[routine.index] = frame;
+  for (let i = 0; i < routine.registers; i++) frame.registers[i] = undefined;
+  frame.next = 0;
+  frame.result = undefined;
+  frame.laps = 0;
+  frame.nextCheck = 0;
+  routine.enter(frame, args);
+  return frame;
+}
+
+/** Runs until the function returns, which gives true, or until it waits for its group. */
+export function resume(frame: Frame): boolean {
+  const { run } = frame;
+  const { code } = frame.routine;
+  let next = frame.next;
+  do {
+    run.steps++;
+    next = code[next](frame);
+    if (frame.doubt && next !== SUSPENDED) settleDoubts(frame, next);
+  } while (next >= 0);
+  return next === RETURNED;
+}
+
+function settleDoubts(frame: Frame, next: number): void {
+  for (let { doubt } = frame; doubt && (next < doubt.start || next >= doubt.end); doubt = doubt.outer) {
+    frame.doubt = doubt.outer;
+    doubt.settle(frame);
+  }
+}

@@ -1,0 +1,58 @@
+import type { Launch } from "../../case/case.js";
+
+export type Triple = readonly [number, number, number];
+type Placed = { readonly id: Triple; readonly size: Triple };
+
+const USUAL_GROUP = 64;
+
+function triple(make: (dimension: number) => number): Triple {
+  return [make(0), make(1), make(2)];
+}
+
+function unflatten(index: number, [x, y]: Triple): Triple {
+  return [index % x, Math.floor(index / x) % y, Math.floor(index / (x * y))];
+}
+
+export function volume([x, y, z]: Triple): number {
+  return x * y * z;
+}
+
+function usualGroup(global: number): number {
+  let size = Math.min(global, USUAL_GROUP);
+  while (global % size !== 0) size--;
+  return size;
+}
+
+/** The index space of a launch. */
+export class Grid {
+  readonly dimensions: number;
+  readonly global: Triple;
+  readonly local: Triple;
+  readonly offset: Triple;
+  readonly groups: Triple;
+  /** A driver may choose another local size. */
+  readonly guessed: boolean;
+
+  constructor({ global, local, offset }: Pick<Launch, "global" | "local" | "offset">) {
+    this.dimensions = global.length;
+    this.global = triple((d) => global[d] ?? 1);
+    this.local = triple((d) => local?.[d] ?? (d === 0 ? usualGroup(global[0]) : 1));
+    this.offset = triple((d) => offset?.[d] ?? 0);
+    this.groups = triple((d) => Math.ceil(this.global[d] / this.local[d]));
+    this.guessed = !local && volume(this.global) > 1;
+  }
+
+  /** Groups at the edge are smaller where the local size does not divide the global. */
+  group(index: number): Placed {
+    const id = unflatten(index, this.groups);
+    return { id, size: triple((d) => Math.min(this.local[d], this.global[d] - id[d] * this.local[d])) };
+  }
+
+  localId(group: Placed, index: number): Triple {
+    return unflatten(index, group.size);
+  }
+
+  globalId(group: Placed, localId: Triple): number[] {
+    return localId.slice(0, this.dimensions).map((id, d) => this.offset[d] + group.id[d] * this.local[d] + id);
+  }
+}

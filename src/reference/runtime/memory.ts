@@ -1,0 +1,187 @@
+// Loads and stores, with every check that an access must pass.
+import { LANES } from "../../language/lanes.js";
+import { type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
+import { type Block, MARK, NOWHERE } from "./block.js";
+import { quote, type Site } from "./faults.js";
+import type { Mode } from "./races.js";
+import { checkRestrictions } from "./restrict.js";
+import type { Run } from "./run.js";
+import { type Cause, type Cell, FREE, laneOf, type Pointer, Tainted, taint, UNSET } from "./values.js";
+
+/** Checks an access of `size` bytes, and notes it. */
+export function access(run: Run, pointer: Pointer, size: number, alignment: number, mode: Mode, site: Site): void {
+  const { block, offset, history } = pointer;
+  const changes = mode === "write" || mode === "atomic-write";
+  if (history?.cause) {
+    const freedom = run.consume(history.cause, site, "an address");
+    if (changes) block.spoiled = freedom;
+  }
+  if (offset < pointer.start || offset + size > pointer.end || pointer.life !== block.life) {
+    reportStray(run, pointer, size, changes, site);
+  }
+  if ((offset & (alignment - 1)) !== 0 || alignment > block.alignment) {
+    const place = `byte ${offset} of ${block.name}, which is aligned to ${block.alignment}`;
+    run.raise("misaligned", site, () => `${quote(site.node)} needs an alignment of ${alignment}, but is at ${place}`);
+  }
+  if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias)) {
+    run.raise("aliasing", site, () => `${quote(site.node)} accesses ${block.name} as ${site.alias}, which it is not`);
+  }
+  if (changes) prepareChange(run, block, offset, size, site);
+  if (block.restrictions) checkRestrictions(run, pointer, size, changes, site);
+  if (block.space === "private") return;
+  if (block.accesses) {
+    block.accesses.record(run, offset, size, mode, site);
+    if (mode !== "write") run.item.noteSharedRead(mode !== "read" || site.volatile === true);
+  }
+  run.recorder?.touch(run, block, offset, size, mode, site);
+}
+
+function prepareChange(run: Run, block: Block, offset: number, size: number, site: Site): void {
+  if (block.readOnly) {
+    run.raise("constant-write", site, () => `${quote(site.node)} writes to ${block.name}, which is constant`);
+  }
+  if (block.borrowed) block.own();
+  noteChange(run, block, offset, size);
+}
+
+export function noteChange(run: Run, block: Block, offset: number, size: number): void {
+  for (const watch of run.item.watches) watch.beforeChange(block, offset, size);
+}
+
+function reportStray(run: Run, pointer: Pointer, size: number, changes: boolean, site: Site): void {
+  const { block, offset, start, end } = pointer;
+  const action = `${quote(site.node)} ${changes ? "writes" : "reads"}`;
+  if (block === NOWHERE) {
+    throw run.fatal("null-pointer", site, `${action} through a null pointer${offset ? `, at address ${offset}` : ""}`);
+  }
+  if (pointer.life !== block.life) {
+    throw run.fatal("dangling-pointer", site, `${action} ${block.name} after the end of its scope`);
+  }
+  const bytes = `${action} ${size} byte${size === 1 ? "" : "s"} at offset ${offset} of ${block.name}`;
+  if (offset < 0 || offset + size > block.size) {
+    throw run.fatal("out-of-bounds", site, `${bytes}, which has ${block.size} bytes`);
+  }
+  run.raise(
+    "out-of-bounds",
+    site,
+    () => `${bytes}, outside the part that it points into (bytes ${start} to ${end - 1})`,
+  );
+}
+
+/** The name under which a type may alias others, or undefined for the types that may alias all. */
+export function aliasOf(type: Type): string | undefined {
+  if (type.kind === "pointer") return "a pointer";
+  if (type.kind !== "numeric" || SCALARS[type.element].bytes === 1) return undefined;
+  return type.element.replace(/^u/, "");
+}
+
+function holds(type: Type, offset: number, alias: string): boolean {
+  if (type.kind === "array") return holds(type.of, offset % sizeOf(type.of), alias);
+  if (type.kind !== "record") return aliasOf(type) === alias;
+  return type.fields.some(
+    (field) =>
+      offset >= field.offset &&
+      offset < field.offset + sizeOf(field.type) &&
+      holds(field.type, offset - field.offset, alias),
+  );
+}
+
+/** Reads and writes lanes of one type, at places that `access` has passed. */
+export class Lanes {
+  readonly bytes: number;
+  private readonly codec: (typeof LANES)[ScalarName];
+
+  constructor(readonly element: ScalarName) {
+    this.bytes = SCALARS[element].bytes;
+    this.codec = LANES[element];
+  }
+
+  read(run: Run, pointer: Pointer, skip: number, site: Site): Cell {
+    const { block } = pointer;
+    const offset = pointer.offset + skip * this.bytes;
+    const value = this.codec.read(block.view, offset);
+    if (block.has(offset, this.bytes, MARK.known) && !block.spoiled && !pointer.history?.cause) {
+      return site.volatile && run.isContended(site) ? new Tainted(value, FREE.order) : value;
+    }
+    const isNan = Number.isNaN(value) && block.has(offset, this.bytes, MARK.nan);
+    const cause = isNan ? block.spoiled : block.causeAt(offset, this.bytes, (at) => addressCause(run, at, site));
+    return taint(taint(value, cause), pointer.history?.cause);
+  }
+
+  write(run: Run, { block, offset: start }: Pointer, skip: number, cell: Cell, site: Site): void {
+    const offset = start + skip * this.bytes;
+    if (typeof cell === "object") {
+      this.codec.write(block.view, offset, cell.value);
+      block.markCause(offset, this.bytes, block.output ? outputCause(run, cell.cause, site) : cell.cause);
+    } else {
+      this.codec.write(block.view, offset, cell);
+      block.mark(offset, this.bytes, Number.isNaN(cell) ? MARK.nan : MARK.known);
+    }
+  }
+
+  readVector(run: Run, pointer: Pointer, lanes: number, site: Site): Cell[] {
+    const cells: Cell[] = [];
+    for (let lane = 0; lane < lanes; lane++) cells.push(this.read(run, pointer, lane, site));
+    return cells;
+  }
+
+  writeVector(run: Run, pointer: Pointer, cells: readonly Cell[], site: Site): void {
+    for (let lane = 0; lane < cells.length; lane++) this.write(run, pointer, lane, cells[lane], site);
+  }
+}
+
+function outputCause(run: Run, cause: Cause, site: Site): Cause {
+  return cause === UNSET && !site.scalar ? cause : run.consume(cause, site, "an output");
+}
+
+/** The cause of an integer that is made from a pointer. */
+export function addressCause(run: Run, pointer: Pointer, site: Site): Cause | undefined {
+  if (pointer.history?.cause || pointer.block === NOWHERE) return pointer.history?.cause;
+  const fault = run.fault("address-dependent", site, `${quote(site.node)} holds the address of ${pointer.block.name}`);
+  return { fault, origin: pointer };
+}
+
+export function pointerFromInteger(cell: Cell): Pointer {
+  const address = Number(laneOf(cell));
+  if (typeof cell !== "object") return NOWHERE.pointer.plus(address);
+  const { origin } = cell.cause;
+  if (origin) return origin.widened().plus(address - origin.address);
+  return NOWHERE.pointer.plus(address).with({ cause: cell.cause });
+}
+
+export function readPointer(run: Run, from: Pointer, addresses: Lanes, site: Site): Pointer {
+  const { block, offset } = from;
+  const stored = block.has(offset, addresses.bytes, MARK.pointer) ? block.pointerAt(offset) : undefined;
+  if (!stored) return pointerFromInteger(addresses.read(run, from, 0, site));
+  const cause = block.spoiled ?? from.history?.cause;
+  return cause ? stored.with({ cause }) : stored;
+}
+
+export function writePointer(run: Run, to: Pointer, pointer: Pointer, addresses: Lanes, site: Site): void {
+  addresses.write(run, to, 0, pointer.address, site);
+  if (pointer.block !== NOWHERE || pointer.history) to.block.markPointer(to.offset, addresses.bytes, pointer);
+}
+
+/** Copies a struct, a union or an array between places that `access` has passed. */
+export function copy(run: Run, from: Pointer, to: Pointer, size: number, site: Site): void {
+  to.block.copyFrom(from.block, from.offset, to.offset, size);
+  if (from.history?.cause) to.block.markCause(to.offset, size, from.history.cause);
+  if (!to.block.output || to.block.has(to.offset, size, MARK.known)) return;
+  for (let at = to.offset; at < to.offset + size; at++) {
+    const cause = to.block.has(at, 1, MARK.fault) && to.block.causeAt(at, 1, () => undefined);
+    if (cause) run.consume(cause, site, "an output");
+  }
+}
+
+/** Stores a whole vector. The fourth lane of a 3-vector may be overwritten with anything. */
+export function writeWhole(
+  run: Run,
+  to: Pointer,
+  type: Numeric,
+  lanes: Lanes,
+  cells: readonly Cell[],
+  site: Site,
+): void {
+  lanes.writeVector(run, to, cells, site);
+  if (type.lanes === 3) to.block.mark(to.offset + 3 * lanes.bytes, lanes.bytes, MARK.unset);
+}

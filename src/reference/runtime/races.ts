@@ -1,0 +1,186 @@
+// Finds data races. Work-items run one after another, so each access is checked against those before it.
+//
+// A stamp names one work-item between two barriers, and stamps only grow. An earlier access is ordered before the
+// present one if it has the same stamp, or comes from the same group before its last barrier for that memory.
+import type { Block } from "./block.js";
+import { quote, type Site, Unchecked, where } from "./faults.js";
+import type { Run } from "./run.js";
+
+export type Mode = "read" | "write" | "atomic-read" | "atomic-write";
+
+const CONFLICTS: Readonly<Record<Mode, readonly number[]>> = {
+  write: [0, 1, 2, 3],
+  read: [0, 2],
+  "atomic-write": [0, 1],
+  "atomic-read": [0],
+};
+const MODES: readonly Mode[] = ["write", "read", "atomic-write", "atomic-read"];
+const VERBS: Readonly<Record<Mode, string>> = {
+  read: "reads",
+  write: "writes",
+  "atomic-read": "atomically reads",
+  "atomic-write": "atomically changes",
+};
+const PAGE_BITS = 12;
+const PAGE_BYTES = 1 << PAGE_BITS;
+
+/** The stamps of one address space. */
+export class Clock {
+  /** The first stamp of the running group, and its first since the last barrier. */
+  groupStart = 1;
+  epochStart = 1;
+  private stride = 0;
+  private readonly starts: number[] = [];
+
+  /** The stamp after the last work-item's is that of the group's asynchronous copies. */
+  startGroup(items: number): void {
+    this.advance();
+    this.groupStart = this.epochStart;
+    this.stride = items + 1;
+    this.starts.push(this.groupStart);
+  }
+
+  advance(): void {
+    this.epochStart += this.stride;
+  }
+
+  /** The position of a stamp's group among those run, and its distance from that group's first stamp. */
+  locate(stamp: number): { ordinal: number; distance: number } {
+    const ordinal = this.starts.findLastIndex((start) => start <= stamp);
+    return { ordinal, distance: stamp - this.starts[ordinal] };
+  }
+}
+
+/** For each mode, a stamp and a site for each cell. A negative site says that others accessed it too. */
+interface Page {
+  /** Cells are words until something smaller is accessed. */
+  shift: number;
+  planes: (Int32Array | undefined)[];
+}
+
+/** The last accesses to a block that work-items share. Pages come into being when they are touched. */
+export class Accesses {
+  private readonly pages: (Page | undefined)[];
+
+  constructor(
+    private readonly block: Block,
+    private readonly clock: Clock,
+  ) {
+    this.pages = new Array((block.size >>> PAGE_BITS) + 1);
+  }
+
+  record(run: Run, offset: number, size: number, mode: Mode, site: Site): void {
+    const end = offset + size;
+    for (let from = offset; from < end; ) {
+      const number = from >>> PAGE_BITS;
+      const to = Math.min(end, (number + 1) * PAGE_BYTES);
+      this.pages[number] ??= { shift: 2, planes: [undefined, undefined, undefined, undefined] };
+      const page = this.pages[number];
+      if (page.shift > 0 && ((from | to) & 3) !== 0) splitIntoBytes(page);
+      this.check(run, page, from, to, mode, site);
+      this.stamp(run, page, from, to, mode, site);
+      from = to;
+    }
+  }
+
+  /** Clears `free` where a work-item's plain store was the only change. */
+  clearWritten(free: Uint8Array): void {
+    this.pages.forEach((page, number) => {
+      const [writes, , atomics] = page?.planes ?? [];
+      for (let cell = 0; page && writes && cell < writes.length; cell += 2) {
+        if (writes[cell] === 0 || atomics?.[cell]) continue;
+        const start = number * PAGE_BYTES + ((cell >> 1) << page.shift);
+        for (let i = 0; i < 1 << page.shift; i++) free[start + i] = 0;
+      }
+    });
+  }
+
+  private check(run: Run, page: Page, from: number, to: number, mode: Mode, site: Site): void {
+    const { groupStart, epochStart } = this.clock;
+    const mine = epochStart + run.item.index;
+    const perGroup = this.block.space === "local";
+    const first = ((from & (PAGE_BYTES - 1)) >> page.shift) * 2;
+    const last = first + ((to - from) >> page.shift) * 2;
+    for (const index of CONFLICTS[mode]) {
+      const plane = page.planes[index];
+      for (let cell = first; plane && cell < last; cell += 2) {
+        const stamp = plane[cell];
+        if (stamp === 0 || (perGroup && stamp < groupStart)) continue;
+        const other = plane[cell + 1];
+        if (stamp < groupStart || (stamp >= epochStart && (stamp !== mine || other < 0))) {
+          const byte = from + (((cell - first) >> 1) << page.shift);
+          this.report(run, byte, { mode, site, stamp: mine }, { mode: MODES[index], site: run.siteOf(other), stamp });
+        } else if (index === 0 && mode === "read" && site.alias) {
+          this.checkStoredType(run, site, run.siteOf(other));
+        }
+      }
+    }
+  }
+
+  private stamp(run: Run, page: Page, from: number, to: number, mode: Mode, site: Site): void {
+    const { groupStart, epochStart } = this.clock;
+    const mine = epochStart + run.item.index;
+    const index = MODES.indexOf(mode);
+    page.planes[index] ??= new Int32Array((Math.min(PAGE_BYTES, this.block.size + 3) >> page.shift) * 2);
+    const plane = page.planes[index];
+    const first = ((from & (PAGE_BYTES - 1)) >> page.shift) * 2;
+    const last = first + ((to - from) >> page.shift) * 2;
+    for (let cell = first; cell < last; cell += 2) {
+      const stamp = plane[cell];
+      // An access from an earlier group conflicts with all that this one does, so it stays.
+      if (index > 0 && stamp > 0 && stamp < groupStart && this.block.space !== "local") continue;
+      if (index > 0 && stamp >= epochStart) {
+        if (stamp !== mine) plane[cell + 1] = -Math.abs(plane[cell + 1]);
+      } else {
+        plane[cell] = mine;
+        plane[cell + 1] = site.id;
+      }
+    }
+  }
+
+  /** Memory from the host has the type of what was last stored in it. */
+  private checkStoredType(run: Run, site: Site, store: Site): void {
+    if (!store.alias || store.alias === site.alias || this.block.type) return;
+    const stored = `${quote(store.node)} (${where(store.at)}) stored as ${store.alias}`;
+    run.raise("aliasing", site, () => `${quote(site.node)} reads as ${site.alias} what ${stored}`);
+  }
+
+  private report(run: Run, byte: number, now: Access, before: Access): void {
+    if (run.group.handedOver) {
+      throw new Unchecked("waits", `${where(now.site.at)}: work-items hand data to each other through atomics`);
+    }
+    const describe = ({ mode, site, stamp }: Access, who = run.describeWorkItem(this.clock.locate(stamp))): string =>
+      `${who} ${VERBS[mode]} it in ${quote(site.node)} (${where(site.at)})`;
+    const message = (): string =>
+      `data race on byte ${byte} of ${this.block.name}: ` +
+      `${describe(before, before.stamp === now.stamp ? "another work-item" : undefined)}, and ${describe(now)}, ` +
+      (before.stamp < this.clock.groupStart ? "from different work-groups" : "with no barrier for it in between");
+    // OpenCL 1.x has no atomic load, and a volatile read is how kernels spell one.
+    if (isVolatileReadOfAtomic(now, before) || isVolatileReadOfAtomic(before, now)) {
+      run.blemish("data-race", now.site, message);
+      run.contend([now.site, before.site], "read");
+    } else {
+      run.raise("data-race", now.site, message);
+    }
+  }
+}
+
+interface Access {
+  readonly mode: Mode;
+  readonly site: Site;
+  readonly stamp: number;
+}
+
+function isVolatileReadOfAtomic(read: Access, change: Access): boolean {
+  return read.mode === "read" && read.site.volatile === true && change.mode === "atomic-write";
+}
+
+function splitIntoBytes(page: Page): void {
+  page.shift = 0;
+  page.planes = page.planes.map((words) => {
+    if (!words) return undefined;
+    const bytes = new Int32Array(words.length * 4 + 6);
+    for (let i = 0; i < words.length * 4; i++) bytes[i] = words[(i >> 3) * 2 + (i & 1)];
+    return bytes;
+  });
+}

@@ -1,0 +1,104 @@
+import type { Value } from "../../language/types.js";
+import type { Observed, Touched, Trace } from "../examination.js";
+import type { Block } from "./block.js";
+import type { Site } from "./faults.js";
+import type { Mode } from "./races.js";
+import type { Run } from "./run.js";
+import { isKnown, type Numbers, type Pointer } from "./values.js";
+
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Writer = NonNullable<Trace["writer"]> & { readonly item: number };
+
+interface Seen extends Mutable<Observed> {
+  /** `first` and `last` come from the watched work-item. */
+  watched: boolean;
+}
+
+export interface RecorderOptions {
+  readonly nodes: number;
+  readonly watch?: { readonly argument: number; readonly byte: number };
+  /** Who wrote the watched byte in an earlier run. */
+  readonly writer?: Writer;
+  statementOf(site: Site): number;
+}
+
+function isSame(a: Value, b: Value): boolean {
+  if (typeof a !== "object" || typeof b !== "object") return Object.is(a, b);
+  return a.every((lane, index) => Object.is(lane, b[index]));
+}
+
+/** Makes the Trace of one run. */
+export class Recorder {
+  readonly counts: Uint32Array;
+  writer: Writer | undefined = undefined;
+  private readonly seen: (Seen | undefined)[];
+  private readonly unknown = new Set<number>();
+  private readonly touched = new Map<Block, Mutable<Touched>>();
+  private args: readonly (Pointer | undefined)[] = [];
+
+  constructor(private readonly options: RecorderOptions) {
+    this.counts = new Uint32Array(options.nodes);
+    this.seen = new Array(options.nodes).fill(undefined);
+  }
+
+  /** Where each memory argument starts. */
+  bind(args: readonly (Pointer | undefined)[]): void {
+    this.args = args;
+  }
+
+  observe(run: Run, node: number, value: Numbers): void {
+    if (!isKnown(value)) {
+      this.unknown.add(node);
+      return;
+    }
+    const { writer } = this.options;
+    const watched = writer !== undefined && writer.item === run.item.index && writer.group === run.group.index;
+    const seen = this.seen[node];
+    if (!seen) {
+      this.seen[node] = { first: value, last: value, steady: true, watched };
+      return;
+    }
+    seen.steady &&= isSame(seen.first, value);
+    if (watched && !seen.watched) seen.first = value;
+    if (watched || !seen.watched) seen.last = value;
+    seen.watched ||= watched;
+  }
+
+  touch(run: Run, block: Block, offset: number, size: number, mode: Mode, site: Site): void {
+    let span = this.touched.get(block);
+    if (!span) {
+      span = { start: offset, end: offset, read: false, written: false };
+      this.touched.set(block, span);
+    }
+    span.start = Math.min(span.start, offset);
+    span.end = Math.max(span.end, offset + size);
+    span.read ||= mode !== "write";
+    if (mode === "read" || mode === "atomic-read") return;
+    span.written = true;
+    const { watch, statementOf } = this.options;
+    const watched = watch && this.args[watch.argument];
+    if (watched?.block !== block || !watch) return;
+    const byte = watched.offset + watch.byte;
+    if (byte < offset || byte >= offset + size) return;
+    const localId = run.item.localId.slice(0, run.grid.dimensions);
+    this.writer = { group: run.group.index, item: run.item.index, localId, statement: statementOf(site) };
+  }
+
+  trace(): Trace {
+    const values = new Map<number, Observed>();
+    this.seen.forEach((seen, node) => {
+      if (!seen) return;
+      values.set(node, { first: seen.first, last: seen.last, steady: seen.steady && !this.unknown.has(node) });
+    });
+    const touched = this.args.map((argument) => {
+      const span = argument && this.touched.get(argument.block);
+      if (!span || span.end <= argument.start || span.start >= argument.end) return undefined;
+      const start = Math.max(span.start, argument.start) - argument.start;
+      return { ...span, start, end: Math.min(span.end, argument.end) - argument.start };
+    });
+    const { writer } = this;
+    if (!writer) return { counts: this.counts, values, touched };
+    const { group, localId, statement } = writer;
+    return { counts: this.counts, values, touched, writer: { group, localId, statement } };
+  }
+}

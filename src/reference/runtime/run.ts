@@ -1,0 +1,190 @@
+// The state of one run of a launch.
+import type { Variable } from "../../language/tree.js";
+import { FAULTS, type Fault, type FaultKind } from "../examination.js";
+import { Block, type BlockOptions } from "./block.js";
+import type { Choices } from "./choices.js";
+import { Faulted, HINTS, quote, type Site, Unchecked, where } from "./faults.js";
+import type { Frame, Meeting } from "./frame.js";
+import type { Grid, Triple } from "./grid.js";
+import { Accesses, Clock } from "./races.js";
+import type { Recorder } from "./recorder.js";
+import type { Watch } from "./repetition.js";
+import { type Cause, type Datum, FREE, type Freedom, type Pointer, UNSET } from "./values.js";
+
+export class WorkItem {
+  /** The linear local id. */
+  index = 0;
+  localId: Triple = [0, 0, 0];
+  /** There is no recursion, so one frame for each function is enough. */
+  readonly frames: (Frame | undefined)[] = [];
+  /** Where it waits for the rest of its group, with which arguments, and by which calls and iterations it came. */
+  meeting: Meeting | undefined = undefined;
+  brought: readonly Datum[] = [];
+  route = 0;
+  received: Datum = undefined;
+  watches: readonly Watch[] = [];
+
+  noteSharedRead(polls: boolean): void {
+    for (const watch of this.watches) watch.noteSharedRead(polls);
+  }
+}
+
+export interface Group {
+  readonly index: number;
+  readonly id: Triple;
+  readonly size: Triple;
+  /** It branched on what another work-item did atomically, so it may have been handed data. */
+  handedOver: boolean;
+  /** Asynchronous copies that nobody has waited for yet. */
+  copies: { readonly event: number; readonly site: Site; perform(): void }[];
+}
+
+/** The sites whose result, or whose effect on memory, depends on the order of atomics. Runs of a launch share it. */
+export type Contention = Readonly<Record<"read" | "write", Set<Site>>>;
+
+/** Thrown when a site turns out to be contended after its earlier results were taken as known. */
+export class Restart extends Error {}
+
+export interface RunOptions {
+  readonly grid: Grid;
+  readonly choices: Choices;
+  readonly sites: readonly Site[];
+  readonly allow: ReadonlySet<FaultKind>;
+  readonly contention: Contention;
+  readonly recorder?: Recorder;
+  /** Some work-groups are known not to run. */
+  readonly skipsGroups: boolean;
+}
+
+export class Run {
+  readonly grid: Grid;
+  readonly choices: Choices;
+  readonly recorder: Recorder | undefined;
+  readonly skipsGroups: boolean;
+  readonly clocks = { local: new Clock(), global: new Clock() };
+  readonly groups: Group[] = [];
+  /** Program-scope, static and local variables, and strings. */
+  readonly statics = new Map<Variable | string, Block>();
+  /** The local memory and the writable global memory. */
+  readonly shared: Block[] = [];
+  readonly blemishes = new Map<FaultKind, Fault>();
+  readonly freedoms = new Set<Freedom>();
+  group: Group = { index: 0, id: [0, 0, 0], size: [1, 1, 1], handedOver: false, copies: [] };
+  item = new WorkItem();
+  steps = 0;
+  stepLimit = 0;
+  stdout = "";
+  stdoutFree = false;
+  /** Set while computing on a value that is already unknown, whose faults would mislead. */
+  muted = false;
+  private nextAddress = 0x10000;
+
+  constructor(private readonly options: RunOptions) {
+    this.grid = options.grid;
+    this.choices = options.choices;
+    this.recorder = options.recorder;
+    this.skipsGroups = options.skipsGroups;
+  }
+
+  allocate(options: Omit<BlockOptions, "address">): Block {
+    const address = Math.ceil(this.nextAddress / options.alignment) * options.alignment;
+    this.nextAddress = address + options.size + 1;
+    return new Block({ ...options, address });
+  }
+
+  /** From here on, accesses to the block are checked for races. */
+  share(block: Block): void {
+    block.accesses = new Accesses(block, block.space === "local" ? this.clocks.local : this.clocks.global);
+    this.shared.push(block);
+  }
+
+  siteOf(id: number): Site {
+    return this.options.sites[Math.abs(id) - 1];
+  }
+
+  describeWorkItem({ ordinal, distance }: { ordinal: number; distance: number }): string {
+    const group = this.groups[ordinal];
+    const items = group.size[0] * group.size[1] * group.size[2];
+    const index = distance % (items + 1);
+    if (index === items) return "an asynchronous copy";
+    return `work-item (${this.grid.globalId(group, this.grid.localId(group, index)).join(", ")})`;
+  }
+
+  checkSteps(site: Site): void {
+    if (this.steps <= this.stepLimit) return;
+    throw new Unchecked("steps", `${where(site.at)}: a work-group was still running after ${this.steps} steps`);
+  }
+
+  fault(kind: FaultKind, { at }: Site, message: string): Fault {
+    const workItem = this.grid.globalId(this.group, this.item.localId);
+    return { kind, file: at.file, line: at.line, message, hint: HINTS[kind], workItem };
+  }
+
+  /** For a fault from which there is no way to carry on. */
+  fatal(kind: FaultKind, site: Site, message: string): Error {
+    if (!this.options.allow.has(kind)) return new Faulted(this.fault(kind, site, message));
+    return new Unchecked("unsupported", `${where(site.at)}: ${kind} is allowed, but there is no way on: ${message}`);
+  }
+
+  /** Stops the run, unless this kind of fault is allowed. */
+  raise(kind: FaultKind, site: Site, message: () => string): void {
+    if (this.muted) return;
+    if (!this.options.allow.has(kind)) throw new Faulted(this.fault(kind, site, message()));
+    this.blemish(kind, site, message);
+  }
+
+  blemish(kind: FaultKind, site: Site, message: () => string): void {
+    if (!this.blemishes.has(kind)) this.blemishes.set(kind, this.fault(kind, site, message()));
+  }
+
+  /** The cause for a value that does no harm until it is consumed. */
+  unspecified(kind: FaultKind, site: Site, message: string): Cause | undefined {
+    if (this.muted) return undefined;
+    const fault = this.fault(kind, site, message);
+    if (!this.blemishes.has(kind)) this.blemishes.set(kind, fault);
+    return { fault };
+  }
+
+  /** The cause that the result of a computation takes from an operand. */
+  compute(cause: Cause, site: Site): Cause {
+    if (site.scalar && (cause === UNSET || cause.fault?.kind === "uninitialized")) {
+      return this.consume(cause, site, "a computation");
+    }
+    if (cause !== UNSET) return cause;
+    return (
+      this.unspecified("uninitialized", site, `${quote(site.node)} computes on a lane that was never set`) ?? cause
+    );
+  }
+
+  /** An unknown value reaches a place where it matters. If the run goes on, what depends on it has the cause returned. */
+  consume(cause: Cause, site: Site, what: string): Cause {
+    if (cause.freedom) {
+      if (cause.freedom === "order" && what === "a branch") this.group.handedOver = true;
+      return cause;
+    }
+    const source =
+      cause.fault ?? this.fault("uninitialized", site, `${quote(site.node)} uses a value that was never set`);
+    const sameLine = source.file === site.at.file && source.line === site.at.line;
+    const reaches = `, and the value reaches ${what}${sameLine ? "" : ` at ${where(site.at)}`}`;
+    const fault = cause.fault ? { ...source, message: source.message + reaches } : source;
+    if (!this.options.allow.has(fault.kind)) throw new Faulted(fault);
+    if (!this.blemishes.has(fault.kind) || FAULTS[fault.kind] === "unspecified") this.blemishes.set(fault.kind, fault);
+    return FREE.allowed;
+  }
+
+  isContended(site: Site, aspect: keyof Contention = "read"): boolean {
+    return this.options.contention[aspect].has(site);
+  }
+
+  contend(sites: Iterable<Site>, aspect: keyof Contention): void {
+    const known = this.options.contention[aspect];
+    const before = known.size;
+    for (const site of sites) known.add(site);
+    if (known.size > before) throw new Restart();
+  }
+
+  /** Whatever the pointer can reach may hold anything. */
+  spoil({ block, life }: Pointer, cause: Cause): void {
+    if (block.size > 0 && life === block.life && !block.readOnly) block.spoiled = cause;
+  }
+}

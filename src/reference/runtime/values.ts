@@ -1,0 +1,150 @@
+// The values of a running kernel.
+import type { ImageArgument, SamplerArgument } from "../../case/case.js";
+import type { Lane, Value } from "../../language/types.js";
+import type { Fault } from "../examination.js";
+import type { Block } from "./block.js";
+import type { Restriction } from "./restrict.js";
+
+/** The ways in which a well-defined value may be anything at all, in the words of the notes. */
+export const FREEDOMS = {
+  unbounded: "a built-in with no error bound (such as native_* or linear filtering)",
+  order: "the order of atomic operations",
+  nonFinite: "a NaN or an infinity, which the build options or the profile do not promise",
+  nanBits: "the bits of a NaN",
+  localSize: "the local size, which the launch leaves to the driver",
+  rounding: "a value that other legal rounding leaves unspecified",
+  address: "an address",
+  allowed: "a fault that is allowed",
+} as const;
+
+export type Freedom = keyof typeof FREEDOMS;
+
+/** Why a value is not known. One with neither a freedom nor a fault was never set. */
+export interface Cause {
+  readonly freedom?: Freedom;
+  /** Reported if the value reaches an output, a branch or an address. */
+  readonly fault?: Fault;
+  /** The pointer whose address the value was made from. */
+  readonly origin?: Pointer;
+}
+
+export const UNSET: Cause = {};
+export const FREE = Object.fromEntries(Object.keys(FREEDOMS).map((freedom) => [freedom, { freedom }])) as Readonly<
+  Record<Freedom, Cause>
+>;
+
+/** A lane that a correct driver need not agree on. `value` is what it is in this run. */
+export class Tainted {
+  constructor(
+    readonly value: Lane,
+    readonly cause: Cause,
+  ) {}
+}
+
+/** A place in a block, with the bounds of the sub-object that it was derived from. */
+export class Pointer {
+  constructor(
+    readonly block: Block,
+    readonly offset: number,
+    readonly start: number,
+    readonly end: number,
+    /** Which of the block's lives it points into. */
+    readonly life: number,
+    readonly history?: History,
+  ) {}
+
+  get address(): number {
+    return this.block.address + this.offset;
+  }
+
+  plus(bytes: number): Pointer {
+    return new Pointer(this.block, this.offset + bytes, this.start, this.end, this.life, this.history);
+  }
+
+  /** The sub-object of `size` bytes that starts `bytes` further on. */
+  part(bytes: number, size: number): Pointer {
+    const offset = this.offset + bytes;
+    const [start, end] = [Math.max(offset, this.start), Math.min(offset + size, this.end)];
+    return new Pointer(this.block, offset, start, end, this.life, this.history);
+  }
+
+  widened(): Pointer {
+    const { block, history } = this;
+    const [start, end] = history?.window ?? [0, block.size];
+    return new Pointer(block, this.offset, start, end, this.life, history);
+  }
+
+  with(history: History): Pointer {
+    return new Pointer(this.block, this.offset, this.start, this.end, this.life, { ...this.history, ...history });
+  }
+}
+
+/** What few pointers have been through. */
+export interface History {
+  /** Why the address is not known. */
+  readonly cause?: Cause;
+  /** It was converted to point to another type. */
+  readonly punned?: boolean;
+  /** The `restrict` parameters that it is based on. */
+  readonly basedOn?: readonly Restriction[];
+  /** The bounds of the sub-buffer that it came from. */
+  readonly window?: readonly [number, number];
+}
+
+export interface Image {
+  readonly format: ImageArgument;
+  readonly block: Block;
+}
+
+export type Cell = Lane | Tainted;
+export type Numbers = Cell | readonly Cell[];
+/** A struct or union is a Pointer to where it lies, until it is copied. An event is a number. */
+export type Datum = Numbers | Pointer | Image | SamplerArgument | undefined;
+
+export function isVector(datum: Datum): datum is readonly Cell[] {
+  return Array.isArray(datum);
+}
+
+export function cellsOf(value: Numbers): readonly Cell[] {
+  return isVector(value) ? value : [value];
+}
+
+export function laneOf(cell: Cell): Lane {
+  return typeof cell === "object" ? cell.value : cell;
+}
+
+export function causeOf(cell: Cell): Cause | undefined {
+  return typeof cell === "object" ? cell.cause : undefined;
+}
+
+/** Of two causes, the one that a result of both carries: a fault outweighs a freedom. */
+export function graver(a: Cause | undefined, b: Cause | undefined): Cause | undefined {
+  return a === undefined || (a.freedom && b && !b.freedom) ? b : a;
+}
+
+export function taint(cell: Cell, cause: Cause | undefined): Cell {
+  const gravest = graver(causeOf(cell), cause);
+  return gravest ? new Tainted(laneOf(cell), gravest) : cell;
+}
+
+export function taintAll(datum: Datum, cause: Cause | undefined): Datum {
+  if (!cause) return datum;
+  if (isVector(datum)) return datum.map((cell) => taint(cell, cause));
+  if (datum instanceof Pointer) return datum.with({ cause: graver(datum.history?.cause, cause) });
+  return typeof datum === "number" || typeof datum === "bigint" || datum instanceof Tainted
+    ? taint(datum, cause)
+    : datum;
+}
+
+export function isKnown(value: Numbers): value is Value {
+  return isVector(value) ? value.every((cell) => typeof cell !== "object") : typeof value !== "object";
+}
+
+/** The value as it is in this run, known or not. */
+export function plainOf(value: Numbers): Value {
+  return isVector(value) ? value.map(laneOf) : laneOf(value);
+}
+
+export function gravestOf(values: readonly Numbers[]): Cause | undefined {
+  return values.flatMap(cellsOf).map(causeOf).reduce(graver, undefined);
+}
