@@ -37,7 +37,7 @@ export function parseSelector(name: string): Selector {
   return { word, index: index ? Number(index) : undefined, family: FAMILIES.find(({ name }) => name === word) };
 }
 
-export function familyOf({ platform }: FoundDevice): string {
+export function familyOf({ platform }: Pick<FoundDevice, "platform">): string {
   const known = FAMILIES.find((family) => family.platform.test(platform));
   return known?.name ?? platform.toLowerCase().match(/[a-z\d]+/)?.[0] ?? "opencl";
 }

@@ -1,0 +1,108 @@
+/* Describes arguments by asking each object what it is, which also holds for those shared with OpenGL. */
+#include "layer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t size_info(info_query query, handle object, cl_uint name) {
+    size_t value = 0;
+    query(object, name, sizeof value, &value, NULL);
+    return value;
+}
+
+static cl_uint uint_info(info_query query, handle object, cl_uint name) {
+    cl_uint value = 0;
+    query(object, name, sizeof value, &value, NULL);
+    return value;
+}
+
+static bool is_hidden_from_host(handle object) {
+    cl_flags flags = 0;
+    if (object) next.GetMemObjectInfo(object, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    return (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
+}
+
+static void put_buffer(struct message *message, struct memory *memory, handle parent) {
+    memory->size = size_info(next.GetMemObjectInfo, memory->object, CL_MEM_SIZE);
+    put_text(message, "buffer");
+    put_handle(message, parent ? parent : memory->object);
+    put_number(message, size_info(next.GetMemObjectInfo, memory->object, CL_MEM_OFFSET));
+    put_number(message, memory->size);
+}
+
+static void put_image(struct message *message, struct memory *memory, cl_uint type) {
+    cl_uint format[2] = {0, 0};
+    next.GetImageInfo(memory->object, CL_IMAGE_FORMAT, sizeof format, format, NULL);
+    memory->size = size_info(next.GetImageInfo, memory->object, CL_IMAGE_ELEMENT_SIZE);
+    put_text(message, "image");
+    put_number(message, type);
+    put_number(message, format[0]);
+    put_number(message, format[1]);
+    static const cl_uint extents[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
+    for (int axis = 0; axis < 3; axis++) {
+        size_t extent = size_info(next.GetImageInfo, memory->object, extents[axis]);
+        memory->region[axis] = extent ? extent : 1;
+        memory->size *= memory->region[axis];
+        put_number(message, memory->region[axis]);
+    }
+}
+
+static struct memory put_memory(struct message *message, handle object) {
+    handle parent = NULL;
+    next.GetMemObjectInfo(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof parent, &parent, NULL);
+    cl_uint type = uint_info(next.GetMemObjectInfo, object, CL_MEM_TYPE);
+    struct memory memory = {
+        .object = object,
+        .is_image = type != CL_MEM_OBJECT_BUFFER,
+        .is_hidden_from_host = is_hidden_from_host(object) || is_hidden_from_host(parent),
+    };
+    if (memory.is_image) put_image(message, &memory, type);
+    else put_buffer(message, &memory, parent);
+    return memory;
+}
+
+static void put_sampler(struct message *message, handle sampler) {
+    put_text(message, "sampler");
+    put_number(message, uint_info(next.GetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS));
+    put_number(message, uint_info(next.GetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE));
+    put_number(message, uint_info(next.GetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE));
+}
+
+/* A copy, so that the lock is not held while the driver or clshrink is asked. The caller frees its value. */
+static struct argument look_up(handle kernel, cl_uint index, handle *object) {
+    lock_registry();
+    struct argument argument = find_record(kernel)->arguments[index];
+    const void *value = argument.value;
+    if (value && (argument.value = malloc(argument.size))) memcpy(argument.value, value, argument.size);
+    else if (value) argument.kind = UNSET;
+    if (argument.kind == VALUE && argument.size == sizeof *object) {
+        memcpy(object, value, sizeof *object);
+        const struct record *record = find_record(*object);
+        if (record && record->kind != KERNEL) argument.kind = record->kind;
+    }
+    unlock_registry();
+    return argument;
+}
+
+cl_uint put_arguments(struct message *message, handle kernel, cl_uint argument_count, struct memory *list) {
+    cl_uint listed = 0;
+    for (cl_uint index = 0; index < argument_count; index++) {
+        handle object = NULL;
+        struct argument argument = look_up(kernel, index, &object);
+        if (argument.kind == MEMORY) {
+            list[listed++] = put_memory(message, object);
+        } else if (argument.kind == SAMPLER) {
+            put_sampler(message, object);
+        } else if (argument.kind == VALUE) {
+            put_text(message, "value");
+            put_bytes(message, argument.value, argument.size);
+        } else if (argument.kind == NO_VALUE) {
+            put_text(message, "size");
+            put_number(message, argument.size);
+        } else {
+            put_text(message, "unknown");
+        }
+        free(argument.value);
+    }
+    return listed;
+}

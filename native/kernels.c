@@ -1,0 +1,86 @@
+/* Keeps each kernel's arguments, since OpenCL cannot be asked for them. */
+#include "layer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void store_argument(struct argument *argument, enum kind kind, size_t size, const void *value) {
+    free(argument->value);
+    *argument = (struct argument){kind, size, value ? malloc(size) : NULL};
+    if (argument->value) memcpy(argument->value, value, size);
+    else if (value) argument->kind = UNSET;
+}
+
+static handle add_kernel(handle kernel, handle original) {
+    if (!kernel) return NULL;
+    cl_uint count = 0;
+    next.GetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    lock_registry();
+    struct record *record = add_record(kernel, KERNEL), *model = find_record(original);
+    if (record && (record->arguments = calloc(count, sizeof *record->arguments))) record->argument_count = count;
+    for (cl_uint index = 0; record && model && index < record->argument_count && index < model->argument_count; index++) {
+        const struct argument *argument = &model->arguments[index];
+        store_argument(&record->arguments[index], argument->kind, argument->size, argument->value);
+    }
+    unlock_registry();
+    return kernel;
+}
+
+/* Some drivers do half of their compiling when a kernel is created. */
+static uint64_t announce_kernel(handle program, const char *name) {
+    struct message message;
+    begin_message(&message, "kernel");
+    put_handle(&message, program);
+    put_text(&message, name);
+    return ask(&message);
+}
+
+static handle CreateKernel(handle program, const char *name, cl_int *status) {
+    uint64_t ticket = announce_kernel(program, name);
+    handle kernel = next.CreateKernel(program, name, status);
+    tell_status(ticket, CL_SUCCESS, kernel);
+    return add_kernel(kernel, NULL);
+}
+
+static cl_int CreateKernelsInProgram(handle program, cl_uint capacity, handle *kernels, cl_uint *count) {
+    cl_uint own_count = 0;
+    if (!count) count = &own_count;
+    uint64_t ticket = announce_kernel(program, NULL);
+    cl_int status = next.CreateKernelsInProgram(program, capacity, kernels, count);
+    tell_status(ticket, CL_SUCCESS, NULL);
+    for (cl_uint index = 0; status == CL_SUCCESS && kernels && index < *count && index < capacity; index++) {
+        add_kernel(kernels[index], NULL);
+    }
+    return status;
+}
+
+static handle CloneKernel(handle original, cl_int *status) {
+    return add_kernel(next.CloneKernel(original, status), original);
+}
+
+static void note_argument(handle kernel, cl_uint index, enum kind kind, size_t size, const void *value) {
+    lock_registry();
+    struct record *record = find_record(kernel);
+    if (record && index < record->argument_count) store_argument(&record->arguments[index], kind, size, value);
+    unlock_registry();
+}
+
+static cl_int SetKernelArg(handle kernel, cl_uint index, size_t size, const void *value) {
+    cl_int status = next.SetKernelArg(kernel, index, size, value);
+    if (status == CL_SUCCESS) note_argument(kernel, index, value ? VALUE : NO_VALUE, size, value);
+    return status;
+}
+
+static cl_int SetKernelArgSVMPointer(handle kernel, cl_uint index, const void *pointer) {
+    cl_int status = next.SetKernelArgSVMPointer(kernel, index, pointer);
+    if (status == CL_SUCCESS) note_argument(kernel, index, UNSET, 0, NULL);
+    return status;
+}
+
+void hook_kernels(void) {
+    HOOK(CreateKernel);
+    HOOK(CreateKernelsInProgram);
+    HOOK(CloneKernel);
+    HOOK(SetKernelArg);
+    HOOK(SetKernelArgSVMPointer);
+}

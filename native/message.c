@@ -1,0 +1,118 @@
+/* A message is a list of fields, each a 64-bit length and that many bytes; src/capture/channel.ts reads it.
+ * Each has a connection of its own, so threads and child processes need no lock. */
+#include "layer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static const uint64_t END_OF_MESSAGE = UINT64_MAX;
+
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+/* Read once, since the application may change its environment later. */
+__attribute__((constructor)) static void read_address(void) {
+    const char *path = getenv("CLSHRINK_CAPTURE");
+    if (path) strncpy(address.sun_path, path, sizeof address.sun_path - 1);
+}
+
+static void hang_up(struct message *message) {
+    if (message->socket >= 0) close(message->socket);
+    message->socket = -1;
+}
+
+static void send_all(struct message *message, const char *bytes, size_t size) {
+    while (size > 0 && message->socket >= 0) {
+        ssize_t sent = send(message->socket, bytes, size, MSG_NOSIGNAL);
+        if (sent >= 0) {
+            bytes += sent;
+            size -= (size_t)sent;
+        } else if (errno != EINTR) {
+            hang_up(message);
+        }
+    }
+}
+
+static void flush(struct message *message) {
+    send_all(message, message->buffer, message->used);
+    message->used = 0;
+}
+
+static void append(struct message *message, const void *bytes, size_t size) {
+    if (size > sizeof message->buffer - message->used) {
+        flush(message);
+        send_all(message, bytes, size);
+    } else if (size > 0) {
+        memcpy(message->buffer + message->used, bytes, size);
+        message->used += size;
+    }
+}
+
+void begin_message(struct message *message, const char *topic) {
+    message->used = 0;
+    message->socket = address.sun_path[0] ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
+    while (message->socket >= 0 && connect(message->socket, (struct sockaddr *)&address, sizeof address) != 0) {
+        if (errno != EINTR) hang_up(message);
+    }
+    put_text(message, topic);
+    put_number(message, (uint64_t)getpid());
+}
+
+void put_bytes(struct message *message, const void *bytes, size_t size) {
+    uint64_t length = size;
+    append(message, &length, sizeof length);
+    append(message, bytes, size);
+}
+
+void put_text(struct message *message, const char *text) {
+    put_bytes(message, text, text ? strlen(text) : 0);
+}
+
+void put_number(struct message *message, uint64_t number) {
+    put_bytes(message, &number, sizeof number);
+}
+
+void put_handle(struct message *message, handle object) {
+    put_number(message, (uintptr_t)object);
+}
+
+void put_info_text(struct message *message, info_query query, handle object, cl_uint name) {
+    size_t size = 0;
+    query(object, name, 0, NULL, &size);
+    char *text = calloc(size + 1, 1);
+    if (text) query(object, name, size, text, NULL);
+    put_text(message, text);
+    free(text);
+}
+
+void put_device(struct message *message, handle device) {
+    handle platform = NULL;
+    next.GetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    put_info_text(message, next.GetPlatformInfo, platform, CL_PLATFORM_NAME);
+    put_info_text(message, next.GetDeviceInfo, device, CL_DEVICE_NAME);
+}
+
+uint64_t ask(struct message *message) {
+    uint64_t answer = 0;
+    ssize_t received = 0;
+    append(message, &END_OF_MESSAGE, sizeof END_OF_MESSAGE);
+    flush(message);
+    if (message->socket < 0) return 0;
+    do received = recv(message->socket, &answer, sizeof answer, MSG_WAITALL);
+    while (received < 0 && errno == EINTR);
+    hang_up(message);
+    return received == sizeof answer ? answer : 0;
+}
+
+void tell_status(uint64_t ticket, cl_int status, handle result) {
+    if (!ticket) return;
+    struct message message;
+    begin_message(&message, "status");
+    put_number(&message, ticket);
+    put_number(&message, (uint64_t)status);
+    put_handle(&message, result);
+    ask(&message);
+}

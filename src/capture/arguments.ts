@@ -1,0 +1,98 @@
+// From what the layer says of a launch's arguments to a Case's Arguments.
+import type { Argument, ImageArgument } from "../case/case.js";
+import { argumentOfSize, argumentOfValue, dataTypeOf } from "../case/parameters.js";
+import { ADDRESSINGS, FILTERS, imageBytes, imageFromCodes } from "../case/pixels.js";
+import type { Type } from "../language/types.js";
+import type { Message } from "./channel.js";
+
+const CL_ADDRESS_NONE = 0x1130;
+const CL_FILTER_NEAREST = 0x1140;
+
+/** A buffer, or a sub-buffer of `allocation`. */
+interface Region {
+  readonly kind: "region";
+  readonly allocation: string;
+  readonly type: string;
+  readonly offset: number;
+  readonly bytes: number;
+}
+
+/** An argument, with its memory yet to be read. */
+export type Described = Region | Omit<ImageArgument, "data"> | Exclude<Argument, ImageArgument>;
+
+/** Undefined for an argument that a case cannot hold. */
+export function readArgument(message: Message, type: Type | undefined): Described | undefined {
+  switch (message.text()) {
+    case "buffer": {
+      const [allocation, offset, bytes] = [message.handle(), message.number(), message.number()];
+      return { kind: "region", allocation, offset, bytes, type: dataTypeOf(type) };
+    }
+    case "image": {
+      const codes = { type: message.number(), order: message.number(), channel: message.number() };
+      return imageFromCodes(codes, [message.number(), message.number(), message.number()]);
+    }
+    case "sampler":
+      return {
+        kind: "sampler",
+        normalized: message.number() !== 0,
+        addressing: ADDRESSINGS[message.number() - CL_ADDRESS_NONE],
+        filter: FILTERS[message.number() - CL_FILTER_NEAREST],
+      };
+    case "value":
+      return argumentOfValue(message.bytes(), type);
+    case "size":
+      return argumentOfSize(message.number(), type);
+    default:
+      return undefined;
+  }
+}
+
+/** Regions that overlap, with their arguments' indexes. The first starts lowest, and will hold the data of all. */
+interface Cluster {
+  readonly members: [number, Region][];
+  readonly start: number;
+  end: number;
+}
+
+function clustersOf(described: readonly Described[]): Cluster[] {
+  const regions = [...described.entries()].filter((entry): entry is [number, Region] => entry[1].kind === "region");
+  regions.sort(([, a], [, b]) => a.allocation.localeCompare(b.allocation) || a.offset - b.offset || b.bytes - a.bytes);
+  const clusters: Cluster[] = [];
+  for (const member of regions) {
+    const { allocation, offset, bytes } = member[1];
+    const last = clusters.at(-1);
+    if (last?.members[0][1].allocation === allocation && offset < last.end) {
+      last.members.push(member);
+      last.end = Math.max(last.end, offset + bytes);
+    } else {
+      clusters.push({ members: [member], start: offset, end: offset + bytes });
+    }
+  }
+  return clusters;
+}
+
+export function memoryBytes(described: readonly Described[]): number {
+  const images = described.map((argument) => (argument.kind === "image" ? imageBytes(argument) : 0));
+  return [...images, ...clustersOf(described).map(({ start, end }) => end - start)].reduce((a, b) => a + b, 0);
+}
+
+/** `contents` has the bytes of each buffer and image, in order. */
+export function completeArguments(described: readonly Described[], contents: readonly Uint8Array[]): Argument[] {
+  const unread = contents.values();
+  const args = described.map((argument): Argument => {
+    if (argument.kind !== "region" && argument.kind !== "image") return argument;
+    const data = unread.next().value ?? new Uint8Array();
+    return argument.kind === "image" ? { ...argument, data } : { kind: "buffer", type: argument.type, data };
+  });
+  for (const { members, start, end } of clustersOf(described).filter((cluster) => cluster.members.length > 1)) {
+    const [of, { type }] = members[0];
+    const data = new Uint8Array(end - start);
+    for (const [index, { offset, bytes }] of members) {
+      const part = args[index];
+      if (part.kind === "buffer") data.set(part.data, offset - start);
+      args[index] = { kind: "alias", of, offset: offset - start, bytes };
+    }
+    args[of] = { kind: "buffer", type, data };
+  }
+  return args;
+}

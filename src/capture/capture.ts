@@ -1,0 +1,110 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { delimiter } from "node:path";
+import { LIMITS } from "../case/limits.js";
+import { listDevices } from "../device/list.js";
+import { InputError } from "../errors.js";
+import { openChannel } from "./channel.js";
+import { layerLibrary } from "./layer.js";
+import { Recorder, type Selection } from "./recorder.js";
+import { type CapturedCase, Store } from "./store.js";
+
+export type { CapturedCase };
+
+export interface CaptureOptions {
+  /** A new or empty folder. */
+  readonly output: string;
+  /** Only the kernels with these names. */
+  readonly kernel?: string | readonly string[];
+  /** The launches of each kernel to pass over first. 0 by default. */
+  readonly skip?: number;
+  /** The launches of each kernel to keep. 3 by default. */
+  readonly count?: number;
+  /** The most data to store, in all. 2000 MiB by default. */
+  readonly maxBytes?: number;
+  /** Also store what each launch left in memory, as `after/arg<index>.bin` in its case's folder. */
+  readonly results?: boolean;
+  /** The application's. By default they are this process's own. */
+  readonly cwd?: string;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly stdio?: StdioOptions;
+  /** Ends the application. What was captured until then is returned. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Capture {
+  /** The application's exit status, as a shell gives it: 128 and the signal's number if one ended it. */
+  readonly status: number;
+  readonly signal?: string;
+  /** Whether the layer was loaded. If not, `notes` says what to do. */
+  readonly loaded: boolean;
+  readonly cases: readonly CapturedCase[];
+  /** For the user: what was left out, why, and the remedy. */
+  readonly notes: readonly string[];
+}
+
+const GRACE_MILLISECONDS = 3000;
+
+function whole(name: string, value: number, min: number): number {
+  if (value >= min && Math.floor(value) === value) return value;
+  throw new InputError(`${name} is ${value}. Give a whole number, ${min} or more.`);
+}
+
+function selectionOf({ kernel = [], skip = 0, count = 3, results = false }: CaptureOptions): Selection {
+  return { kernels: [kernel].flat(), skip: whole("--skip", skip, 0), count: whole("--count", count, 1), results };
+}
+
+async function waitFor(
+  child: ChildProcess,
+  signal: AbortSignal | undefined,
+): Promise<Pick<Capture, "status" | "signal">> {
+  const stop = () => {
+    child.kill();
+    setTimeout(() => child.kill("SIGKILL"), GRACE_MILLISECONDS).unref();
+  };
+  signal?.addEventListener("abort", stop);
+  try {
+    await once(child, "exit");
+  } catch (error) {
+    const cause =
+      (error as NodeJS.ErrnoException).code === "ENOENT" ? "there is no such program" : (error as Error).message;
+    throw new InputError(`Cannot run ${child.spawnfile}: ${cause}. Check its path, and that it is executable.`);
+  } finally {
+    signal?.removeEventListener("abort", stop);
+  }
+  const { exitCode, signalCode } = child;
+  return signalCode ? { status: 128 + constants.signals[signalCode], signal: signalCode } : { status: exitCode ?? 0 };
+}
+
+/** Runs a command, and writes a case for each of its recorded launches, in `output/<number>-<kernel>/`. */
+export async function capture(command: readonly string[], options: CaptureOptions): Promise<Capture> {
+  const [program, ...words] = command;
+  if (!program) throw new InputError("There is no command to capture. Write it after --, as in: -- ./game --level 3");
+  if (process.platform !== "linux") {
+    throw new InputError(
+      "Capture works on Linux only. Record the application with Intel's OpenCL Intercept Layer " +
+        '(CLI_CaptureReplay=1), and give its folder to "clshrink triage".',
+    );
+  }
+  const { output, maxBytes = LIMITS.bufferBytes, cwd, env = process.env, stdio = "inherit", signal } = options;
+  const selection = selectionOf(options);
+  const store = new Store(output, whole("--max-bytes", maxBytes, 1));
+  // Only short names depend on this list, and the driver's own name serves where it cannot be had.
+  const installed = listDevices().catch(() => []);
+  const library = await layerLibrary();
+  const recorder = new Recorder(store, selection, installed);
+  const channel = await openChannel((message) => recorder.answer(message));
+  // First in the list is nearest to the driver, so the cases hold what the driver got.
+  const layers = [library, env.OPENCL_LAYERS].filter(Boolean).join(delimiter);
+  let ending: Pick<Capture, "status" | "signal">;
+  try {
+    signal?.throwIfAborted();
+    const environment = { ...env, OPENCL_LAYERS: layers, CLSHRINK_CAPTURE: channel.address };
+    ending = await waitFor(spawn(program, words, { cwd, stdio, env: environment }), signal);
+  } finally {
+    await Promise.all([channel.close(), installed]);
+  }
+  recorder.conclude();
+  return { ...ending, loaded: recorder.isLoaded, cases: store.cases, notes: [...recorder.notes] };
+}

@@ -1,0 +1,119 @@
+// The socket on which the layer asks its questions. native/message.c writes them.
+import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { scratchFolder } from "../device/scratch.js";
+import { viewOf } from "../language/lanes.js";
+import { decodeText } from "../text.js";
+
+const END_OF_MESSAGE = 2n ** 64n - 1n;
+const MAX_SOCKET_PATH = 107;
+
+/** The fields of one message, taken in the order in which they were put. */
+export class Message {
+  private position = 0;
+  readonly topic: string;
+  readonly process: number;
+
+  constructor(private readonly fields: readonly Uint8Array[]) {
+    this.topic = this.text();
+    this.process = this.number();
+  }
+
+  bytes(): Uint8Array {
+    return this.fields[this.position++];
+  }
+
+  text(): string {
+    return decodeText(this.bytes());
+  }
+
+  number(): number {
+    return Number(viewOf(this.bytes()).getBigInt64(0, true));
+  }
+
+  /** A count, and that many numbers. */
+  numbers(): number[] {
+    return Array.from({ length: this.number() }, () => this.number());
+  }
+
+  /** A name for an OpenCL object that no other process's object has. */
+  handle(): string {
+    return `${this.process}:${Buffer.from(this.bytes()).toString("hex")}`;
+  }
+
+  /** Reads items until the message ends. */
+  rest<Item>(read: () => Item): Item[] {
+    const items: Item[] = [];
+    while (this.position < this.fields.length) items.push(read());
+    return items;
+  }
+}
+
+/** Yields each piece of memory that the stream must fill next, and returns the fields. */
+function* fieldsOfMessage(): Generator<Uint8Array, Uint8Array[]> {
+  const fields: Uint8Array[] = [];
+  const header = new Uint8Array(8);
+  for (;;) {
+    yield header;
+    const length = viewOf(header).getBigUint64(0, true);
+    if (length === END_OF_MESSAGE) return fields;
+    fields.push(new Uint8Array(Number(length)));
+    yield fields[fields.length - 1];
+  }
+}
+
+function receive(socket: Socket, onMessage: (message: Message) => void): void {
+  const reader = fieldsOfMessage();
+  let step = reader.next();
+  let filled = 0;
+  socket.on("data", (chunk: Buffer) => {
+    for (let used = 0; !step.done && used < chunk.length; ) {
+      const copied = chunk.copy(step.value, filled, used);
+      used += copied;
+      filled += copied;
+      if (filled < step.value.length) return;
+      filled = 0;
+      step = reader.next();
+      if (step.done) onMessage(new Message(step.value));
+    }
+  });
+}
+
+export interface Channel {
+  readonly address: string;
+  /** Waits for the answers under way. From then on, a process that still has the layer runs unrecorded. */
+  close(): Promise<void>;
+}
+
+/** Messages are answered one at a time. `answer` must not reject, since a thread of the application waits for it. */
+export async function openChannel(answer: (message: Message) => Promise<number>): Promise<Channel> {
+  const sockets = new Set<Socket>();
+  let answered = Promise.resolve();
+  const server = createServer((socket) => {
+    sockets.add(socket);
+    // An application may die at any moment.
+    socket.on("error", () => {}).on("close", () => sockets.delete(socket));
+    receive(socket, (message) => {
+      answered = answered.then(async () => {
+        socket.end(new Uint8Array(BigInt64Array.of(BigInt(await answer(message))).buffer));
+      });
+    });
+  });
+  const folder = scratchFolder();
+  const descriptor = openSync(folder, "r");
+  const direct = join(folder, "socket");
+  const address =
+    Buffer.byteLength(direct) <= MAX_SOCKET_PATH ? direct : `/proc/${process.pid}/fd/${descriptor}/socket`;
+  await once(server.listen(address), "listening");
+  return {
+    address,
+    async close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      await answered;
+      closeSync(descriptor);
+    },
+  };
+}

@@ -1,0 +1,161 @@
+// Chooses the launches to keep, and makes a case of each.
+import { createHash } from "node:crypto";
+import { type Case, isMemory } from "../case/case.js";
+import { describeBytes, LIMITS } from "../case/limits.js";
+import { parameterTypes } from "../case/parameters.js";
+import { plural, quote, suggest } from "../case/suggest.js";
+import { completeArguments, type Described, memoryBytes, readArgument } from "./arguments.js";
+import type { Builds } from "./builds.js";
+import type { Message } from "./channel.js";
+import type { Context } from "./context.js";
+import type { Unit } from "./headers.js";
+import { sourceOf } from "./programs.js";
+import { type CapturedCase, writeFiles } from "./store.js";
+
+/** Answers to the layer, beside a ticket. */
+const PASS = 0;
+const NEVER_AGAIN = -1;
+/** The CL_INVALID_ errors, which are the application's own, begin here. */
+const CL_INVALID_VALUE = -30;
+
+const NO_SOURCE =
+  "comes from a binary or SPIR-V, so there is no source to capture. Turn off or delete the application's kernel " +
+  "cache (for PyOpenCL, set PYOPENCL_NO_CACHE=1), and capture again.";
+const UNSUPPORTED =
+  "is none that a case can hold, such as shared virtual memory, a pipe, or an image that is not plain 2-D or 3-D.";
+
+interface Taken {
+  readonly launch: Omit<Case, "args">;
+  readonly described: readonly Described[];
+  readonly unit: Unit;
+  captured?: CapturedCase;
+  state: "waiting" | "read" | "invalid";
+}
+
+export class Launches {
+  /** How often each kernel of each program has been launched on each device. */
+  private readonly counts = new Map<string, number>();
+  private readonly fingerprints = new WeakMap<Unit, string>();
+  private readonly taken = new Map<number, Taken>();
+  private readonly launched = new Set<string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly builds: Builds,
+    private readonly wanted: { readonly skip: number; readonly count: number },
+  ) {}
+
+  async onLaunch(message: Message): Promise<number> {
+    const built = this.builds.builtAs(message.handle());
+    const { side } = await this.context.deviceIn(message);
+    const kernel = message.text();
+    const [global, local, offset] = [message.numbers(), message.numbers(), message.numbers()];
+    const { kernels, store } = this.context;
+    this.launched.add(kernel);
+    if (kernels.length > 0 && !kernels.includes(kernel)) return NEVER_AGAIN;
+    if (!built) return this.leaveOut(`Kernel ${kernel} ${NO_SOURCE}`, NEVER_AGAIN);
+    if (global.length === 0 || global.includes(0)) return PASS;
+
+    const key = [this.fingerprint(built.unit), side.device, kernel].join(" ");
+    const earlier = this.counts.get(key) ?? 0;
+    if (earlier >= this.wanted.skip + this.wanted.count) return NEVER_AGAIN;
+    this.tally(key, 1);
+    if (earlier < this.wanted.skip) return PASS;
+
+    const types = parameterTypes(built.analysis, kernel).values();
+    const read = message.rest(() => readArgument(message, types.next().value));
+    const described = read.filter((argument) => argument !== undefined);
+    if (described.length < read.length) {
+      return this.leaveOut(`Kernel ${kernel} was left out: argument ${read.indexOf(undefined)} ${UNSUPPORTED}`, PASS);
+    }
+    if (memoryBytes(described) > Math.min(store.maxBytes, LIMITS.bufferBytes)) return this.leaveOutLarge(kernel);
+    const sizes = { global, ...(local.length > 0 && { local }), ...(offset.some(Boolean) && { offset }) };
+    const launch = { ...sourceOf(built.unit), kernel, ...sizes, bad: side };
+    return this.take(key, { launch, described, unit: built.unit, state: "waiting" });
+  }
+
+  onBefore(message: Message): number {
+    const taken = this.taken.get(message.number());
+    if (taken?.state !== "waiting") return PASS;
+    taken.state = "read";
+    const args = completeArguments(
+      taken.described,
+      message.rest(() => message.bytes()),
+    );
+    taken.captured = this.context.store.save({ ...taken.launch, args }, taken.unit.headers, "launch");
+    return taken.captured ? PASS : this.leaveOutLarge(taken.launch.kernel);
+  }
+
+  onAfter(message: Message): number {
+    const taken = this.taken.get(message.number());
+    if (!taken?.captured) return PASS;
+    const args = completeArguments(
+      taken.described,
+      message.rest(() => message.bytes()),
+    );
+    const files = args.flatMap((argument, index) =>
+      isMemory(argument) ? [[`after/arg${index}.bin`, argument.data] as const] : [],
+    );
+    writeFiles(taken.captured.folder, files);
+    return PASS;
+  }
+
+  /** Says what the user may have expected and did not get. */
+  conclude(): void {
+    const { kernels, note } = this.context;
+    for (const { state, launch } of this.taken.values()) {
+      if (state === "waiting")
+        note(`A launch of ${launch.kernel} was left out: it never began, or its memory could not be read.`);
+    }
+    if (this.launched.size === 0) {
+      note("The application launched no kernel.");
+      return;
+    }
+    for (const name of kernels.filter((kernel) => !this.launched.has(kernel))) {
+      note(`No kernel named ${quote(name)} was launched. ${suggest(name, [...this.launched])}`);
+    }
+    const most = [...this.counts.values()].reduce((a, b) => Math.max(a, b), 0);
+    if (most > 0 && most <= this.wanted.skip)
+      note(`No kernel was launched more than ${plural(most, "time")}. Lower --skip.`);
+  }
+
+  /** A launch that the driver rejects as invalid, as it does many of an auto-tuner's, is no launch. */
+  private take(key: string, taken: Taken): number {
+    const ticket = this.context.ticket((status) => {
+      if (status > CL_INVALID_VALUE) return;
+      taken.state = "invalid";
+      this.tally(key, -1);
+      if (taken.captured) this.context.store.remove(taken.captured);
+    });
+    this.taken.set(ticket, taken);
+    return ticket;
+  }
+
+  private tally(key: string, change: number): void {
+    this.counts.set(key, (this.counts.get(key) ?? 0) + change);
+  }
+
+  private fingerprint(unit: Unit): string {
+    const known = this.fingerprints.get(unit);
+    if (known) return known;
+    const hash = createHash("sha256").update(`${unit.options}\0${unit.source}`);
+    for (const header of unit.headers.values()) hash.update(header);
+    const fingerprint = hash.digest("hex");
+    this.fingerprints.set(unit, fingerprint);
+    return fingerprint;
+  }
+
+  private leaveOut(reason: string, answer: number): number {
+    this.context.note(reason);
+    return answer;
+  }
+
+  private leaveOutLarge(kernel: string): number {
+    const limit = describeBytes(Math.min(this.context.store.maxBytes, LIMITS.bufferBytes));
+    const remedy = "Raise --max-bytes, or capture less with --kernel and --count.";
+    return this.leaveOut(
+      `A launch of ${kernel} was left out: its data would pass the limit of ${limit}. ${remedy}`,
+      PASS,
+    );
+  }
+}

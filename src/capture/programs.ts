@@ -1,0 +1,108 @@
+// What the application's programs are made of, and what their source says of their kernels.
+import { rmSync } from "node:fs";
+import { launchFrom } from "../case/bare.js";
+import type { Launch, Side } from "../case/case.js";
+import { draftLaunch } from "../case/draft.js";
+import { type Source, tryAnalyseSource } from "../case/parameters.js";
+import { kernelsOf } from "../case/signature.js";
+import { spotIn } from "../case/spot.js";
+import type { DeviceInfo } from "../device/device.js";
+import { probeMacros } from "../device/macros.js";
+import { openDevice } from "../device/open.js";
+import { scratchFolder } from "../device/scratch.js";
+import { InputError } from "../errors.js";
+import type { Analysis } from "../language/analysis.js";
+import { joinOptions, splitOptions, withoutPreprocessorOptions } from "../language/options.js";
+import { defaultMacros } from "../language/preprocess/macro-table.js";
+import { readProgram } from "../language/read.js";
+import type { Program } from "../language/tree.js";
+import type { Unit } from "./headers.js";
+import { linkUnits } from "./link.js";
+import { writeFiles } from "./store.js";
+
+const LINKER_ONLY = new Set(["-create-library", "-enable-link-options"]);
+
+export interface Built {
+  readonly unit: Unit;
+  /** What was compiled: the unit itself, or those that were linked into it. */
+  readonly parts: readonly Unit[];
+  /** Absent if we cannot read the source. */
+  readonly analysis?: Analysis;
+}
+
+export function sourceOf({ source, options }: Unit): Source {
+  return { source, options, file: "kernel.cl" };
+}
+
+/** The preprocessor reads headers from a folder. */
+async function withFolder<Result>(unit: Unit, use: (source: Source) => Result | Promise<Result>): Promise<Result> {
+  const folder = scratchFolder();
+  try {
+    writeFiles(folder, unit.headers, false);
+    return await use({ ...sourceOf(unit), folder });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Good enough for a signature, and it costs no build. */
+function likelyMacros(options: string, device: DeviceInfo | undefined): Map<string, string> {
+  const macros = defaultMacros(options);
+  if (device) macros.delete("cl_khr_fp64");
+  for (const extension of device?.extensions ?? []) macros.set(extension, "1");
+  return macros;
+}
+
+export async function understand(unit: Unit, device: DeviceInfo | undefined, parts = [unit]): Promise<Built> {
+  const analysis = await withFolder(unit, (source) => tryAnalyseSource(source, likelyMacros(unit.options, device)));
+  return { unit, parts, analysis };
+}
+
+/** Linking bakes the driver's macros into the case, so here the driver is asked for them. */
+async function readExactly(source: Source, side: Side, info: DeviceInfo | undefined): Promise<Program> {
+  const options = withoutPreprocessorOptions(source.options);
+  const macros = likelyMacros(options, info);
+  const asked = new Set<string>();
+  for (;;) {
+    const { program, consulted } = readProgram(source, macros);
+    const names = [...consulted].filter((name) => !asked.has(name));
+    if (names.length === 0) return program;
+    const device = await openDevice(side, { jobs: 1 });
+    const answers = await probeMacros(device, names, options).finally(() => device.close());
+    for (const name of names) {
+      asked.add(name);
+      macros.delete(name);
+    }
+    for (const [name, value] of answers) macros.set(name, value);
+  }
+}
+
+export async function link(parts: Unit[], linkOptions: string, side: Side, device?: DeviceInfo): Promise<Built> {
+  const own = splitOptions(linkOptions).filter((word) => !LINKER_ONLY.has(word));
+  if (parts.length === 1) {
+    return understand({ ...parts[0], options: `${parts[0].options} ${joinOptions(own)}`.trim() }, device, parts);
+  }
+  const programs: Program[] = [];
+  for (const part of parts) programs.push(await withFolder(part, (source) => readExactly(source, side, device)));
+  const options = new Set([...parts.flatMap((part) => splitOptions(withoutPreprocessorOptions(part.options))), ...own]);
+  return understand(
+    { source: linkUnits(programs), options: joinOptions([...options]), headers: new Map() },
+    device,
+    parts,
+  );
+}
+
+/** A launch for a program that may never get as far as one: of the first of `preferred` that it has, or of any kernel. */
+export async function madeUpLaunch({ unit, analysis }: Built, preferred: readonly string[]): Promise<Launch> {
+  const kernels = analysis ? kernelsOf(analysis.program) : [];
+  const kernel = kernels.find(({ name }) => preferred.includes(name)) ?? kernels.at(0);
+  const name = kernel?.name ?? preferred.at(0) ?? /kernel\s+void\s+(\w+)/.exec(unit.source)?.[1] ?? "build";
+  const bare = { ...sourceOf(unit), kernel: name, global: [1], args: [] };
+  if (!kernel || !analysis) return bare;
+  try {
+    return await launchFrom(sourceOf(unit), draftLaunch(kernel, analysis, {}, spotIn(name)), spotIn(name));
+  } catch (error) {
+    if (error instanceof InputError) return bare;
+    throw error;
+  }
+}

@@ -1,0 +1,120 @@
+import type { DeviceInfo } from "../device/device.js";
+import { InputError } from "../errors.js";
+import { Builds } from "./builds.js";
+import type { Message } from "./channel.js";
+import type { Context } from "./context.js";
+import { Launches } from "./launches.js";
+import { describeDevice, sideOf } from "./sides.js";
+import type { Store } from "./store.js";
+
+export interface Selection {
+  readonly kernels: readonly string[];
+  readonly skip: number;
+  readonly count: number;
+  readonly results: boolean;
+}
+
+const NOT_LOADED =
+  "The capture layer was never loaded, so nothing was recorded. If the command does use OpenCL: it needs a loader " +
+  "with layers (ocl-icd 2.3.0, or Khronos's of April 2021, or later), so remove any older libOpenCL that comes " +
+  "with it or with an SDK from LD_LIBRARY_PATH; and OPENCL_LAYERS and CLSHRINK_CAPTURE must reach it, which sudo, " +
+  "env -i and containers prevent. OCL_ICD_DEBUG=7 or OCL_ICD_ENABLE_TRACE=1 shows what the loader does.";
+
+/** Answers the layers of all of an application's processes. */
+export class Recorder {
+  readonly notes = new Set<string>();
+  /** The environment of each process that has loaded the layer. */
+  private readonly environments = new Map<number, readonly string[]>();
+  private readonly calls = new Map<number, Parameters<Context["ticket"]>[0]>();
+  private lastTicket = 0;
+  private readonly builds: Builds;
+  private readonly launches: Launches;
+  /** A fault of ours, kept until the application has ended. */
+  private failure: unknown;
+
+  constructor(
+    store: Store,
+    private readonly selection: Selection,
+    private readonly installed: Promise<readonly DeviceInfo[]>,
+  ) {
+    const context: Context = {
+      store,
+      kernels: selection.kernels,
+      deviceIn: (message) => this.deviceIn(message),
+      note: (text) => this.notes.add(text),
+      ticket: (onEnd) => {
+        this.calls.set(++this.lastTicket, onEnd);
+        return this.lastTicket;
+      },
+    };
+    this.builds = new Builds(context);
+    this.launches = new Launches(context, this.builds, selection);
+  }
+
+  get isLoaded(): boolean {
+    return this.environments.size > 0;
+  }
+
+  /** Whatever goes wrong here, the application runs on. */
+  async answer(message: Message): Promise<number> {
+    try {
+      return await this.dispatch(message);
+    } catch (error) {
+      const isUsers = error instanceof InputError || (error instanceof Error && "syscall" in error);
+      if (isUsers)
+        this.notes.add(`A ${message.topic === "link" ? "linked program" : "case"} was left out: ${error.message}`);
+      else this.failure ??= error;
+      return 0;
+    }
+  }
+
+  conclude(): void {
+    if (this.failure) throw this.failure;
+    if (this.isLoaded) this.launches.conclude();
+    else this.notes.add(NOT_LOADED);
+  }
+
+  private dispatch(message: Message): number | Promise<number> {
+    switch (message.topic) {
+      case "hello":
+        this.environments.set(
+          message.process,
+          message.rest(() => message.text()),
+        );
+        return Number(this.selection.results);
+      case "source":
+        return this.builds.onSource(message);
+      case "binary":
+        return this.builds.onBinary(message);
+      case "build":
+        return this.builds.onBuild(message);
+      case "link":
+        return this.builds.onLink(message);
+      case "kernel":
+        return this.builds.onKernel(message);
+      case "launch":
+        return this.launches.onLaunch(message);
+      case "before":
+        return this.launches.onBefore(message);
+      case "after":
+        return this.launches.onAfter(message);
+      default:
+        return this.onStatus(message);
+    }
+  }
+
+  private onStatus(message: Message): number {
+    const ticket = message.number();
+    this.calls.get(ticket)?.(message.number(), message.handle());
+    this.calls.delete(ticket);
+    return 0;
+  }
+
+  private async deviceIn(message: Message): ReturnType<Context["deviceIn"]> {
+    const used = { platform: message.text().trim(), device: message.text().trim() };
+    // A forked process has the layer already, and says no hello.
+    const variables = this.environments.get(message.process) ?? [...this.environments.values()].at(-1) ?? [];
+    const installed = await this.installed;
+    return { side: sideOf(used, installed, variables), info: describeDevice(used, installed) };
+  }
+}

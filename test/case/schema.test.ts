@@ -1,0 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { jsonSchema } from "../../src/case/schema.js";
+
+const SHIPPED = "../../schema/case.schema.json";
+
+test("the shipped JSON Schema is current (vitest -u writes it anew)", async () => {
+  await expect(`${JSON.stringify(jsonSchema(), null, 2)}\n`).toMatchFileSnapshot(SHIPPED);
+});
+
+test("it accepts the examples, and no misspelt key", () => {
+  const schema = z.fromJSONSchema(jsonSchema());
+  const examples = readdirSync("examples", { recursive: true }).filter((name) => name.endsWith("case.json"));
+  expect(examples.length).toBeGreaterThan(5);
+  for (const name of examples) {
+    const json = JSON.parse(readFileSync(`examples/${name}`, "utf8"));
+    expect(schema.safeParse(json).success, name).toBe(true);
+    expect(schema.safeParse({ ...json, args: [{ buffer: "int", cuont: 1 }] }).success).toBe(false);
+  }
+});
