@@ -24,25 +24,29 @@ export function fullExpression<T>(b: Builder, node: Expression, compile: () => E
 export function logEffect(b: Builder, frame: Frame, effect: Effect): void {
   for (const earlier of frame.effects) {
     if (earlier.object !== effect.object || !(earlier.changes || effect.changes)) continue;
-    if (earlier.start >= effect.end || effect.start >= earlier.end || areSequenced(b, earlier, effect)) continue;
+    if (earlier.start >= effect.end || effect.start >= earlier.end) continue;
+    const joint = unorderedJoint(b, earlier, effect);
+    if (!joint) continue;
     const [change, other] = earlier.changes ? [earlier, effect] : [effect, earlier];
     const also = `${quote(other.site.node)} ${other.changes ? "changes too" : "reads"}`;
-    const message = `${quote(change.site.node)} changes what ${also}, with no sequence point between them`;
-    frame.run.raise("unsequenced", effect.site, () => message);
+    const message = (): string => `${quote(change.site.node)} changes what ${also}, with no sequence point between them`;
+    // The items of a list are evaluated one at a time, and compilers agree on an order that nothing promises.
+    const isList = joint.kind === "InitList" || joint.kind === "VectorLiteral";
+    frame.run[isList ? "blemish" : "raise"]("unsequenced", effect.site, message);
   }
   frame.effects.push(effect);
 }
 
-function areSequenced(b: Builder, earlier: Effect, later: Effect): boolean {
+/** The smallest expression that holds both accesses, unless it orders them. */
+function unorderedJoint(b: Builder, earlier: Effect, later: Effect): Node | undefined {
   const line = b.ancestry(earlier.site.node);
-  const shared = b.ancestry(later.site.node).find((node) => line.includes(node));
-  if (!shared || shared === earlier.site.node) return true;
-  if (shared !== later.site.node) return shared.kind === "InitList" || ordersOperands(b, shared);
+  const joint = b.ancestry(later.site.node).find((node) => line.includes(node));
+  if (!joint || joint === earlier.site.node) return undefined;
+  if (joint !== later.site.node) return ordersOperands(b, joint) ? undefined : joint;
   // An assignment follows the values of its operands, but not the changes that they make.
-  if (!earlier.changes || !later.changes) return true;
-  return line.slice(1, line.indexOf(shared)).some((parent, index) => {
-    return parent.kind === "Call" || (ordersOperands(b, parent) && childrenOf(parent)[0] === line[index]);
-  });
+  const completes = (parent: Node, index: number): boolean =>
+    parent.kind === "Call" || (ordersOperands(b, parent) && childrenOf(parent)[0] === line[index]);
+  return earlier.changes && later.changes && !line.slice(1, line.indexOf(joint)).some(completes) ? joint : undefined;
 }
 
 function ordersOperands(b: Builder, node: Node): boolean {

@@ -67,6 +67,7 @@ export class Choices {
     if (error) policies.push({ lean: 1 }, { lean: -1 });
     if (either) policies.push({ other: true });
     if (denormal) policies.push({ flush: true });
+    if (denormal && either) policies.push({ flush: true, other: true });
     if (error || either || denormal) policies.push(...SEEDS.map((seed) => ({ seed })));
     return policies;
   }
