@@ -10,7 +10,9 @@ import type { Examination, Fault, FaultKind } from "../reference/examination.js"
 export type SideChoice = string | Side | Device | { readonly device: Device; readonly options?: string };
 
 export interface CheckOptions {
-  /** Replaces the case's bad side. With no `good`, the good side is then the same with `-cl-opt-disable`. */
+  /** Replaces both of the case's sides: this one as it is, against itself with `-cl-opt-disable`. */
+  readonly device?: SideChoice;
+  /** Each replaces one side. With no good side anywhere, it is the bad one with `-cl-opt-disable`. */
   readonly bad?: SideChoice;
   readonly good?: SideChoice;
   /** How many launches may run at once. */
@@ -154,9 +156,7 @@ export type CheckResult = Verdict & {
 /** A launch whose source has been read as the bad side reads it. */
 export interface Reading {
   readonly launch: Launch;
-  /** Absent, with the reason in `unreadable`, if we cannot read what a driver may well build. */
-  readonly analysis?: Analysis;
-  readonly unreadable?: string;
+  readonly analysis: Analysis;
   /** The text after preprocessing. */
   readonly text: string;
   /** The text of each file read, by its name in Places. */

@@ -1,6 +1,7 @@
 // What a reduction is asked, what it tells on the way, and what it gives back.
 import type { Case, Launch } from "../case/case.js";
 import type { Program } from "../language/tree.js";
+import type { Origin } from "../oracle/files.js";
 import type { CheckOptions, CheckResult, Difference, Evidence, Rate, Symptom } from "../oracle/verdict.js";
 
 /** A kernel's file with no launch. Only the user's own test can reduce it. */
@@ -41,15 +42,6 @@ export interface PassStatistics {
   readonly successes: number;
   readonly tokensRemoved: number;
   readonly seconds: number;
-}
-
-/** Where a result came from. */
-export interface Origin {
-  readonly casePath?: string;
-  /** The absolute path that the files in `lines` are relative to. */
-  readonly folder?: string;
-  /** The lines of the user's source that the result still has something of. */
-  readonly lines: readonly { readonly file: string; readonly lines: readonly number[] }[];
 }
 
 /** Times and counts include those of the runs that this one resumed. */

@@ -1,0 +1,55 @@
+// What a reduction and a report both know of a result folder.
+import { existsSync } from "node:fs";
+import { open, readFile, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Place } from "../language/tree.js";
+import type { CheckOptions, Rate } from "./verdict.js";
+
+/** The folder, inside a result's, that holds our own records. They name the user's original. */
+export const RECORDS = ".clshrink";
+export const ORIGIN_FILE = join(RECORDS, "origin.json");
+
+export const REPORT_FILES: readonly string[] = [
+  "report.md",
+  "report.html",
+  "repro.c",
+  "repro.py",
+  "piglit.cl",
+  "repro.zip",
+  "workaround.patch",
+  "size.svg",
+];
+
+/** Where a result came from, and on which terms. */
+export interface Origin extends Pick<CheckOptions, "allow" | "tolerance" | "unboundedUlps"> {
+  readonly casePath?: string;
+  /** The absolute path that the files in `lines` are relative to. */
+  readonly folder?: string;
+  /** The lines of the user's source that the result still has something of. */
+  readonly lines: readonly Place[];
+  readonly history: readonly { readonly seconds: number; readonly tokens: number }[];
+  readonly rate: Rate;
+}
+
+/** Undefined unless a reduction wrote the folder. */
+export async function readOrigin(folder: string): Promise<Origin | undefined> {
+  const path = join(folder, ORIGIN_FILE);
+  return existsSync(path) ? JSON.parse(await readFile(path, "utf8")) : undefined;
+}
+
+/** After a kill, a power cut or a full disk, the file is the old one or the new one. */
+export async function writeFileAtomically(path: string, data: string | Uint8Array, draft = `${path}.part`) {
+  try {
+    const file = await open(draft, "w");
+    try {
+      await file.writeFile(data);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Launch } from "../case/case.js";
+import type { Device, Outcome, RunOptions } from "../device/device.js";
+import { Reference } from "../reference/reference.js";
+import { MOST_STEPS } from "./hearing.js";
+import { isPartial, Semantics } from "./semantics.js";
+
+export const REFERENCE = "reference";
+
+/** The checking interpreter in the place of a driver. It refuses a kernel that is at fault or that it cannot run. */
+export class ReferenceDevice implements Device {
+  readonly name = REFERENCE;
+
+  constructor(private readonly reference = new Reference()) {}
+
+  async run(launch: Launch, options: RunOptions = {}): Promise<Outcome> {
+    const semantics = new Semantics(this.reference, {});
+    const reading = semantics.read(launch);
+    const error = reading.analysis.problems.find(({ severity }) => severity === "error");
+    if (error) return { status: "refused", stage: "build", error: "CL_BUILD_PROGRAM_FAILURE", log: error.message };
+    if (options.buildOnly) return { status: "ok", buffers: [], stdout: "" };
+    const found = await semantics.examine(reading, { maxSteps: MOST_STEPS, once: true }, options.signal);
+    if (found.status !== "ok") {
+      const log = found.status === "fault" ? found.fault.message : found.message;
+      return { status: "refused", stage: "run", error: "CL_INVALID_OPERATION", log };
+    }
+    if (isPartial(found)) return { status: "timeout", stage: "run", limit: "time" };
+    return { status: "ok", buffers: found.buffers, stdout: found.stdout };
+  }
+
+  async close(): Promise<void> {
+    await this.reference.close();
+  }
+}

@@ -1,0 +1,107 @@
+import type { Launch } from "../case/case.js";
+import type { DeviceInfo, Output } from "../device/device.js";
+import type { Dialect } from "../language/analysis.js";
+import { analyse } from "../language/check/analyse.js";
+import { dialectOf } from "../language/dialect.js";
+import { stringValue } from "../language/literals.js";
+import { readProgram } from "../language/read.js";
+import type { Program } from "../language/tree.js";
+import { nodesOf } from "../language/walk.js";
+import type { Defined, Examination, Request } from "../reference/examination.js";
+import type { Reference } from "../reference/reference.js";
+import { layoutsOf } from "./layouts.js";
+import { PLAIN_DIFFERENCE } from "./tolerance.js";
+import type { CheckOptions, Expectation, Reading } from "./verdict.js";
+
+/** The least that a full-profile device must be able to print in one launch. */
+const PRINTF_BUFFER_BYTES = 1 << 20;
+const LOSES_SIGNED_ZEROS = /-cl-(no-signed-zeros|unsafe-math-optimizations|fast-relaxed-math)/;
+
+export interface Terms extends Pick<CheckOptions, "allow" | "tolerance" | "unboundedUlps"> {
+  /** The side's own build options. */
+  readonly options?: string;
+  /** The other side's, which may allow more float freedom. */
+  readonly otherOptions?: string;
+  readonly info?: DeviceInfo;
+  readonly embedded?: boolean;
+  readonly macros?: ReadonlyMap<string, string>;
+}
+
+export type Scope = Pick<Request, "maxSteps" | "groups" | "once" | "trace">;
+
+export function addOptions(...options: readonly (string | undefined)[]): string {
+  return options.filter(Boolean).join(" ");
+}
+
+export function isPartial({ coverage }: Defined): boolean {
+  return coverage.groups < coverage.of;
+}
+
+/** What launches mean to one side. No driver is asked. */
+export class Semantics {
+  constructor(
+    private readonly reference: Reference,
+    readonly terms: Terms,
+  ) {}
+
+  dialectOf(launch: Launch): Dialect {
+    return dialectOf(addOptions(launch.options, this.terms.options), this.terms.info);
+  }
+
+  read(launch: Launch, printedFrom?: Program): Reading {
+    const { program, text, files } = printedFrom
+      ? { program: printedFrom, text: launch.source, files: new Map([[launch.file, launch.source]]) }
+      : readProgram({ ...launch, options: addOptions(launch.options, this.terms.options) }, this.terms.macros);
+    return { launch, analysis: analyse(program, this.dialectOf(launch)), text, files };
+  }
+
+  examine({ launch, analysis }: Reading, scope: Scope, signal?: AbortSignal): Promise<Examination> {
+    const { allow, embedded, unboundedUlps } = this.terms;
+    const { kernel, global, local, offset, args } = launch;
+    const request: Request = {
+      program: analysis.program,
+      dialect: analysis.dialect,
+      launch: { kernel, global, local, offset, args, options: this.allOptions(launch) },
+      allow,
+      embedded,
+      unboundedUlps,
+      ...scope,
+    };
+    return this.reference.examine(request, signal);
+  }
+
+  /** What the reference's run promises. */
+  expect(reading: Reading, defined: Defined): Expectation {
+    const { free, alternatives } = defined;
+    const expectation = this.expectLike(reading, defined);
+    const text = isPartial(defined) ? "free" : expectation.text;
+    return { ...expectation, from: "reference", free, alternatives, text, tolerance: this.terms.tolerance ?? 0 };
+  }
+
+  /** What a side's run promises, where the reference cannot tell which differences are legal. */
+  expectLike(reading: Reading, { buffers, stdout }: Output): Expectation {
+    return {
+      from: "good side",
+      buffers,
+      stdout,
+      layouts: layoutsOf(reading),
+      free: [],
+      alternatives: [],
+      tolerance: this.terms.tolerance ?? PLAIN_DIFFERENCE,
+      signedZeros: !this.terms.embedded && !LOSES_SIGNED_ZEROS.test(this.allOptions(reading.launch)),
+      text: stdout.length >= PRINTF_BUFFER_BYTES ? "free" : stdout && sharesLines(reading) ? "pieces" : "lines",
+    };
+  }
+
+  private allOptions(launch: Launch): string {
+    return addOptions(launch.options, this.terms.options, this.terms.otherOptions);
+  }
+}
+
+function sharesLines({ launch, analysis }: Reading): boolean {
+  if (launch.global.every((size) => size === 1)) return false;
+  return nodesOf(analysis.program).some((node) => {
+    const format = node.kind === "Call" && node.callee === "printf" ? node.args.at(0) : undefined;
+    return format !== undefined && !(format.kind === "String" && stringValue(format.text).endsWith("\n"));
+  });
+}

@@ -1,0 +1,68 @@
+// Names what a side did wrong, and decides whether it is still the same bug.
+import { isDeepStrictEqual } from "node:util";
+import type { DeviceInfo, Outcome, Stage } from "../device/device.js";
+import { SCALARS } from "../language/types.js";
+import { excuseFor, gistOf } from "./refusal.js";
+import type { Comparison, Reading, Symptom, Trial } from "./verdict.js";
+
+const NOT_COMPARED: Comparison = { differences: [], differing: 0, identical: false };
+const DURING: Record<Stage, string> = { build: "while building the kernel", run: "while running the kernel" };
+
+/** `comparison` is that of the outcome's output, if there was anything to compare it with. */
+export function trialOf(outcome: Outcome, comparison: Comparison | undefined, reading: Reading, info?: DeviceInfo) {
+  const excuse = outcome.status === "refused" ? excuseFor(outcome, reading, info) : undefined;
+  const trial: Trial = { ...(comparison ?? NOT_COMPARED), outcome, excuse };
+  return excuse ? trial : { ...trial, symptom: symptomOf(trial) };
+}
+
+function symptomOf({ outcome, differences, printed }: Trial): Symptom | undefined {
+  switch (outcome.status) {
+    case "crash":
+      return { kind: "crash", stage: outcome.stage, signal: outcome.signal };
+    case "timeout":
+      return { kind: "hang", stage: outcome.stage, limit: outcome.limit };
+    case "refused":
+      return { kind: "refusal", stage: outcome.stage, error: outcome.error, message: gistOf(outcome.log) };
+    case "ok": {
+      const plain = differences.find((difference) => difference.plain);
+      if (printed && !plain) return { kind: "wrong-printf" };
+      if (differences.length === 0) return undefined;
+      const values = plain && SCALARS[plain.type].class !== "float" ? "integers" : "floats";
+      return { kind: "wrong-values", values, plain: plain !== undefined };
+    }
+  }
+}
+
+/** Wrong integers and wrong floats count as one bug, since a reduction may move the wrong value to another buffer. */
+export function shows(trial: Trial, symptom: Symptom, match?: RegExp | string): boolean {
+  if (!matches(trial.outcome, match)) return false;
+  if (symptom.kind === "wrong-values") return trial.differences.some(({ plain }) => plain || !symptom.plain);
+  if (symptom.kind === "wrong-printf") return trial.printed !== undefined;
+  return isDeepStrictEqual(trial.symptom, symptom);
+}
+
+export function matches(outcome: Outcome, match?: RegExp | string): boolean {
+  if (match === undefined) return true;
+  if (outcome.status === "refused") return `${outcome.error}\n${outcome.log}`.search(match) >= 0;
+  return outcome.status === "crash" && `${outcome.signal}\n${outcome.log}`.search(match) >= 0;
+}
+
+export function isRight({ outcome, symptom }: Trial): boolean {
+  return outcome.status === "ok" && !symptom;
+}
+
+/** What the side does, to follow its name in a sentence. */
+export function describeSymptom(symptom: Symptom): string {
+  switch (symptom.kind) {
+    case "wrong-values":
+      return `computes wrong ${symptom.values}`;
+    case "wrong-printf":
+      return "prints wrong text";
+    case "crash":
+      return `crashes with ${symptom.signal} ${DURING[symptom.stage]}`;
+    case "refusal":
+      return `refuses to ${symptom.stage} a valid kernel with ${symptom.error}`;
+    case "hang":
+      return `${symptom.limit === "time" ? "hangs" : "eats all the memory allowed"} ${DURING[symptom.stage]}`;
+  }
+}
