@@ -11,7 +11,6 @@ import { addOptions } from "./semantics.js";
 import type { CheckOptions, OpenSide, SideChoice } from "./verdict.js";
 
 const UNOPTIMIZED = "-cl-opt-disable";
-const RETRIES_AFTER_KILL = 3;
 
 /** A side, with its device if the caller brought one. */
 export interface Chosen {
@@ -53,18 +52,22 @@ async function defaultDevice(): Promise<string> {
   throw new InputError(`The case names no device. Choose one with --device, or as "bad" in the case file:${list}`);
 }
 
-export function describeSide({ device, options }: Side): string {
+function describeSide({ device, options }: Side): string {
   return options ? `${device} with ${options}` : device;
 }
 
 /** An open side. It adds its options to every launch, and counts the programs that its driver builds. */
-export class Bench implements OpenSide {
+export class Bench implements OpenSide, Device {
   constructor(
     readonly side: Side,
     readonly device: Device,
     readonly info: DeviceInfo | undefined,
     private readonly devices: Devices,
   ) {}
+
+  get name(): string {
+    return describeSide(this.side);
+  }
 
   get isReference(): boolean {
     return this.device instanceof ReferenceDevice;
@@ -76,15 +79,17 @@ export class Bench implements OpenSide {
   }
 
   async run(launch: Launch, options: RunOptions = {}): Promise<Outcome> {
+    options.signal?.throwIfAborted();
+    let counted = this.isReference;
+    const onBuild = () => {
+      if (!counted) this.devices.driverRuns++;
+      counted = true;
+    };
     const own = { ...launch, options: addOptions(launch.options, this.side.options) };
-    for (let retries = 0; ; retries++) {
-      options.signal?.throwIfAborted();
-      if (!this.isReference) this.devices.driverRuns++;
-      const outcome = await this.device.run(own, options);
-      // No driver raises these signals: somebody ended the worker.
-      const killed = outcome.status === "crash" && ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"].includes(outcome.signal);
-      if (!killed || retries === RETRIES_AFTER_KILL) return outcome;
-    }
+    const outcome = await this.device.run(own, { ...options, onBuild });
+    // The caller's own device need not say when it builds.
+    onBuild();
+    return outcome;
   }
 }
 

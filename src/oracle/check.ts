@@ -1,0 +1,13 @@
+import type { Case } from "../case/case.js";
+import { openSession } from "./session.js";
+import type { CheckOptions, CheckResult } from "./verdict.js";
+
+/** Builds the user's own text on both sides, holds each against the reference, and says whose fault a difference is. */
+export async function check(c: Case, options: CheckOptions = {}): Promise<CheckResult> {
+  const session = await openSession(c, options);
+  try {
+    return await session.check();
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,243 @@
+// One check of one launch: the reference and both sides are heard, and a verdict is given.
+import type { Outcome, Output } from "../device/device.js";
+import { InputError } from "../errors.js";
+import type { Fault } from "../reference/examination.js";
+import { areIdentical, compare } from "./compare.js";
+import { Hearing, MOST_STEPS } from "./hearing.js";
+import { layoutsOf } from "./layouts.js";
+import { firstLimits } from "./limits.js";
+import { type Effort, measureRate } from "./rate.js";
+import type { Semantics } from "./semantics.js";
+import type { Bench } from "./sides.js";
+import { matches, shows, trialOf } from "./symptom.js";
+import type { CheckOptions, Expectation, Rate, Reading, Trial, Verdict } from "./verdict.js";
+
+/** The two sides, each with what the source means to it. */
+export interface Court {
+  readonly bad: Bench;
+  readonly good: Bench;
+  readonly semantics: Semantics;
+  /** Differs from `semantics` if the good side has other macros, address bits or literals. */
+  readonly goodSemantics: Semantics;
+  readonly options: Pick<CheckOptions, "timeout" | "match">;
+}
+
+export interface Findings {
+  readonly verdict: Verdict;
+  readonly hearing: Hearing;
+  readonly trials?: { readonly bad: Trial; readonly good: Trial };
+  readonly expectation?: Expectation;
+}
+
+/** The reference found this while it was asked for more. */
+class Faulty extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.message);
+  }
+}
+
+export interface InquiryOptions {
+  readonly effort: Effort;
+  readonly fresh?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export async function inquire(court: Court, reading: Reading, options: InquiryOptions): Promise<Findings> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([ended.signal, ...(options.signal ? [options.signal] : [])]);
+  const opening = Hearing.openPatiently(court.semantics, reading, signal);
+  const start = async (bench: Bench) => {
+    if (bench.isReference) return undefined;
+    if (bench.isGpu && (await opening).examination.status === "fault") return undefined;
+    const timeout = firstLimits(bench.isGpu, court.options.timeout);
+    return bench.run(reading.launch, { timeout, fresh: options.fresh, signal });
+  };
+  const outcomes = Promise.all([start(court.bad), start(court.good)]);
+  // After a fault nobody waits for the drivers, which may never end.
+  outcomes.catch(() => {});
+  try {
+    const hearing = await opening;
+    const inquiry = new Inquiry(court, hearing, { ...options, signal });
+    return await inquiry.conclude(outcomes).catch((error) => {
+      if (error instanceof Faulty) return { verdict: { verdict: "kernel-fault", fault: error.fault }, hearing };
+      throw error;
+    });
+  } finally {
+    ended.abort();
+  }
+}
+
+class Inquiry {
+  /** What the other side gave, once the reference has turned out not to know. */
+  private standIn?: Expectation;
+
+  constructor(
+    private readonly court: Court,
+    private readonly hearing: Hearing,
+    private readonly options: InquiryOptions,
+  ) {}
+
+  private get reading(): Reading {
+    return this.hearing.reading;
+  }
+
+  async conclude(first: Promise<readonly (Outcome | undefined)[]>): Promise<Findings> {
+    const { court, hearing } = this;
+    this.stopAtFault();
+    const [firstBad, firstGood] = await first;
+    if (!firstBad || !firstGood) await this.widen();
+    const [badOutcome, goodOutcome] = await Promise.all([
+      this.patiently(court.bad, firstBad, firstGood),
+      this.patiently(court.good, firstGood, firstBad),
+    ]);
+    this.refuseIfNoneRuns(badOutcome, goodOutcome);
+    await this.settleExpectation(badOutcome, goodOutcome);
+    let bad = await this.try(court.bad, badOutcome);
+    const good = await this.tryGood(goodOutcome);
+    let verdict: Verdict;
+    if (this.counts(good, bad) && !this.counts(bad, good)) {
+      const [trial, rate] = await this.repeat(court.good, good, bad);
+      verdict = this.blame("good", trial, rate) ?? { verdict: "agree", rate };
+    } else {
+      const [trial, rate] = await this.repeat(court.bad, bad, good);
+      bad = trial;
+      const harmless = { verdict: this.areAlike(bad, good) ? "agree" : "legal-difference", rate } as const;
+      verdict = this.blame(this.counts(good, bad) ? "both" : "bad", bad, rate) ?? harmless;
+    }
+    if (verdict.verdict === "driver-bug") await hearing.findAlternatives(this.options.signal);
+    this.stopAtFault();
+    return { verdict, hearing, trials: { bad, good }, expectation: this.standIn ?? hearing.expectation };
+  }
+
+  private blame(wrong: "bad" | "good" | "both", trial: Trial, rate: Rate): Verdict | undefined {
+    const { symptom } = trial;
+    return symptom && rate.failures > 0 ? { verdict: "driver-bug", wrong, symptom, trial, rate } : undefined;
+  }
+
+  /** If both sides fail in the launch, that may be the kernel's doing unless the reference has run all of it. */
+  private counts({ symptom, outcome }: Trial, other: Trial): boolean {
+    if (!symptom || !matches(outcome, this.court.options.match)) return false;
+    const vouched = this.hearing.expectation !== undefined && !this.hearing.partial;
+    return vouched || outcome.status === "ok" || outcome.stage === "build" || other.outcome.status === "ok";
+  }
+
+  private areAlike({ outcome: a }: Trial, { outcome: b, ...good }: Trial): boolean {
+    if (a.status !== "ok" || b.status !== "ok") return a.status === b.status && !good.excuse;
+    const { expectation, partial } = this.hearing;
+    if (this.court.good.isReference && expectation && partial) return compare(expectation, a, true).identical;
+    return areIdentical(layoutsOf(this.reading), a, b);
+  }
+
+  private stopAtFault(): void {
+    const { examination } = this.hearing;
+    if (examination.status === "fault") throw new Faulty(examination.fault);
+  }
+
+  /** With no second driver to say where to look, the reference runs as much as it can. */
+  private async widen(): Promise<void> {
+    if (this.hearing.partial) await this.hearing.repeat({ maxSteps: MOST_STEPS }, this.options.signal);
+    this.stopAtFault();
+  }
+
+  /** The side's outcome, from a second try if the first ran out of time and the launch has turned out to be long. */
+  private async patiently(bench: Bench, outcome?: Outcome, other?: Outcome): Promise<Outcome> {
+    const { examination, work } = this.hearing;
+    if (!outcome && examination.status === "ok") {
+      return { status: "ok", buffers: examination.buffers, stdout: examination.stdout };
+    }
+    if (!outcome) throw this.noReference(other);
+    if (outcome.status !== "timeout" || outcome.limit === "memory") return outcome;
+    const { timeout } = this.court.options;
+    const longer = firstLimits(bench.isGpu, timeout, other, work);
+    if (longer[outcome.stage] <= 1.5 * firstLimits(bench.isGpu, timeout)[outcome.stage]) return outcome;
+    return bench.run(this.reading.launch, { ...this.options, timeout: longer });
+  }
+
+  private noReference(other?: Outcome): InputError {
+    const { examination } = this.hearing;
+    const why = examination.status === "unchecked" ? examination.message : "";
+    const log = other?.status === "refused" ? `\n${other.log.trim()}` : "";
+    return new InputError(
+      `${this.reading.launch.file}: the reference cannot run this kernel, so it cannot be a side: ${why}. ` +
+        `Name a real device in its place.${log}`,
+    );
+  }
+
+  private refuseIfNoneRuns(bad: Outcome, good: Outcome): void {
+    if (bad.status !== "refused" || good.status !== "refused") return;
+    const { excuse } = trialOf(bad, undefined, this.reading, this.court.bad.info);
+    if (bad.stage === "run" && !excuse) return;
+    const { file } = this.reading.launch;
+    const invalid = this.reading.analysis.problems.find(({ severity }) => severity === "error")?.at;
+    const remedy = bad.stage === "build" ? "Mend the source or the build options" : "Change the launch or the device";
+    throw new InputError(
+      `${invalid ? `${invalid.file}:${invalid.line}` : file}: neither side ${bad.stage}s the kernel. ` +
+        `${this.court.bad.name} gives ${bad.error}${excuse ? `, as ${excuse}` : ""}. ${remedy}.\n${bad.log}`.trim(),
+    );
+  }
+
+  /** Makes the reference cover what the sides differ in. Where it cannot, one side stands in for it. */
+  private async settleExpectation(bad: Outcome, good: Outcome): Promise<void> {
+    const { hearing, court } = this;
+    if (hearing.expectation && !hearing.partial) return;
+    if (hearing.expectation && (bad.status !== "ok" || good.status !== "ok")) return this.widen();
+    const trusted = [good, bad].find((outcome) => outcome.status === "ok");
+    if (!trusted || court.good.isReference || court.bad.isReference) return;
+    const standIn = court.semantics.expectLike(this.reading, trusted);
+    const dispute = bad.status === "ok" ? compare(standIn, bad, true) : undefined;
+    const wrong = dispute?.differences.at(-1);
+    if (hearing.expectation) {
+      if (wrong) await hearing.cover(wrong, MOST_STEPS, this.options.signal);
+      else if (dispute?.printed) await this.widen();
+      this.stopAtFault();
+      if (hearing.expectation && (wrong ? hearing.covers(wrong) : !(dispute?.printed && hearing.partial))) return;
+    }
+    this.standIn = wrong || dispute?.printed ? { ...standIn, alternatives: await this.resample(standIn) } : standIn;
+  }
+
+  /** What the good side does not repeat is no evidence against the bad one. */
+  private async resample({ layouts, ...first }: Expectation): Promise<Output[]> {
+    const again = await this.run(this.court.good);
+    return again.status === "ok" && !areIdentical(layouts, first, again) ? [again] : [];
+  }
+
+  private run(bench: Bench): Promise<Outcome> {
+    const timeout = firstLimits(bench.isGpu, this.court.options.timeout, undefined, this.hearing.work);
+    return bench.run(this.reading.launch, { ...this.options, timeout });
+  }
+
+  private async try(bench: Bench, outcome: Outcome, hearing = this.hearing): Promise<Trial> {
+    if (outcome.status !== "ok") return trialOf(outcome, undefined, this.reading, bench.info);
+    const { standIn, options } = this;
+    const comparison = standIn ? compare(standIn, outcome) : await hearing.compare(outcome, false, options.signal);
+    this.stopAtFault();
+    return trialOf(outcome, comparison, this.reading, bench.info);
+  }
+
+  private async tryGood(outcome: Outcome): Promise<Trial> {
+    const { good, goodSemantics, semantics } = this.court;
+    const trial = await this.try(good, outcome);
+    if (!trial.symptom || outcome.status !== "ok" || goodSemantics === semantics) return trial;
+    const own = goodSemantics.read(this.reading.launch);
+    return this.try(good, outcome, await Hearing.open(goodSemantics, own, this.hearing.scope, this.options.signal));
+  }
+
+  /** Runs the side some more. Gives the first trial that went wrong, else the first, and how many went so. */
+  private async repeat(bench: Bench, first: Trial, other: Trial): Promise<[Trial, Rate]> {
+    let found = this.counts(first, other) ? first : undefined;
+    const rate = { failures: found ? 1 : 0, runs: 1 };
+    const { effort } = this.options;
+    const isSlow = first.outcome.status === "timeout" && effort.runs === undefined;
+    if (bench.isReference || first.excuse || isSlow) return [first, rate];
+    const fails = async () => {
+      const outcome = await this.run(bench);
+      const isNews = !found && outcome.status === "ok" && this.hearing.partial && !this.standIn;
+      if (isNews) await this.settleExpectation(outcome, other.outcome);
+      const trial = await this.try(bench, outcome);
+      if (!found && this.counts(trial, other)) found = trial;
+      return found?.symptom !== undefined && shows(trial, found.symptom, this.court.options.match);
+    };
+    const measured = await measureRate(fails, effort, rate);
+    return [found ?? first, measured];
+  }
+}

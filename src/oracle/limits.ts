@@ -1,0 +1,39 @@
+// When a build or a launch counts as hung.
+import type { Outcome, Stage } from "../device/device.js";
+import type { CheckResult } from "./verdict.js";
+
+export type Limits = Readonly<Record<Stage, number>>;
+
+/** Long enough that a loop which merely wraps around a 32-bit counter is not called a hang. */
+const FIRST: Limits = { build: 60, run: 30 };
+const FIRST_ON_GPU: Limits = { build: 60, run: 10 };
+/** Far below the speed of any real device. */
+const SLOWEST_STEPS_PER_SECOND = 5_000_000;
+const SHORTEST_HANG = 2;
+
+function mapLimits(limit: (stage: Stage) => number): Limits {
+  return { build: limit("build"), run: limit("run") };
+}
+
+/** Some drivers compile at the launch, so both stages follow from the whole time. */
+function secondsOf(outcome?: Outcome): number {
+  return outcome?.seconds && outcome.status !== "timeout" ? outcome.seconds.build + outcome.seconds.run : 0;
+}
+
+/** For a launch of unknown length. `other` is how it went on the other side, and `work` its steps. */
+export function firstLimits(isGpu: boolean, timeout?: number, other?: Outcome, work = 0): Limits {
+  const least = isGpu ? FIRST_ON_GPU : FIRST;
+  const expected = Math.max(20 * secondsOf(other), work / SLOWEST_STEPS_PER_SECOND);
+  return mapLimits((stage) => timeout ?? Math.max(least[stage], expected));
+}
+
+/** For variants of a launch that has been checked. */
+export function limitsAfter({ trials }: CheckResult, timeout?: number): Limits {
+  const seconds = Math.max(secondsOf(trials?.bad.outcome), secondsOf(trials?.good.outcome));
+  return mapLimits((stage) => timeout ?? Math.max(stage === "build" ? 20 : 10, 10 * seconds));
+}
+
+/** Where the bug is a hang, every success costs the whole limit, so it is a short one. */
+export function hangLimit({ trials }: CheckResult): number {
+  return Math.max(SHORTEST_HANG, 4 * Math.max(secondsOf(trials?.bad.outcome), secondsOf(trials?.good.outcome)));
+}

@@ -1,0 +1,45 @@
+import type { Case } from "../case/case.js";
+import { Reference } from "../reference/reference.js";
+import { Hearing, MOST_STEPS } from "./hearing.js";
+import { layoutsOf } from "./layouts.js";
+import { checkOptions } from "./options.js";
+import type { Semantics } from "./semantics.js";
+import { readChecked, semanticsOf } from "./session.js";
+import { chooseBad, Devices } from "./sides.js";
+import { caveatsOf, evidenceOf } from "./summary.js";
+import type { CheckOptions, Reading, RunResult } from "./verdict.js";
+
+export type RunCaseOptions = Pick<CheckOptions, "device" | "allow" | "unboundedUlps" | "timeout" | "signal">;
+
+/** One launch on one device: by default the case's bad side. */
+export async function run(c: Case, options: RunCaseOptions = {}): Promise<RunResult> {
+  checkOptions(options);
+  const { timeout, signal } = options;
+  const reference = new Reference({ jobs: 1 });
+  const devices = new Devices(reference, 1);
+  try {
+    const bench = await devices.open(await chooseBad(c, options));
+    const semantics = await semanticsOf(reference, c, options, bench);
+    const reading = readChecked(semantics, c);
+    const described = { side: bench.side, layouts: layoutsOf(reading) };
+    if (bench.isReference) return { ...described, ...(await interpret(semantics, reading, signal)) };
+    const limits = timeout === undefined ? undefined : { build: timeout, run: timeout };
+    return { ...described, outcome: await bench.run(reading.launch, { timeout: limits, signal }), notes: [] };
+  } finally {
+    await Promise.all([devices.close(), reference.close()]);
+  }
+}
+
+async function interpret(
+  semantics: Semantics,
+  reading: Reading,
+  signal?: AbortSignal,
+): Promise<Pick<RunResult, "outcome" | "notes">> {
+  const hearing = await Hearing.open(semantics, reading, { maxSteps: MOST_STEPS }, signal);
+  if (!hearing.partial) await hearing.findAlternatives(signal);
+  const { examination } = hearing;
+  if (examination.status !== "ok") return { outcome: examination, notes: [] };
+  const notes = [...examination.notes, ...caveatsOf(evidenceOf(hearing))];
+  if (hearing.partial) return { outcome: { status: "unchecked", message: "the launch takes too many steps" }, notes };
+  return { outcome: { status: "ok", buffers: examination.buffers, stdout: examination.stdout }, notes };
+}

@@ -1,0 +1,70 @@
+// Puts findings into words.
+import { plural } from "../case/suggest.js";
+import type { Hearing } from "./hearing.js";
+import type { Court, Findings } from "./inquiry.js";
+import { isFlaky } from "./rate.js";
+import type { Bench } from "./sides.js";
+import { describeSymptom } from "./symptom.js";
+import type { Evidence, Expectation, Opinion, Trial } from "./verdict.js";
+
+export function evidenceOf(hearing: Hearing, expectation?: Expectation, opinions: readonly Opinion[] = []): Evidence {
+  const { examination, reading } = hearing;
+  const warnings = reading.analysis.problems.filter(({ severity }) => severity === "warning");
+  if (examination.status === "fault") return { blemishes: [], warnings, opinions };
+  if (examination.status === "unchecked") return { unchecked: examination.message, blemishes: [], warnings, opinions };
+  const { coverage, blemishes } = examination;
+  const missed = expectation?.from === "good side" && { unchecked: "the reference did not reach what differs" };
+  return { coverage, ...missed, blemishes, warnings, opinions };
+}
+
+export function summarize({ verdict, trials }: Findings, evidence: Evidence, { bad, good }: Court): string {
+  switch (verdict.verdict) {
+    case "kernel-fault": {
+      const { file, line, message } = verdict.fault;
+      return `The kernel is at fault: ${file}:${line}: ${message}`;
+    }
+    case "agree":
+      if (trials?.bad.outcome.status !== "ok") return "Both sides fail, and the reference cannot tell whose fault that is.";
+      return `${bad.name} and ${good.name} agree.`;
+    case "legal-difference":
+      return `${bad.name} and ${good.name} differ, but ${evidence.unchecked ? "not beyond the tolerance" : "only as a correct driver may"}.`;
+    case "driver-bug": {
+      const { wrong, symptom, rate } = verdict;
+      const often = isFlaky(rate) ? ` in ${rate.failures} of ${rate.runs} runs` : "";
+      const too = wrong === "both" ? `, and ${good.name} is wrong too` : "";
+      const sure = evidence.unchecked ? "A driver bug, if the kernel is well defined" : "A driver bug";
+      return `${sure}: ${(wrong === "good" ? good : bad).name} ${describeSymptom(symptom)}${often}${too}.`;
+    }
+  }
+}
+
+/** What falls short of "well defined, in every work-group". */
+export function caveatsOf({ coverage, unchecked, blemishes, warnings, opinions }: Evidence): string[] {
+  const partial = coverage && coverage.groups < coverage.of;
+  return [
+    ...(unchecked ? [`The kernel is unchecked: ${unchecked}.`] : []),
+    ...(partial ? [`The reference checked ${coverage.groups} of ${plural(coverage.of, "work-group")}.`] : []),
+    ...blemishes.map(({ file, line, kind, message }) => `${file}:${line}: ${kind} remains: ${message}`),
+    ...warnings.map(({ at, code, message }) => `${at ? `${at.file}:${at.line}: ` : ""}warning: ${message} [${code}]`),
+    ...opinions.flatMap(({ tool, finding, message }) =>
+      finding === "objects" ? [`${tool} objects to the kernel: ${message}`] : [],
+    ),
+  ];
+}
+
+export function notesOf({ hearing, trials, verdict }: Findings, evidence: Evidence, court: Court): string[] {
+  const { examination } = hearing;
+  const aside = (bench: Bench, trial?: Trial) => {
+    if (trial?.excuse) return [`${bench.name} refuses the kernel, and may: ${trial.excuse}.`];
+    const ignored = trial?.symptom && verdict.verdict !== "driver-bug";
+    if (!ignored) return [];
+    const why = court.options.match === undefined ? "" : ", but its message does not match the pattern";
+    return [`${bench.name} ${describeSymptom(trial.symptom)}${why}.`];
+  };
+  return [
+    ...aside(court.bad, trials?.bad),
+    ...aside(court.good, trials?.good),
+    ...(examination.status === "ok" ? examination.notes : []),
+    ...caveatsOf(evidence),
+  ];
+}
