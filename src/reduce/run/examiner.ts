@@ -1,0 +1,84 @@
+import type { Case } from "../../case/case.js";
+import type { Trace } from "../../reference/examination.js";
+import type { Answer, Examiner, Specimen } from "../specimen.js";
+import type { Arbiter, Sighting } from "./arbiter.js";
+import { digestLaunch } from "./digest.js";
+import type { Guard, Profile, Refusal, Suspect } from "./guard.js";
+import type { Journal, Spent } from "./journal.js";
+
+/** What is known of a candidate that showed the bug. */
+export interface Dossier extends Sighting {
+  readonly profile: Profile;
+  readonly case: Case;
+}
+
+/** Puts each candidate before the guard, then the journal, and only then the arbiter. */
+export class GuardedExaminer implements Examiner {
+  /** How many candidates in a row the arbiter has turned down. */
+  misses = 0;
+  private readonly screened = new WeakMap<Specimen, Suspect>();
+  private readonly dossiers = new Map<string, Dossier>();
+
+  constructor(
+    private readonly guard: Guard,
+    private readonly arbiter: Arbiter,
+    private readonly journal: Journal,
+    private readonly spent: () => Spent,
+  ) {}
+
+  async screen(specimen: Specimen, signal?: AbortSignal): Promise<number | undefined> {
+    const suspect = await this.guard.screen(specimen, signal);
+    if ("why" in suspect) return undefined;
+    this.screened.set(specimen, suspect);
+    return this.guard.marksOf(suspect).size;
+  }
+
+  async test(specimen: Specimen, signal?: AbortSignal): Promise<Answer> {
+    const suspect: Suspect | Refusal = this.screened.get(specimen) ?? (await this.guard.screen(specimen, signal));
+    // A hearing holds whole buffers, and the search may keep the specimen for long.
+    this.screened.delete(specimen);
+    if ("why" in suspect) return suspect;
+    const key = digestLaunch(specimen.launch);
+    const sighting = await this.sight(key, suspect, signal);
+    const first = sighting?.differences.at(0);
+    const wrong = first && { argument: first.argument, byte: first.byte };
+    const profile = sighting && (await this.guard.approve(suspect, wrong, signal));
+    if (!sighting || !profile) return { kind: "no-bug" };
+    this.dossiers.set(key, { ...sighting, profile, case: this.arbiter.caseOf(suspect, sighting.differences) });
+    return { kind: "same-bug", wrong, blemishes: profile.marks.size };
+  }
+
+  adopt(specimen: Specimen): void {
+    this.guard.best = this.dossierOf(specimen).profile;
+  }
+
+  async confirm(specimen: Specimen, signal?: AbortSignal): Promise<boolean> {
+    return this.arbiter.confirm(await this.recall(specimen, signal), signal);
+  }
+
+  trace(...question: Parameters<Examiner["trace"]>): Promise<Trace | undefined> {
+    return this.guard.trace(...question);
+  }
+
+  /** Only for a specimen that has shown the bug in `test`. */
+  dossierOf(specimen: Specimen): Dossier {
+    const dossier = this.dossiers.get(digestLaunch(specimen.launch));
+    if (!dossier) throw new Error("The search took a candidate that it had not tested.");
+    return dossier;
+  }
+
+  /** For one that has shown the bug in `test`, or for the original. */
+  recall(specimen: Specimen, signal?: AbortSignal): Promise<Suspect> {
+    return this.guard.recall(specimen, this.dossiers.get(digestLaunch(specimen.launch))?.profile, signal);
+  }
+
+  private async sight(key: string, suspect: Suspect, signal?: AbortSignal): Promise<Sighting | null> {
+    const known = this.journal.get(key);
+    if (known !== undefined) return known;
+    const sighting = (await this.arbiter.ask(suspect, this.guard.best, signal)) ?? null;
+    signal?.throwIfAborted();
+    this.misses = sighting ? 0 : this.misses + 1;
+    this.journal.add({ key, sighting, ...this.spent() });
+    return sighting;
+  }
+}

@@ -1,0 +1,32 @@
+// A lock that the system itself holds for the process, so that none is ever left behind or stale.
+import { once } from "node:events";
+import { constants } from "node:fs";
+import { open, realpath } from "node:fs/promises";
+import { createServer } from "node:net";
+import { digest } from "./digest.js";
+
+/** The BSDs and macOS lock a file as it is opened. Node has no name for the flag. */
+const O_EXLOCK = 0x20;
+
+type Release = () => Promise<void>;
+
+/** Undefined if another run holds the folder. */
+export async function lockFolder(folder: string): Promise<Release | undefined> {
+  const name = `clshrink-${digest(await realpath(folder))}`;
+  try {
+    if (process.platform === "linux") return await holdName(`\0${name}`);
+    if (process.platform === "win32") return await holdName(`\\\\.\\pipe\\${name}`);
+    const handle = await open(folder, constants.O_RDONLY | constants.O_NONBLOCK | O_EXLOCK);
+    return () => handle.close();
+  } catch (error) {
+    if (["EADDRINUSE", "EAGAIN"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** Only one process can listen under a local name. This one is in no file system, and answers nobody. */
+async function holdName(path: string): Promise<Release> {
+  const server = createServer((socket) => socket.destroy());
+  await once(server.listen({ path, exclusive: true }).unref(), "listening");
+  return () => new Promise((resolve) => server.close(() => resolve()));
+}

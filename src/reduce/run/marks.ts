@@ -1,0 +1,53 @@
+// What can be held against a candidate, each kind by a name. None may have a mark that the best so far lacks.
+import type { Analysis, Problem } from "../../language/analysis.js";
+import { isPure } from "../../language/builtins/signatures.js";
+import type { Node } from "../../language/tree.js";
+import { nodesOf } from "../../language/walk.js";
+import { compare } from "../../oracle/compare.js";
+import type { Hearing } from "../../oracle/hearing.js";
+import { PLAIN_DIFFERENCE } from "../../oracle/tolerance.js";
+import type { Expectation, Symptom } from "../../oracle/verdict.js";
+
+const PARTIAL = "not every work-group ends in time";
+const FREE = "some of its output may hold anything";
+const UNSTEADY = "its output varies between correct drivers";
+
+export function markOf({ severity, code, message }: Problem): string {
+  return `${severity}: ${severity === "warning" ? code : message}`;
+}
+
+/** What the reference has not seen gets the marks that it may have, so that seeing more never counts against it. */
+export function marksOfRun({ examination, expectation, partial }: Hearing, allowed: readonly string[]): string[] {
+  if (examination.status === "fault") return [`fault: ${examination.fault.kind}`];
+  if (examination.status === "unchecked") return [`unchecked: ${examination.cause}`, PARTIAL, FREE, UNSTEADY, ...allowed];
+  const kinds = examination.blemishes.map(({ kind }) => kind);
+  if (partial) return [PARTIAL, FREE, UNSTEADY, ...allowed, ...kinds];
+  const free = examination.free.some((bytes) => bytes?.some(Boolean));
+  return [...kinds, ...(free ? [FREE] : []), ...(free || (expectation && isUnsteady(expectation)) ? [UNSTEADY] : [])];
+}
+
+/** Whether a reader who compares two correct drivers would see a difference. */
+function isUnsteady(expectation: Expectation): boolean {
+  const strict = { ...expectation, alternatives: [], signedZeros: false, tolerance: PLAIN_DIFFERENCE / 2 };
+  return expectation.alternatives.some((other) => {
+    const { differing, printed } = compare(strict, other, true);
+    return differing > 0 || printed !== undefined;
+  });
+}
+
+/** False if the text holds nothing that could go wrong in this way. Code that never runs counts: a driver may run it. */
+export function couldShow(symptom: Symptom | undefined, analysis: Analysis): boolean {
+  if (symptom?.kind !== "wrong-values" && symptom?.kind !== "wrong-printf") return true;
+  const matters = (node: Node) => {
+    if (node.kind === "Opaque" || node.kind === "OpaqueExpression") return true;
+    return symptom.kind === "wrong-values" ? mayStore(node, analysis) : node.kind === "Call" && node.callee === "printf";
+  };
+  return nodesOf(analysis.program).some(matters);
+}
+
+function mayStore(node: Node, analysis: Analysis): boolean {
+  if (node.kind === "Call") return !analysis.declarationOf(node) && !isPure(node.callee);
+  if (node.kind !== "Assign" && node.kind !== "Update") return false;
+  const space = analysis.storageOf(node.target)?.space;
+  return space !== "private" && space !== "local";
+}

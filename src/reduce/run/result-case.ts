@@ -1,0 +1,43 @@
+// A candidate as the user gets it.
+import type { Argument, Case } from "../../case/case.js";
+import { lanesOf } from "../../case/layout.js";
+import type { Place, Program } from "../../language/tree.js";
+import { numericName, type ScalarName, type Type } from "../../language/types.js";
+import { nodesOf } from "../../language/walk.js";
+import { entryOf } from "../../oracle/layouts.js";
+import type { Difference } from "../../oracle/verdict.js";
+import type { Suspect } from "./guard.js";
+
+/** Each argument's data is written in the type of its parameter, so that it reads as the kernel reads it. */
+export function resultCase(
+  { launch, reading }: Suspect,
+  { bad, good, expect }: Pick<Case, "bad" | "good" | "expect">,
+  differences: readonly Difference[] = [],
+): Case {
+  const params = (reading && entryOf(reading)?.params) ?? [];
+  const args = launch.args.map((argument, index): Argument => {
+    const param = params.at(index);
+    if (!reading || !param || (argument.kind !== "buffer" && argument.kind !== "scalar")) return argument;
+    const declared = reading.analysis.typeOf(param);
+    const wrong = differences.find((difference) => difference.argument === index && difference.plain)?.type;
+    const type = nameFor(declared.kind === "pointer" ? declared.to : declared, wrong) ?? argument.type;
+    return { ...argument, type: type === "bool" ? "uchar" : type };
+  });
+  const { source, kernel, options, global, local, offset } = launch;
+  const optional = Object.entries({ local, offset, bad, good, expect }).filter(([, value]) => value !== undefined);
+  return { source, file: "kernel.cl", kernel, options, global, args, ...Object.fromEntries(optional) };
+}
+
+/** A struct of mixed fields is written in the type of the field that goes wrong. */
+function nameFor(type: Type, wrong?: ScalarName): string | undefined {
+  if (type.kind === "numeric") return numericName(type);
+  if (type.kind === "array") return nameFor(type.of, wrong);
+  const elements = new Set(lanesOf(type).map(({ element }) => element));
+  return elements.size === 1 ? [...elements][0] : wrong;
+}
+
+export function survivingLines(program?: Program): Place[] {
+  const places = new Map<string, Place>();
+  for (const { at } of program ? nodesOf(program) : []) if (at) places.set(`${at.line} ${at.file}`, at);
+  return [...places.values()].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}

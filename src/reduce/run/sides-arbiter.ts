@@ -1,0 +1,264 @@
+import type { Case, Launch } from "../../case/case.js";
+import type { Outcome, Output, RunOptions } from "../../device/device.js";
+import { viewOf } from "../../language/lanes.js";
+import { compare } from "../../oracle/compare.js";
+import { FIRST_STEPS, type Hearing } from "../../oracle/hearing.js";
+import { hangLimit, type Limits, limitsAfter } from "../../oracle/limits.js";
+import { askClang } from "../../oracle/opinions.js";
+import { isFlaky } from "../../oracle/rate.js";
+import type { OpenSession } from "../../oracle/session.js";
+import type { Bench } from "../../oracle/sides.js";
+import { isRight, shows, trialOf } from "../../oracle/symptom.js";
+import type { CheckResult, Comparison, Difference, Opinion, Reading, Symptom, Trial } from "../../oracle/verdict.js";
+import { type Arbiter, type Proof, type Sighting, Upset } from "./arbiter.js";
+import { geometryOf, type Profile, type Suspect } from "./guard.js";
+import { keepsLoops } from "./loops.js";
+import { resultCase } from "./result-case.js";
+import type { Strictness } from "./strictness.js";
+
+const TRIVIAL_VALUE = 7;
+const TRIVIAL: Launch = {
+  source: `kernel void k(global int *out) { *out = ${TRIVIAL_VALUE}; }\n`,
+  file: "trivial.cl",
+  kernel: "k",
+  options: "",
+  global: [1],
+  args: [{ kind: "buffer", type: "int", data: new Uint8Array(4) }],
+};
+/** After so many runs in a row that went wrong, the device must show that it can still get something right. */
+const DOUBTFUL_RUNS = 6;
+/** A checkpoint must hang this many times longer than a candidate. */
+const HANG_MARGIN = 3;
+const LONGEST_HANG = 30;
+
+export type Bug = Extract<CheckResult, { verdict: "driver-bug" }>;
+
+/** One question about one candidate. */
+interface Query {
+  readonly hearing: Hearing;
+  readonly signal?: AbortSignal;
+  /** The launch has other work-groups than the best's, so the wrong one may be among those not run. */
+  readonly moved?: boolean;
+  readonly hangMargin?: number;
+  good?: Promise<Outcome>;
+  last?: Trial;
+}
+
+/** Asks the bad side, with the reference in the place of the good one wherever it can be. */
+export class SidesArbiter implements Arbiter {
+  private readonly symptom: Symptom;
+  private readonly limits: Limits;
+  private readonly firstHangSeconds: number;
+  /** Whether there is a real good side that gets the original right. */
+  private readonly hasGood: boolean;
+  private readonly vouched: boolean;
+  private readonly trustsOclgrind: boolean;
+  private doubtfulRuns = 0;
+
+  /** The session has been oriented, so that its bad side is the one that is wrong. */
+  constructor(
+    private readonly session: OpenSession,
+    bug: Bug,
+    readonly strictness: Strictness,
+  ) {
+    const { timeout } = session.court.options;
+    this.symptom = bug.symptom;
+    this.limits = limitsAfter(bug, timeout);
+    this.firstHangSeconds = Math.min(timeout ?? Infinity, hangLimit(bug));
+    const other = bug.wrong === "good" ? bug.trials?.bad : bug.trials?.good;
+    this.hasGood = !session.good.isReference && other !== undefined && isRight(other);
+    this.vouched = bug.evidence.unchecked === undefined;
+    this.trustsOclgrind = bug.evidence.opinions.some(({ tool, finding }) => tool === "Oclgrind" && finding === "clean");
+    strictness.takeRate(bug.rate);
+  }
+
+  get driverRuns(): number {
+    return this.session.driverRuns;
+  }
+
+  async ask(suspect: Suspect, best: Profile, signal?: AbortSignal): Promise<Sighting | undefined> {
+    const query = { ...queryOf(suspect, signal), moved: geometryOf(suspect.launch) !== best.geometry };
+    const checked = query.hearing.expectation !== undefined;
+    if (!checked && !(await this.passesOtherGuards(query, best))) return undefined;
+    if (!(await this.strictness.shows((fresh) => this.tryBad(query, fresh)))) return undefined;
+    const { askGood, askClang } = this.strictness.precautions;
+    if (askClang && (await clangObjects(query.hearing.reading, signal))) return undefined;
+    if (askGood && !(await this.goodAgrees(query))) return undefined;
+    return { differences: query.last?.differences ?? [] };
+  }
+
+  async confirm(suspect: Suspect, signal?: AbortSignal): Promise<boolean> {
+    const query = { ...queryOf(suspect, signal), moved: true, hangMargin: HANG_MARGIN };
+    if (this.strictness.precautions.askClang && (await clangObjects(query.hearing.reading, signal))) return false;
+    if (this.hasGood) this.goodOutcome(query).catch(() => {});
+    if (!(await this.stillShows(query))) return false;
+    return (await this.goodAgrees(query)) || this.distrustGood();
+  }
+
+  async prove(suspect: Suspect, signal?: AbortSignal): Promise<Proof | undefined> {
+    const { hearing } = queryOf(suspect);
+    const { rate, repeat } = this.strictness.precautions;
+    const effort = repeat ? { steadyRuns: 5, seconds: 300 } : { steadyRuns: 1, seconds: 0 };
+    await hearing.findAlternatives(signal);
+    const [{ check }, opinions] = await Promise.all([
+      this.session.hear(hearing.reading, { fresh: true, opinions: false, signal }, effort).catch(upset(signal)),
+      this.session.opinions(hearing, hearing.expectation, signal),
+    ]);
+    if (check.verdict === "kernel-fault" || !check.trials) return undefined;
+    const { bad, good } = check.trials;
+    const isRare = repeat && 3 * check.rate.failures * rate.runs < rate.failures * check.rate.runs;
+    if (check.verdict !== "driver-bug" || !this.isTheBug(bad) || isRare) return this.missed(bad, "fresh");
+    // Another device's success says nothing of this one's health.
+    if (!this.hasGood || this.session.good.device !== this.session.bad.device) await this.demandHealth(signal);
+    if (this.hasGood && !(isRight(good) && this.isPlainBetween(hearing.reading, bad, good.outcome))) {
+      return this.distrustGood() || undefined;
+    }
+    if (await this.isNewToClang(opinions, signal)) return undefined;
+    return { differences: bad.differences, rate: check.rate, evidence: { ...check.evidence, opinions } };
+  }
+
+  fails(suspect: Suspect, fresh: boolean, signal?: AbortSignal): Promise<boolean> {
+    this.doubtfulRuns = 0;
+    return this.tryBad({ ...queryOf(suspect, signal), moved: true }, fresh);
+  }
+
+  async isWell(fresh: boolean, signal?: AbortSignal): Promise<boolean> {
+    const outcome = await this.run(this.session.bad, TRIVIAL, { timeout: this.limits, fresh, signal });
+    return outcome.status === "ok" && viewOf(outcome.buffers[0]).getInt32(0, true) === TRIVIAL_VALUE;
+  }
+
+  caseOf(suspect: Suspect, differences: readonly Difference[]): Case {
+    const { kind } = this.symptom;
+    const { bad, good } = this.session.case;
+    return resultCase(suspect, { bad, good, expect: kind === "crash" || kind === "hang" ? kind : undefined }, differences);
+  }
+
+  private get hangSeconds(): number {
+    return this.strictness.precautions.hangSeconds ?? this.firstHangSeconds;
+  }
+
+  private run(bench: Bench, launch: Launch, options: RunOptions): Promise<Outcome> {
+    return bench.run(launch, options).catch(upset(options.signal));
+  }
+
+  private isTheBug(trial: Trial): boolean {
+    return shows(trial, this.symptom, this.session.court.options.match);
+  }
+
+  /** For a candidate that the reference cannot run. */
+  private async passesOtherGuards(query: Query, best: Profile): Promise<boolean> {
+    const { reading } = query.hearing;
+    const { bad, good, oclgrind } = this.session;
+    if (this.trustsOclgrind) {
+      if ((await oclgrind.ask(reading, undefined, query.signal))?.finding !== "clean") return false;
+    } else {
+      const firstToRun = this.hasGood ? good : bad;
+      if (firstToRun.isGpu && !(best.program && keepsLoops(best.program, reading.analysis.program))) return false;
+    }
+    return !this.hasGood || (await this.goodOutcome(query)).status === "ok";
+  }
+
+  private goodOutcome(query: Query): Promise<Outcome> {
+    query.good ??= this.run(this.session.good, query.hearing.reading.launch, { timeout: this.limits, signal: query.signal });
+    return query.good;
+  }
+
+  private async tryBad(query: Query, fresh: boolean): Promise<boolean> {
+    const { symptom, session } = this;
+    const { hearing, signal, hangMargin = 1 } = query;
+    const stage = "stage" in symptom ? symptom.stage : undefined;
+    const hangs = symptom.kind === "hang" && symptom.limit === "time";
+    const timeout = { ...this.limits, ...(hangs && { [symptom.stage]: hangMargin * this.hangSeconds }) };
+    const options = { timeout, fresh, signal, buildOnly: stage === "build" };
+    const outcome = await this.run(session.bad, hearing.reading.launch, options);
+    const comparison = outcome.status === "ok" && !stage ? await this.compare(query, outcome) : undefined;
+    const trial = trialOf(outcome, comparison, hearing.reading, session.bad.info);
+    this.doubtfulRuns = isRight(trial) ? 0 : this.doubtfulRuns + 1;
+    if (this.doubtfulRuns >= DOUBTFUL_RUNS) await this.demandHealth(signal);
+    if (this.isTheBug(trial) || !query.last || !this.isTheBug(query.last)) query.last = trial;
+    return this.isTheBug(trial);
+  }
+
+  private async demandHealth(signal?: AbortSignal): Promise<void> {
+    this.doubtfulRuns = 0;
+    if (await this.isWell(this.strictness.precautions.fresh ?? false, signal)) return;
+    throw new Upset(`${this.session.bad.name} fails even a trivial kernel`);
+  }
+
+  /** With the reference's word where it has one, else with the good side's. */
+  private async compare(query: Query, output: Output): Promise<Comparison | undefined> {
+    const { hearing, signal } = query;
+    const own = await hearing.compare(output, true, signal);
+    if (own && (!hearing.partial || own.differing > 0 || (this.vouched && !query.moved))) return own;
+    const good = this.hasGood && hearing.examination.status !== "fault" ? await this.goodOutcome(query) : undefined;
+    if (good?.status !== "ok") return own;
+    const dispute = compare(this.session.court.semantics.expectLike(hearing.reading, good), output, true);
+    const wrong = dispute.differences.at(-1);
+    if (own && wrong) await hearing.cover(wrong, 4 * FIRST_STEPS, signal);
+    if (own && wrong && hearing.covers(wrong)) return hearing.compare(output, true, signal);
+    return this.vouched ? own : dispute;
+  }
+
+  private async stillShows(query: Query): Promise<boolean> {
+    const ask = () => this.strictness.shows((fresh) => this.tryBad(query, fresh));
+    // The sequential test refuses one in twenty wrongly, which is too often to go back for.
+    if ((await ask()) || (isFlaky(this.strictness.precautions.rate) && (await ask()))) return true;
+    return this.missed(query.last, "warm") ?? false;
+  }
+
+  private missed(trial: Trial | undefined, where: "warm" | "fresh"): undefined {
+    const seconds = this.symptom.kind === "hang" ? (trial?.outcome.seconds?.[this.symptom.stage] ?? 0) : 0;
+    if (seconds < this.hangSeconds / 4) return void this.strictness.noteMiss(where);
+    const hangSeconds = Math.min(LONGEST_HANG, Math.ceil(2 * Math.max(seconds, this.hangSeconds)));
+    this.strictness.take({ hangSeconds }, `A candidate was only slow, so a hang must now last ${hangSeconds} s.`);
+    return undefined;
+  }
+
+  private async goodAgrees(query: Query): Promise<boolean> {
+    if (!this.hasGood) return true;
+    const { hearing, signal, last } = query;
+    const outcome = await this.goodOutcome(query);
+    if (outcome.status !== "ok") return false;
+    const comparison = await hearing.compare(outcome, true, signal);
+    if (comparison && (comparison.differing > 0 || comparison.printed)) return false;
+    return last !== undefined && this.isPlainBetween(hearing.reading, last, outcome);
+  }
+
+  /** Whoever gets the result compares the two sides, not one side with the reference. */
+  private isPlainBetween(reading: Reading, { outcome }: Trial, good: Outcome): boolean {
+    if (this.symptom.kind !== "wrong-values" || !this.symptom.plain) return true;
+    if (outcome.status !== "ok" || good.status !== "ok") return false;
+    const expectation = this.session.court.semantics.expectLike(reading, good);
+    return compare(expectation, outcome, true).differences.some(({ plain }) => plain);
+  }
+
+  private distrustGood(): false {
+    const why = `${this.session.good.name} gets a candidate wrong too, so it is now asked about each.`;
+    this.strictness.take({ askGood: true }, why);
+    return false;
+  }
+
+  private async isNewToClang(opinions: readonly Opinion[], signal?: AbortSignal): Promise<boolean> {
+    const objection = opinions.find(({ tool, finding }) => tool === "clang" && finding === "objects");
+    if (!objection || (await clangObjects(this.session.reading, signal))) return false;
+    this.strictness.take({ askClang: true }, `clang objects to a candidate (${objection.message}), so it now sees each.`);
+    return true;
+  }
+}
+
+function queryOf({ hearing }: Suspect, signal?: AbortSignal): Query {
+  if (!hearing) throw new Error("A candidate reached the sides without a hearing.");
+  return { hearing, signal };
+}
+
+async function clangObjects(reading: Reading, signal?: AbortSignal): Promise<boolean> {
+  return (await askClang(reading, signal))?.finding === "objects";
+}
+
+/** A device that throws has lost its connection, its disk or its driver. */
+function upset(signal?: AbortSignal): (cause: unknown) => never {
+  return (cause) => {
+    signal?.throwIfAborted();
+    throw new Upset(cause instanceof Error ? cause.message : String(cause), { cause });
+  };
+}

@@ -1,0 +1,55 @@
+import { posix } from "node:path";
+import type { Launch } from "../../case/case.js";
+import { joinOptions, preprocessorOptions, splitOptions, withoutPreprocessorOptions } from "../../language/options.js";
+import { print } from "../../language/print.js";
+import type { Reading } from "../../oracle/verdict.js";
+import type { Specimen } from "../specimen.js";
+
+const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]/gm;
+const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
+
+export interface Start {
+  readonly specimen: Specimen;
+  /** Said if the reduction has to start from this form. */
+  readonly note?: string;
+}
+
+/** The self-contained forms of a source, from the one that reduces best to the one nearest the user's text. */
+export function* startsOf(original: Launch, reading?: Reading): Generator<Start> {
+  const { kernel, global, local, offset, args } = original;
+  const plain = { file: "kernel.cl", kernel, global, local, offset, args };
+  const options = withoutPreprocessorOptions(original.options);
+  if (reading) {
+    const { program } = reading.analysis;
+    yield { specimen: { launch: { ...plain, options, source: print(program) }, program } };
+    yield {
+      specimen: { launch: { ...plain, options, source: reading.text } },
+      note: "The bug does not show once the kernel is reformatted, so it is reduced as text.",
+    };
+  }
+  const macros = preprocessorOptions(original.options).filter(({ flag }) => flag === "-D" || flag === "-U");
+  const words = [...macros.map(({ flag, value }) => flag + value), ...splitOptions(options)];
+  const source = reading ? withHeaders(original, reading.files) : original.source;
+  yield {
+    specimen: { launch: { ...plain, options: joinOptions(words), source } },
+    note: "The bug does not show once the kernel is preprocessed, so the original is reduced as text.",
+  };
+}
+
+/** The source with each header in the place of its `#include`, and nothing else changed. */
+function withHeaders({ file, source, options }: Launch, files: ReadonlyMap<string, string>): string {
+  const once = new Set<string>();
+  const expand = (name: string, text: string, open: readonly string[]): string => {
+    if (open.includes(name) || once.has(name)) return "";
+    if (PRAGMA_ONCE.test(text)) once.add(name);
+    return text.replace(PRAGMA_ONCE, "").replace(INCLUDE, (line, written: string) => include(line, written, [...open, name]));
+  };
+  const include = (line: string, written: string, open: readonly string[]): string => {
+    const wanted = posix.normalize(written.replaceAll("\\", "/"));
+    const beside = posix.join(posix.dirname(open.at(-1) ?? file), wanted);
+    const name = files.has(beside) ? beside : [...files.keys()].find((known) => `/${known}`.endsWith(`/${wanted}`));
+    return name === undefined ? line : `${expand(name, files.get(name) ?? "", open)}\n`;
+  };
+  const forced = preprocessorOptions(options).filter(({ flag }) => flag === "-include");
+  return forced.map(({ value }) => include("", value, [])).join("") + expand(file, source, []);
+}
