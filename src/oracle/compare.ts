@@ -42,7 +42,9 @@ export function compare(expectation: Expectation, output: Output, quick = false)
 
 /** Whether nothing differs but padding, NaN payloads and the order of lines. */
 export function areIdentical(layouts: readonly Layout[], a: Output, b: Output): boolean {
-  const same = layouts.every((layout, buffer) => unequalLanes(layout, a.buffers[buffer], b.buffers[buffer]).next().done);
+  const same = layouts.every(
+    (layout, buffer) => unequalLanes(layout, a.buffers[buffer], b.buffers[buffer]).next().done,
+  );
   return same && printsTheSame(a, b);
 }
 

@@ -6,7 +6,13 @@ import type { Difference, Layout } from "./verdict.js";
 const product = (sizes: readonly number[]) => sizes.reduce((a, b) => a * b, 1);
 
 /** Linear group indices, likeliest first: the guesses, then the `reach` groups on either side of each. */
-export function guessGroups(launch: Launch, groups: number, layout: Layout, wrong: Difference, reach: number): number[] {
+export function guessGroups(
+  launch: Launch,
+  groups: number,
+  layout: Layout,
+  wrong: Difference,
+  reach: number,
+): number[] {
   const argument = launch.args[wrong.argument];
   if (!isMemory(argument)) return [];
   const stride = sizeOf(layout.type);

@@ -59,7 +59,11 @@ export class Oclgrind {
     const opening = this.devices.get(tracksUnset) ?? this.open(tracksUnset);
     this.devices.set(tracksUnset, opening);
     // Its optimizer would hide undefined behaviour.
-    const options = addOptions(launch.options, "-cl-opt-disable -w", tracksUnset ? "" : "-ftrivial-auto-var-init=pattern");
+    const options = addOptions(
+      launch.options,
+      "-cl-opt-disable -w",
+      tracksUnset ? "" : "-ftrivial-auto-var-init=pattern",
+    );
     return (await opening)?.run({ ...launch, options }, { signal, timeout: { build: SECONDS, run: SECONDS } });
   }
 

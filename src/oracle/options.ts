@@ -6,7 +6,8 @@ import type { CheckOptions } from "./verdict.js";
 /** Throws unless each value is absent or a number of at least `least`. */
 export function checkNumbers(values: Readonly<Record<string, number | undefined>>, least: number, whole = false): void {
   for (const [name, value] of Object.entries(values)) {
-    if (value === undefined || (value >= least && (whole ? Number.isSafeInteger(value) : Number.isFinite(value)))) continue;
+    if (value === undefined || (value >= least && (whole ? Number.isSafeInteger(value) : Number.isFinite(value))))
+      continue;
     throw new InputError(`${name} is ${value}. Give a ${whole ? "whole " : ""}number of ${least} or more.`);
   }
 }

@@ -61,7 +61,9 @@ export function excuseFor(refusal: Refusal, reading: Reading, info?: DeviceInfo)
   const foreign = problems.some(({ severity }) => severity === "unknown");
   const lacking = undeclared ? foreign || OPTIONAL.test(undeclared) : foreign && /\basm\b/.test(refusal.log);
   if (lacking || MISSING_FEATURE.test(error)) return `it lacks a feature (${error.trim()})`;
-  return /-Werror\b/.test(`${reading.launch.options} ${refusal.log}`) ? "-Werror makes an error of a warning" : undefined;
+  return /-Werror\b/.test(`${reading.launch.options} ${refusal.log}`)
+    ? "-Werror makes an error of a warning"
+    : undefined;
 }
 
 function usesDoubles(program: Program): boolean {

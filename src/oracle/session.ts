@@ -14,6 +14,7 @@ import { macrosOf } from "./macros.js";
 import { askClang, Oclgrind } from "./opinions.js";
 import { checkOptions } from "./options.js";
 import type { Effort } from "./rate.js";
+import { REFERENCE } from "./reference-device.js";
 import { Semantics } from "./semantics.js";
 import { type Bench, choose, chooseBad, chooseGood, Devices } from "./sides.js";
 import { evidenceOf, notesOf, summarize } from "./summary.js";
@@ -126,14 +127,14 @@ export class OpenSession implements Session {
     return this.court.semantics.read(launch, program);
   }
 
-  /** Makes the side that is wrong the bad one, and one that is right the good one. */
-  async orient(wrong: "bad" | "good" | "both"): Promise<void> {
-    const { court } = this;
-    const { bad, good, semantics, goodSemantics } = court;
-    if (wrong === "good") this.court = { ...court, bad: good, good: bad, semantics: goodSemantics, goodSemantics: semantics };
-    if (wrong === "both") {
-      this.court = { ...court, good: await this.devices.open(choose("reference", {})), goodSemantics: semantics };
-    }
+  swapSides(): void {
+    const { bad, good, semantics, goodSemantics, options } = this.court;
+    this.court = { bad: good, good: bad, semantics: goodSemantics, goodSemantics: semantics, options };
+  }
+
+  async makeReferenceGood(): Promise<void> {
+    const good = await this.devices.open({ side: { device: REFERENCE } });
+    this.court = { ...this.court, good, goodSemantics: this.court.semantics };
   }
 
   async check(reading = this.reading, attempt: Attempt = {}): Promise<CheckResult> {
@@ -160,7 +161,8 @@ export class OpenSession implements Session {
     };
     const { timeout } = court.options;
     const hang = verdict.verdict === "driver-bug" && verdict.symptom.kind === "hang" ? verdict.symptom : undefined;
-    if (trials) this.limits = { ...limitsAfter(check, timeout), ...(hang && { [hang.stage]: timeout ?? 3 * hangLimit(check) }) };
+    if (trials)
+      this.limits = { ...limitsAfter(check, timeout), ...(hang && { [hang.stage]: timeout ?? 3 * hangLimit(check) }) };
     return { check, hearing };
   }
 
@@ -177,7 +179,11 @@ export class OpenSession implements Session {
     return { examination: hearing.examination, expectation: hearing.expectation };
   }
 
-  async trial(reading: Reading, expectation: Expectation, attempt: Parameters<Session["trial"]>[2] = {}): Promise<Trial> {
+  async trial(
+    reading: Reading,
+    expectation: Expectation,
+    attempt: Parameters<Session["trial"]>[2] = {},
+  ): Promise<Trial> {
     const { side, fresh, signal = this.court.options.signal } = attempt;
     const bench = side ? await this.devices.open(choose(side, this.case)) : this.bad;
     const outcome = await bench.run(reading.launch, { timeout: this.limits, fresh, signal });

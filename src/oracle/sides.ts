@@ -26,7 +26,9 @@ export function choose(choice: SideChoice, c: Pick<Case, "bad" | "good">): Chose
   }
   if ("run" in choice) return { side: { device: choice.name }, own: choice };
   const { device, ...rest } = choice;
-  return typeof device === "string" ? { side: { device, ...rest } } : { side: { device: device.name, ...rest }, own: device };
+  return typeof device === "string"
+    ? { side: { device, ...rest } }
+    : { side: { device: device.name, ...rest }, own: device };
 }
 
 export async function chooseBad(c: Case, options: CheckOptions): Promise<Chosen> {
@@ -47,7 +49,8 @@ async function defaultDevice(): Promise<string> {
   const drivers = devices.filter(({ name }) => name !== "oclgrind");
   const pick = drivers.length === 1 ? drivers[0] : drivers.find(({ type }) => type === "gpu");
   if (pick) return pick.name;
-  if (devices.length === 0) throw new InputError("No OpenCL device is installed. `clshrink doctor` says what is missing.");
+  if (devices.length === 0)
+    throw new InputError("No OpenCL device is installed. `clshrink doctor` says what is missing.");
   const list = devices.map(({ name, device }) => `\n  ${name}: ${device}`).join("");
   throw new InputError(`The case names no device. Choose one with --device, or as "bad" in the case file:${list}`);
 }

@@ -1,5 +1,6 @@
 // Puts findings into words.
 import { plural } from "../case/suggest.js";
+import type { Fault } from "../reference/examination.js";
 import type { Hearing } from "./hearing.js";
 import type { Court, Findings } from "./inquiry.js";
 import { isFlaky } from "./rate.js";
@@ -17,14 +18,17 @@ export function evidenceOf(hearing: Hearing, expectation?: Expectation, opinions
   return { coverage, ...missed, blemishes, warnings, opinions };
 }
 
+export function describeFault({ file, line, message }: Fault): string {
+  return `The kernel is at fault: ${file}:${line}: ${message}`;
+}
+
 export function summarize({ verdict, trials }: Findings, evidence: Evidence, { bad, good }: Court): string {
   switch (verdict.verdict) {
-    case "kernel-fault": {
-      const { file, line, message } = verdict.fault;
-      return `The kernel is at fault: ${file}:${line}: ${message}`;
-    }
+    case "kernel-fault":
+      return describeFault(verdict.fault);
     case "agree":
-      if (trials?.bad.outcome.status !== "ok") return "Both sides fail, and the reference cannot tell whose fault that is.";
+      if (trials?.bad.outcome.status !== "ok")
+        return "Both sides fail, and the reference cannot tell whose fault that is.";
       return `${bad.name} and ${good.name} agree.`;
     case "legal-difference":
       return `${bad.name} and ${good.name} differ, but ${evidence.unchecked ? "not beyond the tolerance" : "only as a correct driver may"}.`;

@@ -17,6 +17,7 @@ export class GuardedExaminer implements Examiner {
   /** How many candidates in a row the arbiter has turned down. */
   misses = 0;
   private readonly screened = new WeakMap<Specimen, Suspect>();
+  private readonly banned = new Set<string>();
   private readonly dossiers = new Map<string, Dossier>();
 
   constructor(
@@ -39,7 +40,7 @@ export class GuardedExaminer implements Examiner {
     this.screened.delete(specimen);
     if ("why" in suspect) return suspect;
     const key = digestLaunch(specimen.launch);
-    const sighting = await this.sight(key, suspect, signal);
+    const sighting = this.banned.has(key) ? null : await this.sight(key, suspect, signal);
     const first = sighting?.differences.at(0);
     const wrong = first && { argument: first.argument, byte: first.byte };
     const profile = sighting && (await this.guard.approve(suspect, wrong, signal));
@@ -53,11 +54,17 @@ export class GuardedExaminer implements Examiner {
   }
 
   async confirm(specimen: Specimen, signal?: AbortSignal): Promise<boolean> {
-    return this.arbiter.confirm(await this.recall(specimen, signal), signal);
+    const suspect = await this.recall(specimen, signal);
+    return suspect.hearing?.examination.status !== "fault" && this.arbiter.confirm(suspect, signal);
   }
 
   trace(...question: Parameters<Examiner["trace"]>): Promise<Trace | undefined> {
     return this.guard.trace(...question);
+  }
+
+  /** For a candidate that passes every question but the last. */
+  ban(specimen: Specimen): void {
+    this.banned.add(digestLaunch(specimen.launch));
   }
 
   /** Only for a specimen that has shown the bug in `test`. */

@@ -70,7 +70,9 @@ export class Guard {
   /** For a specimen that has passed before, and so is not held against the present best. */
   async recall(specimen: Specimen, { scope } = this.original, signal?: AbortSignal): Promise<Suspect> {
     const reading = this.read(specimen);
-    const hearing = reading && this.terms.launches ? await Hearing.open(this.semantics, reading, scope, signal) : undefined;
+    const wide = { ...scope, maxSteps: Math.max(scope.maxSteps, FIRST_STEPS) };
+    const hearing =
+      reading && this.terms.launches ? await Hearing.open(this.semantics, reading, wide, signal) : undefined;
     return { launch: specimen.launch, reading, hearing };
   }
 
@@ -109,7 +111,9 @@ export class Guard {
 
   private scopeForCandidates(): Scope {
     const { work, scope, evidence } = this.best;
-    return work === undefined || evidence.coverage?.groups !== evidence.coverage?.of ? scope : { maxSteps: this.mostWork };
+    return work === undefined || evidence.coverage?.groups !== evidence.coverage?.of
+      ? scope
+      : { maxSteps: this.mostWork };
   }
 
   private objectionToText(reading: Reading): Refusal | undefined {
@@ -141,7 +145,12 @@ function marksOf(semantics: Semantics, { reading, hearing }: Suspect): ReadonlyS
   return new Set([...(reading?.analysis.problems.map(markOf) ?? []), ...ofRun]);
 }
 
-async function profileOf(semantics: Semantics, suspect: Suspect, wrong?: Watch, signal?: AbortSignal): Promise<Profile> {
+async function profileOf(
+  semantics: Semantics,
+  suspect: Suspect,
+  wrong?: Watch,
+  signal?: AbortSignal,
+): Promise<Profile> {
   const { launch, reading, hearing } = suspect;
   const warnings = reading?.analysis.problems.filter(({ severity }) => severity === "warning") ?? [];
   const unrun = { unchecked: "there is no launch to run", blemishes: [], warnings, opinions: [] };

@@ -48,7 +48,8 @@ export class Keeper {
         this.trouble = undefined;
         if (this.wanted === state) this.wanted = undefined;
       } catch (error) {
-        if (!this.trouble && isDiskFull(error)) this.tell(`The disk is full. ${folder.path} is written once it has room.`);
+        if (!this.trouble && isDiskFull(error))
+          this.tell(`The disk is full. ${folder.path} is written once it has room.`);
         this.trouble = error;
         if (!isDiskFull(error) || this.signal?.aborted || performance.now() > this.giveUpAt) return;
         await sleep(RETRY_MILLISECONDS);

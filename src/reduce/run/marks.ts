@@ -19,7 +19,8 @@ export function markOf({ severity, code, message }: Problem): string {
 /** What the reference has not seen gets the marks that it may have, so that seeing more never counts against it. */
 export function marksOfRun({ examination, expectation, partial }: Hearing, allowed: readonly string[]): string[] {
   if (examination.status === "fault") return [`fault: ${examination.fault.kind}`];
-  if (examination.status === "unchecked") return [`unchecked: ${examination.cause}`, PARTIAL, FREE, UNSTEADY, ...allowed];
+  if (examination.status === "unchecked")
+    return [`unchecked: ${examination.cause}`, PARTIAL, FREE, UNSTEADY, ...allowed];
   const kinds = examination.blemishes.map(({ kind }) => kind);
   if (partial) return [PARTIAL, FREE, UNSTEADY, ...allowed, ...kinds];
   const free = examination.free.some((bytes) => bytes?.some(Boolean));
@@ -40,7 +41,9 @@ export function couldShow(symptom: Symptom | undefined, analysis: Analysis): boo
   if (symptom?.kind !== "wrong-values" && symptom?.kind !== "wrong-printf") return true;
   const matters = (node: Node) => {
     if (node.kind === "Opaque" || node.kind === "OpaqueExpression") return true;
-    return symptom.kind === "wrong-values" ? mayStore(node, analysis) : node.kind === "Call" && node.callee === "printf";
+    return symptom.kind === "wrong-values"
+      ? mayStore(node, analysis)
+      : node.kind === "Call" && node.callee === "printf";
   };
   return nodesOf(analysis.program).some(matters);
 }

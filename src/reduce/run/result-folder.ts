@@ -43,7 +43,9 @@ export class ResultFolder {
     }
     const names = await readdir(path);
     if (names.length > 0 && !names.includes(RECORDS)) {
-      throw new InputError(`${path}: the output folder holds other files, such as ${names[0]}. Choose a new or empty one.`);
+      throw new InputError(
+        `${path}: the output folder holds other files, such as ${names[0]}. Choose a new or empty one.`,
+      );
     }
     const unlock = await lockFolder(path);
     if (!unlock) throw new InputError(`${path}: another run is using this folder. Wait for it, or choose another.`);
@@ -68,9 +70,13 @@ export class ResultFolder {
       if (found.version !== FORMAT_VERSION) throw new InputError("another version of clshrink wrote this result");
       if (found.input !== input) throw new InputError("the input has changed since this result was made from it");
       const own = this.inputData();
-      return decodeState(text, (name) => own.get(name) ?? new Uint8Array(readFileSync(join(this.path, STORE, `${name}.bin`))));
+      return decodeState(
+        text,
+        (name) => own.get(name) ?? new Uint8Array(readFileSync(join(this.path, STORE, `${name}.bin`))),
+      );
     } catch (error) {
-      const cause = error instanceof InputError ? error.message : `its records are damaged (${(error as Error).message})`;
+      const cause =
+        error instanceof InputError ? error.message : `its records are damaged (${(error as Error).message})`;
       throw new InputError(`${this.path}: ${cause}. ${remedy}`);
     }
   }
@@ -87,7 +93,9 @@ export class ResultFolder {
     const needed = new Set<string>();
     for (const [name, bytes] of data) if (!own.has(name)) needed.add(await this.store(bytes, ".bin"));
     await this.write(STATE_FILE, text);
-    await this.publish(this.withCase ? caseFiles(state.best.launch) : new Map([["kernel.cl", state.best.launch.source]]));
+    await this.publish(
+      this.withCase ? caseFiles(state.best.launch) : new Map([["kernel.cl", state.best.launch.source]]),
+    );
     await this.write(ORIGIN_FILE, JSON.stringify(state.origin));
     if (state.result) await this.write(STATE_FILE, encodeState(state).text);
     const stored = await readdir(join(this.path, STORE));

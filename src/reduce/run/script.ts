@@ -55,7 +55,8 @@ export class Script {
   private filesOf(candidate: Case): Map<string, string | Uint8Array> {
     const { name, withCase } = this.options;
     const files = withCase ? caseFiles(candidate) : new Map<string, string | Uint8Array>();
-    if (withCase) files.set("case.json", formatCaseFile({ ...JSON.parse(String(files.get("case.json"))), source: name }));
+    if (withCase)
+      files.set("case.json", formatCaseFile({ ...JSON.parse(String(files.get("case.json"))), source: name }));
     files.delete("kernel.cl");
     return files.set(name, candidate.source);
   }
@@ -65,7 +66,14 @@ export class Script {
     const env = { ...process.env, PWD: cwd, TMPDIR: temporary, TEMP: temporary, TMP: temporary };
     const shell = /\.(bat|cmd)$/i.test(this.path);
     const command = shell ? `"${this.path}"` : this.path;
-    const child = spawn(command, { cwd, env, shell, detached: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(command, {
+      cwd,
+      env,
+      shell,
+      detached: true,
+      windowsHide: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     adopt(child);
     let output = "";
     for (const stream of [child.stdout, child.stderr]) {

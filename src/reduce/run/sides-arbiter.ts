@@ -130,7 +130,11 @@ export class SidesArbiter implements Arbiter {
   caseOf(suspect: Suspect, differences: readonly Difference[]): Case {
     const { kind } = this.symptom;
     const { bad, good } = this.session.case;
-    return resultCase(suspect, { bad, good, expect: kind === "crash" || kind === "hang" ? kind : undefined }, differences);
+    return resultCase(
+      suspect,
+      { bad, good, expect: kind === "crash" || kind === "hang" ? kind : undefined },
+      differences,
+    );
   }
 
   private get hangSeconds(): number {
@@ -159,7 +163,10 @@ export class SidesArbiter implements Arbiter {
   }
 
   private goodOutcome(query: Query): Promise<Outcome> {
-    query.good ??= this.run(this.session.good, query.hearing.reading.launch, { timeout: this.limits, signal: query.signal });
+    query.good ??= this.run(this.session.good, query.hearing.reading.launch, {
+      timeout: this.limits,
+      signal: query.signal,
+    });
     return query.good;
   }
 
@@ -241,7 +248,10 @@ export class SidesArbiter implements Arbiter {
   private async isNewToClang(opinions: readonly Opinion[], signal?: AbortSignal): Promise<boolean> {
     const objection = opinions.find(({ tool, finding }) => tool === "clang" && finding === "objects");
     if (!objection || (await clangObjects(this.session.reading, signal))) return false;
-    this.strictness.take({ askClang: true }, `clang objects to a candidate (${objection.message}), so it now sees each.`);
+    this.strictness.take(
+      { askClang: true },
+      `clang objects to a candidate (${objection.message}), so it now sees each.`,
+    );
     return true;
   }
 }

@@ -42,7 +42,9 @@ function withHeaders({ file, source, options }: Launch, files: ReadonlyMap<strin
   const expand = (name: string, text: string, open: readonly string[]): string => {
     if (open.includes(name) || once.has(name)) return "";
     if (PRAGMA_ONCE.test(text)) once.add(name);
-    return text.replace(PRAGMA_ONCE, "").replace(INCLUDE, (line, written: string) => include(line, written, [...open, name]));
+    return text
+      .replace(PRAGMA_ONCE, "")
+      .replace(INCLUDE, (line, written: string) => include(line, written, [...open, name]));
   };
   const include = (line: string, written: string, open: readonly string[]): string => {
     const wanted = posix.normalize(written.replaceAll("\\", "/"));

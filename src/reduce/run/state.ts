@@ -16,16 +16,19 @@ export interface Kept {
   readonly program?: Program;
 }
 
-export interface State extends Spent {
-  readonly version: number;
-  /** Digests of the case, of the options that bear on a verdict, and of the drivers or the user's test. */
+/** Digests of the case, of the options that bear on the result, and of the drivers or the user's test. */
+export interface Fingerprint {
   readonly input: string;
   readonly options: string;
   readonly judges: string;
+}
+
+export interface State extends Spent, Fingerprint {
+  readonly version: number;
   readonly renamed: boolean;
   readonly best: Kept;
-  /** The last best that was confirmed. */
-  readonly checkpoint?: Kept;
+  /** Another to resume from: the last that was confirmed, or a smaller one that could not be. */
+  readonly spare?: Kept;
   readonly precautions: Precautions;
   readonly passes: readonly PassStatistics[];
   readonly origin: Origin;
@@ -45,8 +48,8 @@ export function encodeState(state: State): { readonly text: string; readonly dat
     const args = launch.args.map((given) => ("data" in given ? { ...given, data: encodeBytes(given.data) } : given));
     return { launch: { ...launch, args }, program };
   };
-  const { best, checkpoint } = state;
-  return { text: JSON.stringify({ ...state, best: encode(best), checkpoint: checkpoint && encode(checkpoint) }), data };
+  const { best, spare } = state;
+  return { text: JSON.stringify({ ...state, best: encode(best), spare: spare && encode(spare) }), data };
 }
 
 export function decodeState(text: string, dataOf: (digest: string) => Uint8Array): State {

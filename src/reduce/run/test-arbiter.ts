@@ -17,7 +17,9 @@ export class TestArbiter implements Arbiter {
   ) {}
 
   async ask(suspect: Suspect, _best?: Profile, signal?: AbortSignal): Promise<Sighting | undefined> {
-    return (await this.strictness.shows((fresh) => this.fails(suspect, fresh, signal))) ? { differences: [] } : undefined;
+    return (await this.strictness.shows((fresh) => this.fails(suspect, fresh, signal)))
+      ? { differences: [] }
+      : undefined;
   }
 
   async confirm(suspect: Suspect, signal?: AbortSignal): Promise<boolean> {

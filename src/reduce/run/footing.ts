@@ -1,0 +1,143 @@
+// What a reduction stands on: two sides, or the user's own test.
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import type { Case } from "../../case/case.js";
+import { InputError } from "../../errors.js";
+import { Hearing } from "../../oracle/hearing.js";
+import { Semantics } from "../../oracle/semantics.js";
+import { openSession, readChecked } from "../../oracle/session.js";
+import type { Bench } from "../../oracle/sides.js";
+import { describeFault, evidenceOf } from "../../oracle/summary.js";
+import type { CheckResult, Difference, Reading, Symptom } from "../../oracle/verdict.js";
+import { Reference } from "../../reference/reference.js";
+import type { Predicate, ReduceOptions } from "../result.js";
+import type { Arbiter } from "./arbiter.js";
+import { digest } from "./digest.js";
+import type { Suspect } from "./guard.js";
+import { Script } from "./script.js";
+import { SidesArbiter } from "./sides-arbiter.js";
+import type { Strictness } from "./strictness.js";
+import { TestArbiter } from "./test-arbiter.js";
+
+/** One run shows most bugs. Before it says that there is none, a reduction tries for longer than a check does. */
+const FIRST_EFFORT = { steadyRuns: 1, seconds: 15 };
+
+type NoBug = Exclude<CheckResult, { verdict: "driver-bug" }>;
+
+/** A bug to reduce. */
+export interface Quarry {
+  readonly semantics: Semantics;
+  readonly original: Suspect;
+  readonly arbiter: Arbiter;
+  /** Both are absent with the user's own test. */
+  readonly symptom?: Symptom;
+  readonly wrong?: Difference;
+  /** For when no form of the source shows the bug. */
+  complaint(): InputError;
+}
+
+export interface Footing {
+  /** Absent for a bare source that cannot be preprocessed here. */
+  readonly reading?: Reading;
+  /** Changes when the drivers or the test do. */
+  readonly judges: string;
+  /** The first check, if there is one to make, and the bug, if there is one. */
+  begin(
+    strictness: Strictness,
+  ): Promise<{ check: NoBug; quarry?: undefined } | { check?: CheckResult; quarry: Quarry }>;
+  close(): Promise<void>;
+}
+
+export async function standOnSides(c: Case, options: ReduceOptions, tell: (message: string) => void): Promise<Footing> {
+  const session = await openSession(c, options);
+  const { reading } = session;
+  const identity = ({ side, info }: Bench) => [side, info?.platform, info?.device, info?.version, info?.driverVersion];
+  const complaint = () =>
+    new InputError(
+      `${c.file}: the bug shows in the source as it is, but not once its headers stand in it. ` +
+        "Paste the headers that it does not need into it, and reduce that with a test of your own.",
+    );
+  return {
+    reading,
+    judges: digest(JSON.stringify([identity(session.bad), identity(session.good)])),
+    close: () => session.close(),
+    async begin(strictness) {
+      const { check, hearing } = await session.hear(reading, {}, FIRST_EFFORT);
+      if (check.verdict !== "driver-bug") return { check };
+      const other = check.wrong === "good" ? check.trials?.bad : check.trials?.good;
+      if (check.wrong === "good") {
+        session.swapSides();
+        tell(`It is ${session.bad.name} that is wrong, so the sides change places.`);
+      }
+      if ((check.wrong === "both" || other?.excuse) && check.expectation?.from === "reference") {
+        tell(`${session.good.name} does not get the kernel right either, so the reference is the good side.`);
+        await session.makeReferenceGood();
+      }
+      const arbiter = new SidesArbiter(session, check, strictness);
+      const original = { launch: reading.launch, reading, hearing };
+      const { symptom, trial } = check;
+      const { semantics } = session.court;
+      return { check, quarry: { semantics, original, arbiter, symptom, wrong: trial.differences.at(0), complaint } };
+    },
+  };
+}
+
+/** No device is opened: the test may well run on another machine. */
+export async function standOnTest(
+  c: Case,
+  launches: boolean,
+  test: string | Predicate,
+  options: ReduceOptions,
+): Promise<Footing> {
+  const { allow, tolerance, unboundedUlps, timeout, jobs, signal } = options;
+  const judge =
+    typeof test === "string" ? await Script.open(test, { name: basename(c.file), withCase: launches, timeout }) : test;
+  const predicate: Predicate = judge instanceof Script ? (candidate, abort) => judge.accepts(candidate, abort) : judge;
+  const judges = digest(judge instanceof Script ? await readFile(judge.path) : judge.toString());
+  const reference = new Reference({ jobs });
+  const sides = { options: c.bad?.options, otherOptions: c.good?.options };
+  const semantics = new Semantics(reference, { allow, tolerance, unboundedUlps, ...sides });
+  const complaint = () =>
+    new InputError(
+      judge instanceof Script
+        ? `${test}: the test does not accept the untouched kernel. It must exit with 0 in an empty folder that holds ` +
+            `only a copy of ${basename(c.file)}, so give every other path in it in full. ${judge.lastWords}`
+        : `${c.file}: the test does not accept the untouched kernel. It must return true for it.`,
+    );
+  try {
+    const reading = launches ? readChecked(semantics, c) : readIfPossible(semantics, c);
+    return {
+      reading,
+      judges,
+      close: () => reference.close(),
+      async begin(strictness) {
+        const hearing = launches && reading ? await Hearing.openPatiently(semantics, reading, signal) : undefined;
+        await hearing?.findAlternatives(signal);
+        const check = hearing && faultIn(hearing, c);
+        if (check) return { check };
+        const arbiter = new TestArbiter(predicate, c, strictness);
+        return { quarry: { semantics, original: { launch: c, reading, hearing }, arbiter, complaint } };
+      },
+    };
+  } catch (error) {
+    await reference.close();
+    throw error;
+  }
+}
+
+/** The test may know of headers and macros that we do not. */
+function readIfPossible(semantics: Semantics, c: Case): Reading | undefined {
+  try {
+    return semantics.read(c);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function faultIn(hearing: Hearing, { bad = { device: "reference" }, good = bad }: Case): NoBug | undefined {
+  if (hearing.examination.status !== "fault") return undefined;
+  const { fault } = hearing.examination;
+  const evidence = evidenceOf(hearing);
+  return { verdict: "kernel-fault", fault, summary: describeFault(fault), sides: { bad, good }, evidence, notes: [] };
+}
