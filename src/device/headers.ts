@@ -1,9 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Launch } from "../case/case.js";
-import { preprocessorOptions } from "../language/options.js";
 import { decodeText } from "../text.js";
-import { mapIncludeOptions } from "./include-options.js";
+import { includePaths, mapIncludeOptions } from "./include-options.js";
 
 /** Also matches in comments and in branches that are not taken, which only brings a file too many. */
 const INCLUDE = /(#[ \t]*include[ \t]*["<])([^">\r\n]+)(?=[">])/g;
@@ -33,7 +32,7 @@ class Gatherer {
 
   constructor(private readonly launch: Launch) {
     this.#folder = launch.folder ?? resolve();
-    const folders = this.#optionPaths("-I").map((path) => resolve(this.#folder, path));
+    const folders = includePaths(launch.options, "-I").map((path) => resolve(this.#folder, path));
     this.#searchPath = [dirname(resolve(this.#folder, launch.file)), ...folders, this.#folder];
   }
 
@@ -41,7 +40,7 @@ class Gatherer {
     const { file, headers, options, source } = this.launch;
     const main = resolve(this.#folder, file);
     const mended = this.#follow(source, main);
-    for (const name of [...(headers?.keys() ?? []), ...this.#optionPaths("-include")]) {
+    for (const name of [...(headers?.keys() ?? []), ...includePaths(options, "-include")]) {
       if (resolve(this.#folder, name) !== main) this.#find(name, this.#folder);
     }
     return {
@@ -52,11 +51,6 @@ class Gatherer {
       options: mapIncludeOptions(options, (path) => (isAbsolute(path) ? this.#nameOf(path) : path)),
       headers: this.#headers,
     };
-  }
-
-  #optionPaths(flag: string): string[] {
-    const options = preprocessorOptions(this.launch.options).filter((option) => option.flag === flag);
-    return options.map(({ value }) => value.replaceAll("\\", "/"));
   }
 
   /** Gathers what the text includes, and gives it back with names that work on any system and in any folder. */

@@ -1,6 +1,11 @@
-import { joinOptions, splitOptions } from "../language/options.js";
+import { joinOptions, preprocessorOptions, splitOptions } from "../language/options.js";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\ |\S)+/g;
+
+export function includePaths(options: string, flag: "-I" | "-include"): string[] {
+  const found = preprocessorOptions(options).filter((option) => option.flag === flag);
+  return found.map(({ value }) => value.replaceAll("\\", "/"));
+}
 
 /** Changes the path of each `-I` and `-include`. All else keeps its spelling, since drivers differ on quotes. */
 export function mapIncludeOptions(options: string, change: (path: string, flag: string) => string): string {

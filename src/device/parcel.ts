@@ -96,19 +96,27 @@ export class Unpacker {
   }
 }
 
+/** The first and the end of the blocks, of `block` bytes each, for which `isSame` fails. They are equal if none does. */
+export function changedSpan(length: number, block: number, isSame: (start: number, end: number) => boolean) {
+  const holdsAt = (at: number) => isSame(at, Math.min(at + block, length));
+  let start = 0;
+  let end = Math.ceil(length / block) * block;
+  while (start < end && holdsAt(start)) start += block;
+  while (end - block > start && holdsAt(end - block)) end -= block;
+  return { start: Math.min(start, length), end: Math.min(end, length) };
+}
+
 /** How the buffers that a launch gave back differ from those that it was given. */
 export function changesOf(launch: Launch, buffers: readonly Uint8Array[]): Change[] {
   const inputs = launch.args.filter(isMemory);
-  return buffers.map((after, index) => {
-    const before = inputs[index].data;
-    const same = (at: number) =>
-      Buffer.compare(before.subarray(at, at + BLOCK_BYTES), after.subarray(at, at + BLOCK_BYTES)) === 0;
-    let start = before === after ? after.length : 0;
-    let end = Math.ceil(after.length / BLOCK_BYTES) * BLOCK_BYTES;
-    while (start < after.length && same(start)) start += BLOCK_BYTES;
-    while (end > start && same(end - BLOCK_BYTES)) end -= BLOCK_BYTES;
-    return { offset: start, bytes: plainBytes(after.subarray(start, end)) };
-  });
+  return buffers.map((after, index) => changeOf(inputs[index].data, after));
+}
+
+export function changeOf(before: Uint8Array, after: Uint8Array): Change {
+  const isSame = (start: number, end: number) =>
+    before === after || Buffer.compare(before.subarray(start, end), after.subarray(start, end)) === 0;
+  const { start, end } = changedSpan(after.length, BLOCK_BYTES, isSame);
+  return { offset: start, bytes: plainBytes(after.subarray(start, end)) };
 }
 
 /** The inverse of `changesOf`. A buffer that did not change is the launch's own array. */

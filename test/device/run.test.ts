@@ -35,6 +35,14 @@ describe.each(["pocl", "rusticl", "oclgrind"])("%s", (name) => {
     expect(ok(outcome).buffers[1]).toBe(input);
   });
 
+  test("gives back changes at both ends of a large buffer", async () => {
+    const args = [buffer(new Uint8Array(5_000_000)), buffer(new Uint8Array(5_000_000))];
+    const source = "kernel void k(global int *out, global int *in) { out[600000] = 1; out[1249999] = 2; }";
+    const { buffers } = ok(await device.run(launchOf("", { source, args })));
+    expect([buffers[0].indexOf(1), buffers[0].indexOf(2)]).toEqual([2_400_000, 4_999_996]);
+    expect(buffers[1] === args[1].data).toBe(true);
+  });
+
   test("captures printf exactly, and for each run alone", async () => {
     expect(ok(await device.run(launchOf('printf("é %d\\n\\n", 7); printf(" end");'))).stdout).toBe("é 7\n\n end");
     expect(ok(await device.run(launchOf(""))).stdout).toBe("");

@@ -1,4 +1,5 @@
 import { type Argument, type BufferArgument, type ImageArgument, isMemory, type Launch } from "../../case/case.js";
+import { type Change, changedSpan, changeOf } from "../parcel.js";
 import {
   ADDRESSING,
   BUFFER_CREATE_TYPE_REGION,
@@ -14,6 +15,8 @@ import {
 import { HANDLE_BYTES, type Handle, queryText, Refusal } from "./opencl.js";
 import type { Session } from "./platforms.js";
 
+/** A larger buffer is compared piece by piece, so that only what changed needs new memory. */
+const WINDOW_BYTES = 2 ** 21;
 const NO_EVENTS = [0, null, null];
 const MEMORY_FLAGS = MEM_READ_WRITE | MEM_COPY_HOST_PTR;
 
@@ -35,8 +38,8 @@ export class Job {
     return this.#own(cl.createKernel(program, kernel), cl.releaseKernel);
   }
 
-  /** Gives what the buffers and images hold afterwards. */
-  async launch(kernel: Handle, { args, global, local, offset }: Launch): Promise<Uint8Array[]> {
+  /** Gives what it changed in each buffer and image. */
+  async launch(kernel: Handle, { args, global, local, offset }: Launch): Promise<Change[]> {
     const { cl, queue } = this.session;
     const memories = args.map((argument) => (isMemory(argument) ? this.#upload(argument) : null));
     for (const [index, argument] of args.entries()) {
@@ -86,15 +89,24 @@ export class Job {
     return this.#own(cl.createImage(context, MEMORY_FLAGS, format, shape, data), cl.releaseMemory);
   }
 
-  #download(argument: BufferArgument | ImageArgument, memory: Handle | null): Uint8Array {
+  #download(argument: BufferArgument | ImageArgument, memory: Handle | null): Change {
     const { cl, queue } = this.session;
-    const bytes = new Uint8Array(argument.data.length);
-    if (argument.kind === "buffer") {
-      cl.readBuffer(queue, memory, CL_TRUE, 0, bytes.length, bytes, ...NO_EVENTS);
-    } else {
+    const { data } = argument;
+    if (argument.kind === "image") {
       const [width, height, depth = 1] = argument.size;
-      cl.readImage(queue, memory, CL_TRUE, [0, 0, 0], [width, height, depth], 0, 0, bytes, ...NO_EVENTS);
+      const pixels = new Uint8Array(data.length);
+      cl.readImage(queue, memory, CL_TRUE, [0, 0, 0], [width, height, depth], 0, 0, pixels, ...NO_EVENTS);
+      return changeOf(data, pixels);
     }
-    return bytes;
+    const read = (start: number, into: Uint8Array) => {
+      if (into.length > 0) cl.readBuffer(queue, memory, CL_TRUE, start, into.length, into, ...NO_EVENTS);
+      return into;
+    };
+    if (data.length <= WINDOW_BYTES) return changeOf(data, read(0, new Uint8Array(data.length)));
+    const window = new Uint8Array(WINDOW_BYTES);
+    const isSame = (start: number, end: number) =>
+      Buffer.compare(data.subarray(start, end), read(start, window.subarray(0, end - start))) === 0;
+    const { start, end } = changedSpan(data.length, WINDOW_BYTES, isSame);
+    return { offset: start, bytes: read(start, new Uint8Array(end - start)) };
   }
 }

@@ -4,7 +4,7 @@ import { Socket } from "node:net";
 import { readMessages, sendMessage } from "../channel.js";
 import type { Stage } from "../device.js";
 import { killGroup } from "../leftovers.js";
-import { changesOf, Unpacker } from "../parcel.js";
+import { Unpacker } from "../parcel.js";
 import { MESSAGE_DESCRIPTOR, type Reply, type Request, type RunReply, type RunRequest } from "../protocol.js";
 import { Job } from "./job.js";
 import { Refusal } from "./opencl.js";
@@ -66,8 +66,8 @@ async function perform(
   }
   try {
     const kernel = await during("build", () => job.build(launch));
-    const buffers = buildOnly ? [] : await during("run", () => job.launch(kernel, launch));
-    return { result: { changes: changesOf(launch, buffers) }, seconds };
+    const changes = buildOnly ? [] : await during("run", () => job.launch(kernel, launch));
+    return { result: { changes }, seconds };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { result: { error: error.error, log: tidy(error.log) }, seconds };

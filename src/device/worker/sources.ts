@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
+import { basename, dirname, join, posix, resolve } from "node:path";
 import type { Launch } from "../../case/case.js";
 import { joinOptions } from "../../language/options.js";
 import { needsHeaders } from "../headers.js";
-import { mapIncludeOptions } from "../include-options.js";
+import { includePaths, mapIncludeOptions } from "../include-options.js";
 
 /** A path that every driver takes in its options. Most split them at spaces, whatever the quotes. */
 const PLAIN_PATH = /^[\w.:/+~@-]+$/;
@@ -15,52 +15,52 @@ export interface Sources {
   tidy(log: string): string;
 }
 
-/** Enters the folder from which the launch's includes are found: the user's own, or a copy of its `headers`. */
+/** Enters a folder from which the launch's includes are found: the user's own files, or a copy of its `headers`. */
 export function enterSources(launch: Launch, scratch: string): Sources {
+  process.chdir(scratch);
   const links = new Map<string, string>();
+  const options = needsHeaders(launch) ? enterIncludes(launch, join(scratch, "sources"), links) : launch.options;
   const tidy = (log: string) =>
     [...links]
       .reduce((text, [link, path]) => text.replaceAll(link, () => path), log)
       .replaceAll(join(scratch, "/"), "")
       .replace(/tempfile[_-]\w+\.cl/g, () => launch.file);
-
-  process.chdir(scratch);
-  if (!needsHeaders(launch)) return { launch, tidy };
-  const area = join(scratch, "sources");
-  rmSync(area, { recursive: true, force: true });
-  mkdirSync(area);
-  const folder = launch.headers ? writeHeaders(launch, area) : launch.folder;
-  if (folder === undefined || !existsSync(folder)) return { launch, tidy };
-  process.chdir(folder);
-
-  function plainFolder(path: string): string {
-    if (launch.headers) mkdirSync(copyPath(launch, area, path), { recursive: true });
-    if (PLAIN_PATH.test(path)) return path;
-    const link = join(area, `${links.size}.link`);
-    symlinkSync(resolve(path), link, "junction");
-    links.set(link, path);
-    return link;
-  }
-  // A driver gets the source as a string, and so does not know to look beside its file.
-  const options = mapIncludeOptions(`${joinOptions(["-I", dirname(launch.file)])} ${launch.options}`, (path, flag) =>
-    flag === "-I" ? plainFolder(path) : path,
-  );
   return { launch: { ...launch, options }, tidy };
 }
 
-function writeHeaders(launch: Launch, area: string): string {
-  const folder = copyPath(launch, area, ".");
-  mkdirSync(folder, { recursive: true });
-  for (const [name, text] of launch.headers ?? []) {
-    const path = copyPath(launch, area, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
+/** Gives the options to build with. If a path is not plain, all are reached through links, which go into `links`. */
+function enterIncludes(launch: Launch, area: string, links: Map<string, string>): string {
+  rmSync(area, { recursive: true, force: true });
+  mkdirSync(area);
+  const folder = launch.headers ? writeHeaders(launch, area) : launch.folder;
+  if (folder === undefined || !existsSync(folder)) return launch.options;
+  // A driver gets the source as a string, and so does not know to look beside its file.
+  const options = `${joinOptions(["-I", dirname(launch.file)])} ${launch.options}`;
+  if ([...includePaths(options, "-I"), ...includePaths(options, "-include")].every((path) => PLAIN_PATH.test(path))) {
+    process.chdir(folder);
+    return mapIncludeOptions(options, (path) => path);
   }
-  return folder;
+  const link = (path: string) => {
+    const name = `include-${links.size}.link`;
+    symlinkSync(resolve(folder, path), join(area, name), "junction");
+    links.set(name, path);
+    return name;
+  };
+  process.chdir(area);
+  return mapIncludeOptions(`${options} -I .`, (path, flag) =>
+    flag === "-I" ? link(path) : `${link(dirname(path))}/${basename(path)}`,
+  );
 }
 
-/** The copy repeats the whole path of the user's folder, so that `..` leads where it did, and never out of `area`. */
-function copyPath({ folder = "" }: Launch, area: string, name: string): string {
-  const path = `/${folder}/${name}`.replaceAll("\\", "/").replaceAll(":", "");
-  return join(area, posix.normalize(path));
+function writeHeaders(launch: Launch, area: string): string {
+  // The copy repeats the whole path of the user's folder, so that `..` leads where it did, and never out of `area`.
+  const copyOf = (name: string) =>
+    join(area, posix.normalize(`/${launch.folder ?? ""}/${name}`.replaceAll("\\", "/").replaceAll(":", "")));
+  const headers = [...(launch.headers ?? [])];
+  const files = [launch.file, ...headers.map(([name]) => name)];
+  for (const folder of [".", ...includePaths(launch.options, "-I"), ...files.map(dirname)]) {
+    mkdirSync(copyOf(folder), { recursive: true });
+  }
+  for (const [name, text] of headers) writeFileSync(copyOf(name), text);
+  return copyOf(".");
 }
