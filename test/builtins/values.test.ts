@@ -183,6 +183,7 @@ describe("latitude", () => {
     ["float2 sin(float2)", [[3, 4]], { relaxed: true }, [1]],
     ["float2 half_cos(float2)", [[1e6, 1]], {}, [0]],
     ["float lgamma(float)", [3], {}, [0]],
+    ["int3 ilogb(float3)", [[0, 1, NaN]], {}, [0, 2]],
     ["double mad(double, double, double)", [1, 2, 3], {}, [0]],
     ["float length(float)", [1], { embedded: true }, [0]],
     ["float fast_length(float2)", [[1e30, 1]], {}, [0]],
@@ -258,7 +259,6 @@ describe("latitude", () => {
     ["double ceil(double)", [5e-324], {}, [1, 1]],
     ["double ceil(double)", [5e-324], { flushesDoubles: true }, [1, 0]],
     ["float fmax(float, float)", [0, -0], {}, [0, -0]],
-    ["int ilogb(float)", [0], {}, [INT_MIN, -INT_MAX]],
   ])("%s of %o under %o has two legal results", (declaration, args, choices, results) => {
     expect([0, 1].map((lean) => evaluate(declaration, args, { ...choices, lean }).result)).toEqual(results);
   });

@@ -46,10 +46,9 @@ function ofFinite(name: "min" | "max"): LaneFunction<number> {
   };
 }
 
-function ilogb(x: number, _y: number, _z: number, { latitude }: Site): number {
-  // FP_ILOGB0 and FP_ILOGBNAN may each have two values.
-  if (x === 0) return latitude.either(INT_MIN, -INT_MAX);
-  if (Number.isNaN(x)) return latitude.either(INT_MAX, INT_MIN);
+function ilogb(x: number, _y: number, _z: number, { latitude, lane }: Site): number {
+  // FP_ILOGB0 and FP_ILOGBNAN may have other values on a driver.
+  if (x === 0 || Number.isNaN(x)) return latitude.unbounded(x === 0 ? INT_MIN : INT_MAX, lane, "int");
   return Math.min(logb(x), INT_MAX);
 }
 

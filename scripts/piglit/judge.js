@@ -1,0 +1,64 @@
+// Runs the tests of one piglit file on the reference.
+import { isMemory } from "../../dist/case/case.js";
+import { kernelOf } from "../../dist/case/signature.js";
+import { analyse } from "../../dist/language/check/analyse.js";
+import { dialectOf } from "../../dist/language/dialect.js";
+import { LANES, viewOf } from "../../dist/language/lanes.js";
+import { readProgram } from "../../dist/language/read.js";
+import { ulpOf } from "../../dist/reference/builtins/convert.js";
+import { examine } from "../../dist/reference/examine.js";
+
+const MAX_STEPS = 1e8;
+/** piglit passes a null handle for `NULL`, which for a `local` parameter asks for that many bytes. */
+const HANDLE_BYTES = 8;
+
+function matches(actual, expected, element, { ulps = 0, absolute = 0 }) {
+  // piglit's tester takes any value for an expected NaN, and its tests rely on that: one has fmod(3, inf) as NaN.
+  if (actual === expected || Number.isNaN(expected)) return true;
+  return Math.abs(Number(actual - expected)) <= Math.max(absolute, ulps && ulps * ulpOf(expected, element));
+}
+
+function firstDifference({ args, expected }, buffers) {
+  for (const { index, type, data, offsets, tolerance } of expected) {
+    const buffer = buffers[args.slice(0, index).filter(isMemory).length];
+    for (const [lane, offset] of offsets.entries()) {
+      const [actual, wanted] = [buffer, data].map((bytes) => LANES[type.element].read(viewOf(bytes), offset));
+      if (!matches(actual, wanted, type.element, tolerance)) {
+        return { cause: "wrong value", detail: `argument ${index}, lane ${lane} is ${actual}, not ${wanted}` };
+      }
+    }
+  }
+  return undefined;
+}
+
+function failureOf(test, options, analysis, allow = []) {
+  const { program, dialect } = analysis;
+  const { params } = kernelOf(program, test.kernel);
+  const isLocal = (index) => analysis.typeOf(params[index]).storage?.space === "local";
+  const args = test.args.map((argument, index) => (isLocal(index) ? { kind: "local", bytes: HANDLE_BYTES } : argument));
+  const { kernel, global, local, offset } = test;
+  const launch = { kernel, options, global, local, offset, args };
+  const result = examine({ program, dialect, launch, allow, maxSteps: MAX_STEPS });
+  if (result.status === "ok") return firstDifference(test, result.buffers);
+  if (result.status === "unchecked") return { cause: result.cause, detail: result.message };
+  const { kind, line, message } = result.fault;
+  const rightIfAllowed = allow.length === 0 && !failureOf(test, options, analysis, [kind]);
+  return { cause: kind, detail: `line ${line}: ${message}`, isFault: true, rightIfAllowed };
+}
+
+function attempt(action) {
+  try {
+    return action();
+  } catch (error) {
+    return { cause: "error", detail: error.message };
+  }
+}
+
+/** For each test its name, and a `failure` unless it passes. */
+export function judge(file) {
+  const analysis = attempt(() => analyse(readProgram(file).program, dialectOf(file.options)));
+  return file.tests.map((test) => ({
+    name: test.name,
+    failure: analysis.cause ? analysis : attempt(() => failureOf(test, file.options, analysis)),
+  }));
+}
