@@ -15,6 +15,8 @@ export interface SourceInput {
   readonly file: string;
   /** Where relative paths start. The working folder by default. */
   readonly folder?: string;
+  /** Texts that stand in for the files of these names. */
+  readonly headers?: ReadonlyMap<string, string>;
   readonly options: string;
 }
 
@@ -42,6 +44,7 @@ export function preprocess(input: SourceInput, macros: MacroTable): { tokens: To
   const options = preprocessorOptions(input.options);
   const searched = options.filter(({ flag }) => flag === "-I").map(({ value }) => value);
   const headers = new Headers(input.folder ?? ".", searched);
+  for (const [name, text] of input.headers ?? []) headers.texts.set(name, text);
   headers.texts.set(input.file, input.source);
   return { tokens: new Preprocessor(macros, headers).run(input.file, options), files: headers.texts };
 }

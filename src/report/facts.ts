@@ -1,0 +1,32 @@
+import type { OpenSide, Rate } from "../oracle/verdict.js";
+import type { DriverBug } from "./finding.js";
+import type { Harness } from "./harness/harness.js";
+import type { Redact } from "./privacy.js";
+import type { Standalone } from "./standalone.js";
+import type { SurveyRow } from "./survey.js";
+import type { System } from "./system.js";
+import type { Trigger } from "./triggers/triggers.js";
+import type { Workaround } from "./triggers/workaround.js";
+import type { Verification } from "./verify.js";
+
+/** All that was found out. Text from a driver or from the machine goes through `redact` before it is shown. */
+export interface Facts {
+  readonly standalone: Standalone;
+  readonly harness: Harness;
+  readonly bug: DriverBug;
+  readonly rate: Rate;
+  readonly wrong: OpenSide;
+  readonly other: OpenSide;
+  readonly devices: readonly SurveyRow[];
+  readonly system: System;
+  readonly repro: Verification;
+  readonly piglitGaps: readonly string[];
+  readonly triggers: readonly Trigger[];
+  /** Whether the lines in `triggers` are those of the kernel as it is shown. */
+  readonly linesMatch: boolean;
+  /** Absent if the original could not be tried. */
+  readonly workaround?: Workaround;
+  /** Whether the workaround is for another, larger kernel. */
+  readonly isReduced: boolean;
+  readonly redact: Redact;
+}

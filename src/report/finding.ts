@@ -1,0 +1,91 @@
+// A confirmed bug, with the means to ask its driver further questions.
+import type { LimitFunction } from "p-limit";
+import { REFERENCE } from "../oracle/reference-device.js";
+import { shows } from "../oracle/symptom.js";
+import type {
+  CheckResult,
+  Expectation,
+  OpenSide,
+  Rate,
+  Reading,
+  Session,
+  SideChoice,
+  Trial,
+} from "../oracle/verdict.js";
+
+export type DriverBug = Extract<CheckResult, { verdict: "driver-bug" }>;
+
+/** What all the runs of one report share. */
+export interface Schedule {
+  /** Keeps the runs on all devices together within `jobs`. */
+  readonly limit: LimitFunction;
+  readonly signal?: AbortSignal;
+}
+
+const RUNS = 10;
+const SLOW = { runs: 3, seconds: 3 };
+/** The chance that a flaky bug hides in every run by luck. */
+const RISK = 0.01;
+const MOST_REPEATS = 50;
+/** Where no side and no reference gave an output, a run is right if it ends. */
+const ANYTHING: Expectation = {
+  from: "good side",
+  buffers: [],
+  stdout: "",
+  layouts: [],
+  free: [],
+  alternatives: [],
+  tolerance: 0,
+  signedZeros: false,
+  text: "free",
+};
+
+/** An open side as a choice, so that its warm workers are used. */
+export function choiceOf({ side, device }: OpenSide, options = side.options): SideChoice {
+  return side.device.toLowerCase() === REFERENCE ? side : { device, options };
+}
+
+export class Finding {
+  readonly wrong: OpenSide;
+  readonly other: OpenSide;
+  rate: Rate;
+
+  constructor(
+    readonly session: Session,
+    readonly bug: DriverBug,
+    readonly schedule: Schedule,
+  ) {
+    [this.wrong, this.other] = bug.wrong === "good" ? [session.good, session.bad] : [session.bad, session.good];
+    this.rate = bug.rate;
+  }
+
+  /** How many right runs in a row show that the bug is gone. */
+  get repeats(): number {
+    const missing = 1 - this.rate.failures / this.rate.runs;
+    return missing === 0 ? 1 : Math.min(MOST_REPEATS, Math.ceil(Math.log(RISK) / Math.log(missing)));
+  }
+
+  /** Seconds after which a variant is taken to hang: many times what a right run takes. */
+  get patience(): number {
+    const runs = Object.values(this.bug.trials ?? {}).map(({ outcome }) => outcome);
+    const seconds = runs.map(({ status, seconds }) => (status === "ok" && seconds ? seconds.build + seconds.run : 0));
+    return Math.ceil(Math.max(10, 10 * Math.max(...seconds)));
+  }
+
+  /** Runs a variant once, and holds it against what the case should give. */
+  trial(reading: Reading, side = choiceOf(this.wrong), fresh = false): Promise<Trial> {
+    const { limit, signal } = this.schedule;
+    return limit(() => this.session.trial(reading, this.bug.expectation ?? ANYTHING, { side, fresh, signal }));
+  }
+
+  /** Adds runs to the few that the verdict needed. */
+  async measureRate(): Promise<void> {
+    const { symptom, trial, rate } = this.bug;
+    if (symptom.kind === "hang") return;
+    const { build = 0, run = 0 } = trial.outcome.seconds ?? {};
+    const more = Math.max(0, (build + run > SLOW.seconds ? SLOW.runs : RUNS) - rate.runs);
+    const trials = await Promise.all(Array.from({ length: more }, () => this.trial(this.session.reading)));
+    const failures = trials.filter((one) => shows(one, symptom)).length;
+    this.rate = { failures: rate.failures + failures, runs: rate.runs + more };
+  }
+}

@@ -1,0 +1,67 @@
+// The output folder. We write over no file that we did not write.
+import { existsSync, statSync } from "node:fs";
+import { mkdir, readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Case } from "../case/case.js";
+import { InputError } from "../errors.js";
+import { ORIGIN_FILE, RECORDS, REPORT_FILES, writeFileAtomically } from "../oracle/files.js";
+
+export type Files = ReadonlyMap<string, string | Uint8Array>;
+
+const WRITTEN = join(RECORDS, "report.json");
+
+export async function holdsCase(folder: string, c: Case): Promise<boolean> {
+  return c.source === (await readFile(join(folder, "kernel.cl"), "utf8").catch(() => undefined));
+}
+
+export class ReportFolder {
+  private constructor(
+    private readonly path: string,
+    private readonly ours: readonly string[],
+  ) {}
+
+  /** Refuses now what it would have to refuse after all the work. */
+  static async claim(path: string, c: Case): Promise<ReportFolder> {
+    const record = await readFile(join(path, WRITTEN), "utf8").catch(() => "[]");
+    const isResult = existsSync(join(path, ORIGIN_FILE));
+    const folder = new ReportFolder(path, isResult ? REPORT_FILES : JSON.parse(record));
+    const isHome = (c.folder && resolve(path) === resolve(c.folder)) || (await holdsCase(path, c));
+    const foreign = [...REPORT_FILES, ...(isHome ? [] : ["kernel.cl", "case.json"])].find((name) =>
+      folder.isForeign(name),
+    );
+    if (foreign) {
+      throw new InputError(
+        `${join(path, foreign)} is not from a report of this case. Move it, or name another folder.`,
+      );
+    }
+    if (existsSync(path) && !statSync(path).isDirectory()) throw new InputError(`${path} is a file. Name a folder.`);
+    return folder;
+  }
+
+  /** The case goes beside the report, unless it is there already. Gives the names written. */
+  async write(report: Files, caseFiles: Files): Promise<string[]> {
+    const hasCase = [...caseFiles.keys()].some((name) => this.isForeign(name));
+    const files = new Map([...(hasCase ? [] : caseFiles), ...report]);
+    const put = (name: string, data: string | Uint8Array) =>
+      writeFileAtomically(join(this.path, name), data, join(this.path, RECORDS, "report.part"));
+    try {
+      await mkdir(join(this.path, RECORDS), { recursive: true });
+      await put(WRITTEN, JSON.stringify([...new Set([...this.ours, ...files.keys()])]));
+      for (const name of REPORT_FILES) {
+        if (this.ours.includes(name) && !files.has(name)) await rm(join(this.path, name), { force: true });
+      }
+      for (const [name, data] of files) await put(name, data);
+      await put(WRITTEN, JSON.stringify([...files.keys()]));
+    } catch (cause) {
+      const remedy = "Make room, or name another folder.";
+      throw new InputError(`Cannot write the report to ${this.path}: ${(cause as Error).message}. ${remedy}`, {
+        cause,
+      });
+    }
+    return [...files.keys()];
+  }
+
+  private isForeign(name: string): boolean {
+    return !this.ours.includes(name) && existsSync(join(this.path, name));
+  }
+}

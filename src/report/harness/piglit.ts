@@ -1,0 +1,186 @@
+// The case as a test for piglit's cl-program-tester, the form in which Mesa keeps its own.
+import type { Argument, ImageArgument } from "../../case/case.js";
+import { pixelOf } from "../../case/pixels.js";
+import { LANES, viewOf } from "../../language/lanes.js";
+import { numeric, numericName, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
+import { commentText } from "../escape.js";
+import { type Check, forEachScalar, type Harness, type Numbers, numbersOf, wrap } from "./harness.js";
+
+export interface PiglitTest {
+  readonly text: string;
+  /** What piglit has no way to say or to check. */
+  readonly gaps: readonly string[];
+}
+
+/** A line of the test, or why there can be none. */
+type Entry = string | { readonly gap: string };
+
+/** Its parser takes time in the square of an array's length. */
+const MAX_VALUES = 4096;
+const INTEGERS = new Map<number, ScalarName>([
+  [1, "char"],
+  [2, "short"],
+  [4, "int"],
+  [8, "long"],
+]);
+/** `#` starts a comment, and the rest would end or extend the C comment that holds the configuration. */
+const UNSAYABLE = /[#\r\n]|\*\/|\?\?\/|\\$/;
+
+export function piglitTest(harness: Harness): PiglitTest {
+  const { launch, checks, symptom } = harness;
+  const inputs = launch.args.map((argument, index) => input(harness, argument, index));
+  const canLaunch = inputs.every((entry) => typeof entry === "string");
+  const outputs = canLaunch ? checks.map((check) => output(harness, check)) : [];
+  const gaps = [...inputs, ...outputs].flatMap((entry) => (typeof entry === "string" ? [] : [entry.gap]));
+  if (!canLaunch) gaps.push("the kernel is only built");
+  if (symptom.kind === "wrong-printf") gaps.push("printf's text is not checked");
+  if (UNSAYABLE.test(launch.options)) gaps.push("the build options are left out");
+  const test = [...inputs, ...outputs].filter((entry) => typeof entry === "string").filter(Boolean);
+  const lines = [
+    "/*!",
+    ...[harness.title, ...gaps.map((gap) => `Not as in repro.c: ${gap}`)].map((line) => `# ${commentText(line)}`),
+    ...configuration(harness),
+    ...(canLaunch ? ["", "[test]", "name: reduced case", ...test] : []),
+    "!*/",
+    "",
+    // The configuration runs to the last such mark in the file.
+    launch.source.replaceAll("!*/", "!*\\\n/"),
+  ];
+  return { text: lines.join("\n"), gaps };
+}
+
+function configuration({ launch }: Harness): string[] {
+  const three = (sizes: readonly number[]) => [...sizes, 0, 0].slice(0, 3).join(" ");
+  return [
+    "[config]",
+    "name: reduced case",
+    `kernel_name: ${launch.kernel}`,
+    ...(launch.options && !UNSAYABLE.test(launch.options) ? [`build_options: ${launch.options}`] : []),
+    ...(launch.args.some((argument) => argument.kind === "image") ? ["need_image_support: true"] : []),
+    `dimensions: ${launch.global.length}`,
+    `global_size: ${three(launch.global)}`,
+    `local_size: ${launch.local ? three(launch.local) : "NULL"}`,
+    ...(launch.offset ? [`global_offset: ${three(launch.offset)}`] : []),
+  ];
+}
+
+function input(harness: Harness, argument: Argument, index: number): Entry {
+  const { name, type } = harness.parameters[index];
+  const start = `arg_in: ${index}`;
+  switch (argument.kind) {
+    case "buffer":
+      return buffer(start, name, numbersOf(argument.data, type));
+    case "scalar":
+      return value(start, name, argument.data, type);
+    case "null":
+      return `${start} buffer int[1] NULL`;
+    case "alias":
+      return { gap: `${name} shares a buffer with another argument` };
+    case "local":
+      return localMemory(start, name, argument.bytes);
+    case "image":
+      // An image is either an input or an output.
+      return harness.checks.some((check) => check.argument === index)
+        ? ""
+        : image(start, name, argument, argument.data);
+    case "sampler": {
+      const { normalized, addressing, filter } = argument;
+      return `${start} sampler normalized_coords ${Number(normalized)} addressing_mode ${addressing} filter_mode ${filter}`;
+    }
+  }
+}
+
+/** A struct goes as a vector of its size. */
+function value(start: string, name: string, data: Uint8Array, type: Type | undefined): Entry {
+  const own = numbersOf(data, type);
+  const { element, values } = own.values.length > 16 ? numbersOf(data, numeric("ulong")) : own;
+  const vector = numeric(element, values.length);
+  return [1, 2, 4, 8, 16].includes(vector.lanes) && sizeOf(vector) === data.length
+    ? `${start} ${numericName(vector)} ${values.join(" ")}`
+    : { gap: `${name} is a struct of ${data.length} bytes` };
+}
+
+/** Only a value of no bytes sets local memory, and it has the size of its type. */
+function localMemory(start: string, name: string, bytes: number): Entry {
+  const type = [1, 2, 4, 8, 16].map((lanes) => numeric("long", lanes)).find((vector) => sizeOf(vector) >= bytes);
+  return type ? `${start} ${numericName(type)} NULL` : { gap: `${name} is ${bytes} bytes of local memory` };
+}
+
+function list(values: Numbers["values"]): string | undefined {
+  if (values.length > 1 && new Set(values).size === 1) return `repeat ${values[0]}`;
+  return values.length > MAX_VALUES ? undefined : wrap(values.map(String), " ").join(" \\\n    ");
+}
+
+function buffer(start: string, name: string, { element, values }: Numbers, tolerance = ""): Entry {
+  const text = list(values);
+  return text ? `${start} buffer ${element}[${values.length}] ${text}${tolerance}` : { gap: `${name} is too large` };
+}
+
+function image(start: string, name: string, format: ImageArgument, data: Uint8Array, steps = 0n): Entry {
+  const { size, order, channel } = format;
+  if (size.length !== 2) return { gap: `${name} is a 3-D image` };
+  const pixel = pixelOf(format);
+  const own = numbersOf(data, numeric(pixel.element));
+  const { element, values } = steps > 0n || own.element !== pixel.element ? asIntegers(data, pixel.element) : own;
+  const text = list(values);
+  if (!text) return { gap: `${name} is too large` };
+  return (
+    `${start} image ${numericName(numeric(element, pixel.lanes))} ${text} \\\n    ` +
+    `image_type 2d image_width ${size[0]} image_height ${size[1]} ` +
+    `image_channel_order ${order} image_channel_data_type ${channel}${steps > 0n ? ` tolerance ${steps}` : ""}`
+  );
+}
+
+function asIntegers(data: Uint8Array, element: ScalarName): Numbers {
+  const { bytes, class: kind } = SCALARS[element];
+  return numbersOf(data, numeric(kind === "float" ? (INTEGERS.get(bytes) ?? element) : element));
+}
+
+function output(harness: Harness, check: Check): Entry {
+  const { name, type } = harness.parameters[check.argument];
+  const argument = harness.launch.args[check.argument];
+  const start = `arg_out: ${check.argument}`;
+  const steps = toleranceOf(check);
+  if (steps === undefined) return { gap: `${name} is not checked, since no one tolerance fits all of it` };
+  if (argument.kind === "image") return image(start, name, argument, check.expected, steps);
+  // The tester's float comparison has no working tolerance, and takes no NaN for a wrong value, so bits are compared.
+  const [{ element }] = check.lanes;
+  const numbers = numbersOf(check.expected, type);
+  const isPlain = steps === 0n && !numbers.values.some((lane) => /nan|-0\.0/.test(`${lane}`));
+  const isUniform = check.lanes.every((lane) => SCALARS[lane.element].bytes === SCALARS[element].bytes);
+  if (isPlain || !isUniform) return buffer(start, name, numbers);
+  return buffer(start, name, asIntegers(check.expected, element), steps > 0n ? ` tolerance ${steps}` : "");
+}
+
+/**
+ * One tolerance for the whole buffer, in steps of its bits: what the allowances need, but less than would hide the
+ * bug. There is none if some bytes are free, or if scalars of several sizes need one.
+ */
+function toleranceOf(check: Check): bigint | undefined {
+  const { allowance, expected, actual, lanes } = check;
+  if (!allowance) return 0n;
+  if (allowance.includes(Infinity) || new Set(lanes.map((lane) => SCALARS[lane.element].bytes)).size > 1)
+    return undefined;
+  const limit = new Uint8Array(8);
+  let needed = 0n;
+  let worst = 0n;
+  forEachScalar(check, (at, byte, element) => {
+    const { read, write } = LANES[element];
+    const bits = (data: Uint8Array, offset: number) => {
+      return BigInt(LANES[INTEGERS.get(SCALARS[element].bytes) ?? element].read(viewOf(data), offset));
+    };
+    const stepsTo = (data: Uint8Array, offset: number) => {
+      const steps = bits(data, offset) - bits(expected, byte);
+      return steps < 0n ? -steps : steps;
+    };
+    const right = Number(read(viewOf(expected), byte));
+    if (allowance[at] > 0) {
+      write(viewOf(limit), 0, right + (right < 0 || Object.is(right, -0) ? -allowance[at] : allowance[at]));
+      const steps = SCALARS[element].class === "float" ? stepsTo(limit, 0) : BigInt(Math.ceil(allowance[at]));
+      if (steps > needed) needed = steps;
+    }
+    const isWrong = actual && !(Math.abs(Number(read(viewOf(actual), byte)) - right) <= allowance[at]);
+    if (isWrong && stepsTo(actual, byte) > worst) worst = stepsTo(actual, byte);
+  });
+  return worst > 0n && needed >= worst ? worst / 2n : needed;
+}

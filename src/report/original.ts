@@ -1,0 +1,66 @@
+// The case that a reduced one came from.
+import type { Case } from "../case/case.js";
+import { loadCase } from "../case/load.js";
+import { InputError } from "../errors.js";
+import type { Place } from "../language/tree.js";
+import { type Origin, readOrigin } from "../oracle/files.js";
+import { openSession } from "../oracle/session.js";
+import type { CheckOptions } from "../oracle/verdict.js";
+import { choiceOf, Finding } from "./finding.js";
+import { holdsCase } from "./folder.js";
+import { Laboratory } from "./triggers/laboratory.js";
+import type { Trigger } from "./triggers/triggers.js";
+import { findWorkaround, type Workaround } from "./triggers/workaround.js";
+
+export interface Original {
+  readonly files?: ReadonlyMap<string, string>;
+  readonly workaround?: Workaround;
+  /** Why no workaround was tried. */
+  readonly trouble?: string;
+}
+
+/** The record of the reduction that gave this case, if it lies in a result folder. */
+export async function originOf(c: Case, output: string): Promise<Origin | undefined> {
+  for (const folder of [c.folder, output]) {
+    const origin = folder && (await holdsCase(folder, c)) && (await readOrigin(folder));
+    if (origin) return origin;
+  }
+  return undefined;
+}
+
+export interface Guidance {
+  /** It is awaited only once the original is ready. */
+  readonly triggers: Promise<readonly Trigger[]>;
+  readonly surviving: readonly Place[];
+  readonly seconds: number;
+}
+
+/** Tries the original, or the case file at that path, on the devices of the reduced case. */
+export async function studyOriginal(
+  original: Case | string,
+  reduced: Finding,
+  guidance: Guidance,
+  terms: CheckOptions,
+): Promise<Original> {
+  try {
+    const { kernel } = reduced.session.case;
+    const c =
+      typeof original === "string" ? await loadCase(original, /\.cl$/i.test(original) ? { kernel } : {}) : original;
+    const sides = { device: undefined, bad: choiceOf(reduced.wrong), good: choiceOf(reduced.other) };
+    const session = await openSession(c, { ...terms, ...sides });
+    try {
+      const { files } = session.reading;
+      const check = await reduced.schedule.limit(() => session.check());
+      if (check.verdict !== "driver-bug") return { files, trouble: check.summary };
+      const triggers = await guidance.triggers;
+      const laboratory = new Laboratory(new Finding(session, check, reduced.schedule), guidance.seconds);
+      const workaround = await findWorkaround(laboratory, triggers, guidance.surviving);
+      return { files, workaround };
+    } finally {
+      await session.close();
+    }
+  } catch (error) {
+    if (error instanceof InputError) return { trouble: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,40 @@
+// What must not leave the machine: the user's name, the home folder and the names of hosts.
+import { homedir, hostname } from "node:os";
+import { basename } from "node:path";
+import type { Side } from "../case/case.js";
+
+/** Names that tell nothing, and that are common words in paths and logs. */
+const ANONYMOUS = /^(?:root|user|admin|localhost|.?.?)$/i;
+const REMOTE = /^ssh:\/\/([^/]*)\//i;
+const HOME_OF_ANYONE = /(?<![\w.-])(?:\/home|\/Users|[A-Z]:[\\/]+Users)[\\/]+[^\\/\s:;"']+/gi;
+
+export type Redact = (text: string) => string;
+
+/** For text that is not ours: logs, paths, the names of devices, the values of variables. */
+export function redactor(sides: readonly Side[]): Redact {
+  const { USER, LOGNAME, USERNAME } = process.env;
+  const remotes = sides.flatMap((side) => REMOTE.exec(side.device)?.[1].split(/[@,]|:\d+/) ?? []);
+  const home = wholeWords([homedir()].filter((path) => basename(path) !== ""));
+  const hosts = wholeWords([hostname(), hostname().split(".")[0], ...remotes].filter(identifies));
+  const users = wholeWords([USER, LOGNAME, USERNAME, basename(homedir())].filter(identifies));
+  return (text) =>
+    text.replace(home, "$$HOME").replace(HOME_OF_ANYONE, "$$HOME").replace(hosts, "HOST").replace(users, "USER");
+}
+
+function identifies(name: string | undefined): name is string {
+  return name !== undefined && !ANONYMOUS.test(name);
+}
+
+function wholeWords(words: readonly string[]): RegExp {
+  const choices = words.map((word) => word.replace(/[^\w]/g, "\\$&")).join("|") || "(?!)";
+  return new RegExp(`(?<![a-z\\d])(?:${choices})(?![a-z\\d])`, "gi");
+}
+
+/** A side as the reader of the report would write it, on their own machine. */
+export function publicSide({ device, options, env }: Side, redact: Redact): Side {
+  return {
+    device: redact(device.replace(REMOTE, "")),
+    ...(options && { options: redact(options) }),
+    ...(env && { env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, redact(value)])) }),
+  };
+}

@@ -1,0 +1,190 @@
+import { availableParallelism, homedir } from "node:os";
+import pLimit from "p-limit";
+import type { Case } from "../case/case.js";
+import { caseFiles } from "../case/save.js";
+import { listDevices } from "../device/list.js";
+import type { Place } from "../language/tree.js";
+import type { Origin } from "../oracle/files.js";
+import { checkNumbers } from "../oracle/options.js";
+import { openSession } from "../oracle/session.js";
+import type { CheckOptions, CheckResult, Rate, Symptom } from "../oracle/verdict.js";
+import type { Facts } from "./facts.js";
+import { Finding } from "./finding.js";
+import { ReportFolder } from "./folder.js";
+import { reproC } from "./harness/c.js";
+import { piglitTest } from "./harness/piglit.js";
+import { reproPython } from "./harness/python.js";
+import { type Original, originOf, studyOriginal } from "./original.js";
+import { outputsOf } from "./outputs.js";
+import type { Sample } from "./plot.js";
+import { redactor } from "./privacy.js";
+import { titleOf } from "./sections/index.js";
+import { harnessOf, standaloneOf } from "./standalone.js";
+import { survey } from "./survey.js";
+import { describeSystem } from "./system.js";
+import { Laboratory } from "./triggers/laboratory.js";
+import { findTriggers, type Trigger } from "./triggers/triggers.js";
+import { findWorkaround } from "./triggers/workaround.js";
+import { type Verification, verifyRepro } from "./verify.js";
+
+/** `original`, `survivingLines`, `history` and the terms of the check default to what a result folder records. */
+export interface ReportOptions extends CheckOptions {
+  readonly output: string;
+  /** The case that this one was reduced from. The workaround is for its files. */
+  readonly original?: Case;
+  /** The lines of the original that the case still has something of. */
+  readonly survivingLines?: readonly Place[];
+  readonly history?: readonly Sample[];
+  /** Seconds after which the search for triggers, and then that for a workaround, try nothing new. */
+  readonly searchTime?: number;
+  readonly onProgress?: (event: ReportProgress) => void;
+}
+
+/** A step has ended. Several run at once, so their order varies. */
+export interface ReportProgress {
+  readonly step: "check" | "rate" | "devices" | "repro" | "triggers" | "workaround";
+  readonly seconds: number;
+}
+
+export interface Report {
+  readonly status: "reported";
+  readonly title: string;
+  /** The names of the files written. */
+  readonly files: readonly string[];
+  readonly symptom: Symptom;
+  readonly rate: Rate;
+  /** How repro.c fared. */
+  readonly repro: Verification;
+  readonly triggers: readonly Trigger[];
+  /** What workaround.patch does, and the folder to apply it in, from the original case's. */
+  readonly patch?: { readonly change: string; readonly places: readonly Place[]; readonly folder: string };
+  /** The build options and local sizes with which the original is right. */
+  readonly settings: readonly Pick<Trigger, "change" | "setting">[];
+  /** What the user should know before sending the report, in sentences. */
+  readonly notes: readonly string[];
+  readonly seconds: number;
+}
+
+export type ReportResult =
+  | Report
+  /** There is no driver bug to report, and no file is written. */
+  | { readonly status: "agree" | "legal-difference" | "kernel-fault"; readonly check: CheckResult };
+
+const SEARCH_SECONDS = 60;
+
+/** Writes all that a vendor asks for about a case that reproduces, and looks for a way round the bug. */
+export async function report(c: Case, given: ReportOptions): Promise<ReportResult> {
+  const start = performance.now();
+  const seconds = () => (performance.now() - start) / 1000;
+  checkNumbers({ searchTime: given.searchTime }, 0);
+  const origin = await originOf(c, given.output);
+  const options = withDefaults(given, origin);
+  const folder = await ReportFolder.claim(options.output, c);
+  const step: Step = async (name, work) => {
+    const result = await work;
+    options.onProgress?.({ step: name, seconds: seconds() });
+    return result;
+  };
+  const session = await openSession(c, options);
+  try {
+    const check = await step("check", session.check(session.reading, { fresh: true, opinions: true }));
+    if (check.verdict !== "driver-bug") return { status: check.verdict, check };
+    const finding = new Finding(session, check, { limit: pLimit(options.jobs), signal: options.signal });
+    const { facts, reproducers, original } = await investigate(finding, options, step);
+    const background = { original: original.files, surviving: options.survivingLines, history: options.history };
+    const files = await folder.write(outputsOf(facts, reproducers, background), caseFiles(facts.standalone));
+    return { ...summaryOf(facts, original), files, seconds: seconds() };
+  } finally {
+    await session.close();
+  }
+}
+
+type Step = <Result>(name: ReportProgress["step"], work: Promise<Result>) => Promise<Result>;
+type Settled = ReturnType<typeof withDefaults>;
+
+function withDefaults(options: ReportOptions, origin?: Origin) {
+  return {
+    ...options,
+    jobs: options.jobs ?? availableParallelism(),
+    searchTime: options.searchTime ?? SEARCH_SECONDS,
+    casePath: origin?.casePath,
+    survivingLines: options.survivingLines ?? origin?.lines ?? [],
+    history: options.history ?? origin?.history ?? [],
+    allow: options.allow ?? origin?.allow,
+    tolerance: options.tolerance ?? origin?.tolerance,
+    unboundedUlps: options.unboundedUlps ?? origin?.unboundedUlps,
+  };
+}
+
+async function investigate(finding: Finding, options: Settled, step: Step) {
+  const { session, bug, wrong, other } = finding;
+  const redact = redactor([wrong.side, other.side]);
+  const standalone = standaloneOf(finding, redact);
+  const harness = harnessOf(finding, standalone, titleOf(wrong, bug.symptom, redact), redact);
+  const piglit = piglitTest(harness);
+  const source = reproC(harness);
+  const reproducers = new Map([
+    ["repro.c", source],
+    ["repro.py", reproPython(harness)],
+    ["piglit.cl", piglit.text],
+  ]);
+
+  const installed = listDevices();
+  // The rate says how often each later test must be repeated.
+  if (options.runs === undefined) await step("rate", finding.measureRate());
+  const laboratory = new Laboratory(finding, options.searchTime);
+  const searching = step("triggers", findTriggers(laboratory));
+  const from = options.original ?? options.casePath;
+  const isReduced = from !== undefined || options.history.length > 0;
+  const guidance = { triggers: searching, surviving: options.survivingLines, seconds: options.searchTime };
+  const study = async (): Promise<Original> => {
+    if (from) return studyOriginal(from, finding, guidance, options);
+    if (isReduced) return { trouble: "The reduction did not record where it is." };
+    return { workaround: await findWorkaround(laboratory, await searching, []) };
+  };
+  const work = [
+    step(
+      "devices",
+      installed.then((infos) => survey(finding, infos)),
+    ),
+    step("repro", verifyRepro(source, finding, standalone)),
+    searching,
+    step("workaround", study()),
+  ] as const;
+  // Nothing may still be running when a failure closes the devices.
+  await Promise.allSettled(work);
+  const [devices, repro, triggers, original] = await Promise.all(work);
+  const facts: Facts = {
+    ...{ standalone, harness, bug, wrong, other, devices, repro, triggers, redact },
+    rate: finding.rate,
+    system: describeSystem(wrong),
+    piglitGaps: piglit.gaps,
+    linesMatch:
+      standalone.source.split("\n").length === session.case.source.split("\n").length &&
+      session.reading.files.size <= 1,
+    workaround: original.workaround,
+    isReduced,
+  };
+  return { facts, reproducers, original };
+}
+
+function summaryOf(facts: Facts, { trouble }: Original): Omit<Report, "files" | "seconds"> {
+  const { harness, bug, rate, repro, triggers, workaround, standalone, isReduced } = facts;
+  const { patch, settings = [] } = workaround ?? {};
+  const notes = [
+    trouble && `No workaround was tried on the original case. ${trouble}`,
+    workaround && !patch && "No edit of the source was found that gets round the bug.",
+    "reason" in repro && `repro.c was ${repro.status}: ${repro.reason}.`,
+    repro.status === "does not show the bug" && "repro.c does not show the bug when it is built and run.",
+    !isReduced && "The case was not reduced here, so report.md and repro.zip hold all of its source.",
+    standalone.source.includes(homedir()) && homedir().length > 1 && "The kernel's own code names your home folder.",
+  ];
+  return {
+    status: "reported",
+    title: harness.title,
+    symptom: bug.symptom,
+    ...{ rate, repro, triggers, settings },
+    patch: patch && { change: patch.change, places: patch.places, folder: patch.folder },
+    notes: notes.flatMap((note) => note || []),
+  };
+}

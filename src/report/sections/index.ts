@@ -1,0 +1,104 @@
+// The report, in the order in which a driver engineer needs it.
+import { plural } from "../../case/suggest.js";
+import { describeSymptom, isRight } from "../../oracle/symptom.js";
+import type { OpenSide, Symptom } from "../../oracle/verdict.js";
+import { type Block, code, type Inline, words } from "../document.js";
+import type { Facts } from "../facts.js";
+import type { Redact } from "../privacy.js";
+import { driverOf } from "../system.js";
+import { kernelSection, launchSection, resultSection } from "./case.js";
+import { evidenceSection } from "./evidence.js";
+import { devicesSection, systemSection } from "./machine.js";
+import { triggersSection, workaroundSection } from "./triggers.js";
+
+const SHOWN_OUTPUT_LINES = 24;
+
+export function titleOf({ info, side }: OpenSide, symptom: Symptom, redact: Redact): string {
+  const driver = info ? driverOf(info) : side.device;
+  return `${redact(driver)} ${describeSymptom(symptom)}${info ? ` on ${redact(info.device)}` : ""}`;
+}
+
+export function sectionsOf(facts: Facts): Block[] {
+  return [
+    summary,
+    kernelSection,
+    launchSection,
+    resultSection,
+    reproduceSection,
+    devicesSection,
+    triggersSection,
+    workaroundSection,
+    evidenceSection,
+    systemSection,
+  ].flatMap((section) => section(facts));
+}
+
+function summary({ bug, rate, standalone, devices }: Facts): Block[] {
+  const [first] = bug.trial.differences;
+  const { good } = standalone;
+  const example: Inline = first
+    ? [": ", code(first.name + first.path), ` is ${first.actual}, and should be ${first.expected}`]
+    : "";
+  const otherIsRight = bug.trials && isRight(bug.wrong === "good" ? bug.trials.bad : bug.trials.good);
+  const rightSide: Inline = [
+    "It is right on ",
+    code(good.device),
+    good.options ? [" with ", code(good.options)] : "",
+    ".",
+  ];
+  const { optimized, unoptimized } = devices[0];
+  const alwaysFails = [optimized, unoptimized].every((result) => typeof result !== "string" && result.symptom);
+  const paragraph: Inline = [
+    `With the kernel below, the driver ${describeSymptom(bug.symptom)}`,
+    example,
+    `. It fails in ${rate.failures} of ${plural(rate.runs, "run")}${alwaysFails ? ", and fails whether optimized or not" : ""}. `,
+    otherIsRight ? rightSide : "",
+  ];
+  return [{ paragraph }];
+}
+
+function reproduceSection({ repro, piglitGaps, standalone, redact }: Facts): Block[] {
+  const piglit = piglitGaps.length > 0 ? `. Unlike the others: ${piglitGaps.join("; ")}` : "";
+  const blocks: Block[] = [
+    { heading: "How to reproduce" },
+    { paragraph: words("The attached `repro.zip` holds:") },
+    {
+      list: [
+        words("`repro.c`: plain C99 with the kernel and data inside. It exits 1 on the bug and 0 on a correct driver"),
+        words("`repro.py`: the same for PyOpenCL"),
+        [words("`piglit.cl`: a test for piglit's `cl-program-tester`"), piglit],
+        words("`kernel.cl` and `case.json`: the case, for `clshrink check`"),
+      ],
+    },
+  ];
+  const command = "$ cc repro.c -lOpenCL -o repro && ./repro";
+  if ("reason" in repro) {
+    const state = repro.status === "not run" ? "built, but not run" : "not built";
+    return [
+      ...blocks,
+      { listing: command },
+      { paragraph: [code("repro.c"), ` was ${state}: ${redact(repro.reason)}.`] },
+    ];
+  }
+  const lines = redact(repro.output).trimEnd().split("\n");
+  const shown =
+    lines.length > SHOWN_OUTPUT_LINES ? [...lines.slice(0, SHOWN_OUTPUT_LINES - 2), "...", lines.at(-1)] : lines;
+  const { device, options } = standalone.good;
+  const elsewhere: Inline = [
+    repro.passesElsewhere ? " It passes on " : " It does not pass on ",
+    code(device),
+    options ? [" with ", code(options)] : "",
+    ".",
+  ];
+  return [
+    ...blocks,
+    {
+      paragraph: [
+        code("repro.c"),
+        ` was built and run for this report, and ${repro.status}.`,
+        repro.passesElsewhere === undefined ? "" : elsewhere,
+      ],
+    },
+    { listing: [command, ...shown].join("\n") },
+  ];
+}

@@ -1,0 +1,52 @@
+// The devices that were tried, and the machine.
+import { basename } from "node:path";
+import { plural } from "../../case/suggest.js";
+import { describeSymptom } from "../../oracle/symptom.js";
+import { type Block, code, type Inline, joined } from "../document.js";
+import type { Facts } from "../facts.js";
+import { type Result, UNOPTIMIZED } from "../survey.js";
+import { driverOf } from "../system.js";
+
+const COMPILER_LIBRARY = /llvm|clang/i;
+
+export function devicesSection({ devices, redact }: Facts): Block[] {
+  const cell = (result: Result): Inline => {
+    if (typeof result === "string") return `could not run: ${redact(result.split("\n")[0])}`;
+    const { symptom, excuse, differing } = result;
+    if (!symptom) return excuse ? `cannot run it: ${redact(excuse)}` : "right";
+    if (symptom.kind === "hang" && symptom.limit === "time") return { strong: "does not end in time" };
+    return { strong: symptom.kind === "wrong-values" ? plural(differing, "wrong value") : describeSymptom(symptom) };
+  };
+  const rows = devices.map(({ name, info, optimized, unoptimized }) => [
+    redact(info?.device ?? name),
+    info ? redact(driverOf(info)) : "",
+    cell(optimized),
+    cell(unoptimized),
+  ]);
+  return [{ heading: "On each device" }, { table: [["Device", "Driver", "Optimized", code(UNOPTIMIZED)], ...rows] }];
+}
+
+export function systemSection({ wrong: { info, side }, system, redact }: Facts): Block[] {
+  const names = (texts: readonly string[]) => joined(texts.map((text) => code(redact(text))));
+  const libraries = [...new Set(info?.libraries.map((path) => basename(path)))].sort();
+  const compilers = libraries.filter((name) => COMPILER_LIBRARY.test(name));
+  const isRemote = side.device.toLowerCase().startsWith("ssh:");
+  const here = isRemote ? " (not of the device's machine)" : "";
+  const rows: [string, Inline | false | undefined][] = [
+    [
+      "Device",
+      info && redact(`${info.device} (${info.type}, ${info.addressBits}-bit${info.embedded ? ", embedded" : ""})`),
+    ],
+    ["Platform", info && redact(info.platform)],
+    ["OpenCL version", info && redact(info.version)],
+    ["Driver version", info && redact(info.driverVersion)],
+    ["LLVM", libraries.length > 0 && (compilers.length > 0 ? names(compilers) : "not loaded as a shared library")],
+    [`Operating system${here}`, redact(system.os)],
+    [`Processor${here}`, system.processor],
+    [`Installed ICDs${here}`, system.icds.length > 0 && names(system.icds)],
+    ["Loaded libraries", libraries.length > 0 && names(libraries)],
+    ["clshrink", system.clshrink],
+  ];
+  const known = rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
+  return [{ heading: "System" }, { table: [["Part", "Version"], ...known] }];
+}

@@ -1,0 +1,74 @@
+// What makes the bug vanish. Nothing here names a part of the original, which may be secret.
+import { plural } from "../../case/suggest.js";
+import { type Block, code, type Inline, joined, words } from "../document.js";
+import type { Facts } from "../facts.js";
+import type { Effect } from "../triggers/laboratory.js";
+import type { Trigger } from "../triggers/triggers.js";
+
+const OTHER_EFFECTS: readonly (readonly [Effect, string])[] = [
+  ["stays", "The bug stays after each of these:"],
+  ["changes", "The driver fails in another way after each of these:"],
+  ["not tried", "There was no time for these:"],
+];
+
+function changeOf({ change, setting }: Pick<Trigger, "change" | "setting">): Inline {
+  return setting ? [change, " ", code(setting)] : words(change);
+}
+
+export function triggersSection({ triggers, linesMatch, bug }: Facts): Block[] {
+  if (triggers.length === 0) return [];
+  const having = (effect: Effect) => triggers.filter((trigger) => trigger.effect === effect);
+  const site = ({ name, line }: Trigger["cures"][number][number]): Inline =>
+    linesMatch ? [name ? [code(name), " in "] : "", `line ${line}`] : name ? code(name) : "one place";
+  const rows = having("vanishes").map((trigger) => [
+    changeOf(trigger),
+    joined(
+      trigger.cures.map((cure) => joined(cure.map(site), " and ")),
+      ", or ",
+    ),
+  ]);
+  const judge = bug.expectation?.from === "reference" ? "the reference interpreter" : "the side that is right";
+  const kept = `Each change was made alone, and ${judge} gives the same results after it.`;
+  const vanishing: Block[] =
+    rows.length > 0
+      ? [{ paragraph: `${kept} The bug vanishes after each of these:` }, { table: [["Change", "Where"], ...rows] }]
+      : [{ paragraph: `${kept} None makes the bug vanish.` }];
+  const others = OTHER_EFFECTS.flatMap(([effect, lead]): Block[] =>
+    having(effect).length > 0 ? [{ paragraph: lead }, { list: byVerb(having(effect)) }] : [],
+  );
+  return [{ heading: "What triggers it" }, ...vanishing, ...others];
+}
+
+/** Settings that share a verb share a line. */
+function byVerb(triggers: readonly Pick<Trigger, "change" | "setting">[]): Inline[] {
+  return [...new Set(triggers.map(({ change }) => change))].map((change) => {
+    const settings = triggers.flatMap((one) => (one.change === change && one.setting ? [code(one.setting)] : []));
+    return [words(change), settings.length > 0 ? [" ", joined(settings, " or ")] : ""];
+  });
+}
+
+export function workaroundSection({ workaround, isReduced }: Facts): Block[] {
+  const heading = { heading: "Workaround" };
+  if (!workaround) return [heading, { paragraph: "None was tried on the application's own kernel." }];
+  const { patch, settings, cutShort } = workaround;
+  const kernel = isReduced ? "the application's own kernel, with its own launch," : "the kernel";
+  const list = [
+    ...(patch
+      ? [
+          [
+            words(patch.change),
+            `, in ${plural(patch.places.length, "place")} (`,
+            code("workaround.patch"),
+            ", not in the archive)",
+          ],
+        ]
+      : []),
+    ...byVerb(settings),
+  ];
+  const noPatch = `No edit of the source was found that works${cutShort ? ", in the time allowed" : ""}.`;
+  const working: Block[] = [
+    { paragraph: `After ${list.length > 1 ? "any one of these" : "this"}, ${kernel} gives the right results:` },
+    { list },
+  ];
+  return [heading, ...(list.length > 0 ? working : []), ...(patch ? [] : [{ paragraph: noPatch }])];
+}

@@ -1,0 +1,67 @@
+// The case as a vendor gets it: one file, and nothing about the user.
+import type { Case, Side } from "../case/case.js";
+import { joinOptions, preprocessorOptions, withoutPreprocessorOptions } from "../language/options.js";
+import { print } from "../language/print.js";
+import { entryOf, layoutsOf } from "../oracle/layouts.js";
+import { addOptions } from "../oracle/semantics.js";
+import { replaceComments } from "./comments.js";
+import type { Finding } from "./finding.js";
+import { checksOf, type Harness, type Parameter, printedOf } from "./harness/harness.js";
+import { publicSide, type Redact } from "./privacy.js";
+import { environmentOf } from "./system.js";
+
+export type Standalone = Case & { readonly bad: Side; readonly good: Side };
+
+/** A lone file stays as it was written. With headers, or with a private `-D`, it is preprocessed. */
+export function standaloneOf({ session, wrong, other }: Finding, redact: Redact): Standalone {
+  const { reading } = session;
+  const { kernel, global, local, offset, args, expect } = session.case;
+  const macros = (options = "") =>
+    joinOptions(
+      preprocessorOptions(options).flatMap(({ flag, value }) => (/^-[DU]$/.test(flag) ? [flag + value] : [])),
+    );
+  const allMacros = addOptions(macros(session.case.options), macros(wrong.side.options));
+  const isVerbatim = reading.files.size <= 1 && redact(allMacros) === allMacros;
+  const portable = (options = "") => addOptions(isVerbatim ? macros(options) : "", withoutPreprocessorOptions(options));
+  const sideOf = ({ side }: typeof wrong) => publicSide({ ...side, options: portable(side.options) }, redact);
+  return {
+    source: isVerbatim ? replaceComments(session.case.source, redact) : print(reading.analysis.program),
+    file: "kernel.cl",
+    options: redact(portable(session.case.options)),
+    ...{ kernel, global, local, offset, args, expect },
+    bad: sideOf(wrong),
+    good: sideOf(other),
+  };
+}
+
+export function harnessOf(finding: Finding, standalone: Standalone, title: string, redact: Redact): Harness {
+  const { expectation, symptom, trial } = finding.bug;
+  const { info } = finding.wrong;
+  const launch = { ...standalone, options: addOptions(standalone.options, standalone.bad.options) };
+  return {
+    title,
+    launch,
+    parameters: parametersOf(finding),
+    device: info && { platform: redact(info.platform), device: redact(info.device) },
+    env: publicSide({ device: "", env: environmentOf(finding.wrong) }, redact).env ?? {},
+    symptom,
+    patience: finding.patience,
+    checks: expectation ? checksOf(launch, expectation, trial.outcome) : [],
+    printed: expectation && printedOf(expectation, symptom),
+    signedZeros: expectation?.signedZeros ?? true,
+  };
+}
+
+function parametersOf({ session: { reading } }: Finding): Parameter[] {
+  const declared = entryOf(reading)?.params ?? [];
+  const layouts = layoutsOf(reading);
+  return reading.launch.args.map((_, index) => {
+    const parameter = declared.at(index);
+    return (
+      layouts.find(({ argument }) => argument === index) ?? {
+        name: parameter?.name || `argument${index}`,
+        type: parameter && reading.analysis.typeOf(parameter),
+      }
+    );
+  });
+}

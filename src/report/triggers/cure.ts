@@ -1,0 +1,52 @@
+// Finds the few sites, among many, at which a rewrite makes the bug vanish.
+import type { Effect, Laboratory, Variant } from "./laboratory.js";
+import type { Code, Rewrite, Site } from "./rewrite.js";
+
+type Tester = Pick<Laboratory, "effectOf" | "isValid">;
+
+export interface Attempt {
+  readonly effect: Effect;
+  /** If the bug vanishes, the sites that it takes. */
+  readonly sites: readonly Site[];
+}
+
+export function sitesOf(rewrite: Rewrite, code: Code): Site[] {
+  if (code.functions.length === 0) return [];
+  // Two variables of one declaration may give one edit.
+  const sites = new Map([...rewrite.sites(code)].reverse().map((site) => [JSON.stringify(site.edits), site]));
+  return [...sites.values()].reverse();
+}
+
+export function variantOf(sites: readonly Site[]): Variant {
+  return { edits: sites.flatMap((site) => site.edits) };
+}
+
+/** All the sites at once, since a bug may strike in several places, and then by halves. Earlier sites are preferred. */
+export async function findCure(sites: readonly Site[], tester: Tester): Promise<Attempt> {
+  const valid = await validAmong(sites, tester);
+  const effect = valid.length > 0 ? await tester.effectOf(variantOf(valid)) : "invalid";
+  return { effect, sites: effect === "vanishes" ? await needed(valid, [], tester) : valid };
+}
+
+function halves(sites: readonly Site[]): [Site[], Site[]] {
+  const middle = Math.ceil(sites.length / 2);
+  return [sites.slice(0, middle), sites.slice(middle)];
+}
+
+async function validAmong(sites: readonly Site[], tester: Tester): Promise<readonly Site[]> {
+  if (await tester.isValid(variantOf(sites))) return sites;
+  if (sites.length <= 1) return [];
+  const [first, second] = halves(sites);
+  return [...(await validAmong(first, tester)), ...(await validAmong(second, tester))];
+}
+
+/** The bug vanishes with `sites` and `kept` together. */
+async function needed(sites: readonly Site[], kept: readonly Site[], tester: Tester): Promise<readonly Site[]> {
+  if (sites.length === 1) return sites;
+  const [first, second] = halves(sites);
+  for (const half of [first, second]) {
+    if ((await tester.effectOf(variantOf([...kept, ...half]))) === "vanishes") return needed(half, kept, tester);
+  }
+  const ofFirst = await needed(first, [...kept, ...second], tester);
+  return [...ofFirst, ...(await needed(second, [...kept, ...ofFirst], tester))];
+}

@@ -1,0 +1,154 @@
+// Tries variants of one case: first whether they mean the same, then whether the driver gets them right.
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Launch } from "../../case/case.js";
+import { InputError } from "../../errors.js";
+import type { Analysis } from "../../language/analysis.js";
+import type { FunctionDeclaration } from "../../language/tree.js";
+import { nodesOf } from "../../language/walk.js";
+import { compare } from "../../oracle/compare.js";
+import { entryOf } from "../../oracle/layouts.js";
+import { isRight, shows } from "../../oracle/symptom.js";
+import type { Expectation, Reading } from "../../oracle/verdict.js";
+import { decodeText } from "../../text.js";
+import { choiceOf, type Finding } from "../finding.js";
+import type { Code } from "./rewrite.js";
+import { SourceFile, type TextEdit } from "./source-file.js";
+
+/** What differs from the case. */
+export interface Variant {
+  readonly edits?: readonly TextEdit[];
+  readonly local?: readonly number[];
+  /** In place of the case's and the side's together. */
+  readonly options?: string;
+}
+
+/** `changes`: the driver fails in another way. `invalid`: the variant does not mean the same. */
+export type Effect = "vanishes" | "stays" | "changes" | "invalid" | "not tried";
+
+export class Laboratory {
+  readonly code: Code;
+  private readonly effects = new Map<string, Promise<Effect>>();
+  private readonly readings = new Map<string, Promise<Reading | undefined>>();
+  private readonly deadline: number;
+
+  /** No variant is started after so many seconds. */
+  constructor(
+    readonly finding: Finding,
+    seconds: number,
+  ) {
+    this.deadline = Date.now() + 1000 * seconds;
+    const { reading } = finding.session;
+    const files = [...reading.files].map(([name, text]) => new SourceFile(name, bytesOf(reading.launch, name, text)));
+    const kernel = entryOf(reading);
+    this.code = {
+      analysis: reading.analysis,
+      files: new Map(files.map((file) => [file.name, file])),
+      functions: kernel ? reachableFrom(kernel, reading.analysis) : [],
+    };
+  }
+
+  get isOutOfTime(): boolean {
+    return Date.now() >= this.deadline;
+  }
+
+  /** Whether the variant means the same as the case. Once time is up, it is never run, so nobody need know. */
+  async isValid(variant: Variant): Promise<boolean> {
+    return this.isOutOfTime || (await this.prepare(variant)) !== undefined;
+  }
+
+  effectOf(variant: Variant): Promise<Effect> {
+    return remembered(this.effects, variant, async () => (this.isOutOfTime ? "not tried" : this.run(variant, false)));
+  }
+
+  /** The last word on a cure, from a process that has run nothing else. */
+  async confirm(variant: Variant): Promise<boolean> {
+    return (await this.run(variant, true)) === "vanishes";
+  }
+
+  private async run(variant: Variant, fresh: boolean): Promise<Effect> {
+    const { finding } = this;
+    const reading = await this.prepare(variant);
+    if (!reading) return "invalid";
+    const side = choiceOf(finding.wrong, variant.options === undefined ? undefined : "");
+    for (let run = 0; run < finding.repeats; run++) {
+      const trial = await finding.trial(reading, side, fresh);
+      if (trial.excuse) return "invalid";
+      if (!isRight(trial)) return shows(trial, finding.bug.symptom) ? "stays" : "changes";
+    }
+    return "vanishes";
+  }
+
+  private prepare(variant: Variant): Promise<Reading | undefined> {
+    return remembered(this.readings, variant, async () => {
+      const { edits = [], ...changes } = variant;
+      const reading = this.read({ ...this.edit(edits), ...changes });
+      return reading && (await this.meansTheSame(reading)) ? reading : undefined;
+    });
+  }
+
+  private edit(edits: readonly TextEdit[]): Launch {
+    const { launch, files } = this.finding.session.reading;
+    const headers = new Map(files);
+    for (const [name, file] of this.code.files) {
+      if (edits.some((edit) => edit.file === name))
+        headers.set(name, decodeText(file.edited(edits)).replaceAll("\0", ""));
+    }
+    return { ...launch, source: headers.get(launch.file) ?? launch.source, headers };
+  }
+
+  private read(launch: Launch): Reading | undefined {
+    const { session } = this.finding;
+    const errors = ({ analysis }: Reading) => analysis.problems.filter(({ severity }) => severity !== "unknown").length;
+    try {
+      const reading = session.read(launch);
+      return errors(reading) <= errors(session.reading) ? reading : undefined;
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+
+  /** By the reference's word, or by the other side's where the reference cannot run the case. */
+  private async meansTheSame(reading: Reading): Promise<boolean> {
+    const { finding } = this;
+    const { expectation, evidence } = finding.bug;
+    if (expectation?.from !== "reference") return isRight(await finding.trial(reading, choiceOf(finding.other)));
+    const own = (await finding.session.examine(reading)).expectation;
+    if (!own) return false;
+    const isPartial = evidence.coverage && evidence.coverage.groups < evidence.coverage.of;
+    const { differing, printed } = compare(isPartial ? coveredByBoth(expectation, own) : expectation, own);
+    return differing === 0 && !printed;
+  }
+}
+
+function remembered<Value>(known: Map<string, Value>, variant: Variant, find: () => Value): Value {
+  const key = JSON.stringify(variant);
+  const value = known.get(key) ?? find();
+  known.set(key, value);
+  return value;
+}
+
+function coveredByBoth(expectation: Expectation, other: Expectation): Expectation {
+  const free = other.free.map((mask, buffer) => mask?.map((byte, at) => byte | (expectation.free[buffer]?.[at] ?? 0)));
+  return { ...expectation, free: free.map((mask, buffer) => mask ?? expectation.free[buffer]) };
+}
+
+/** The file as it is saved, unless the case has other text. */
+function bytesOf({ folder }: Launch, name: string, text: string): Uint8Array {
+  const path = folder && resolve(folder, name);
+  const saved = path && existsSync(path) ? readFileSync(path) : undefined;
+  const plain = (content: string) => content.replace(/[\0\r]/g, "");
+  return saved && plain(decodeText(saved)) === plain(text) ? saved : Buffer.from(text);
+}
+
+function reachableFrom(kernel: FunctionDeclaration, analysis: Analysis): FunctionDeclaration[] {
+  const reached = new Set([kernel]);
+  for (const caller of reached) {
+    for (const node of nodesOf(caller)) {
+      const callee = node.kind === "Call" ? analysis.declarationOf(node) : undefined;
+      if (callee?.kind === "Function" && callee.body) reached.add(callee);
+    }
+  }
+  return [...reached];
+}

@@ -1,0 +1,59 @@
+// Changes that need no edit of the source: another local size, and each build option.
+import { requiredGroupSize } from "../../case/signature.js";
+import { joinOptions, splitOptions, withoutPreprocessorOptions } from "../../language/options.js";
+import { addOptions } from "../../oracle/semantics.js";
+import type { Laboratory, Variant } from "./laboratory.js";
+import { usesFloats } from "./rewrites/floats.js";
+
+export interface Setting {
+  /** Such as `Build with`, and what. */
+  readonly verb: string;
+  readonly what: string;
+  readonly variant: Variant;
+}
+
+const OPTIONS = ["-cl-opt-disable", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"];
+const FLOAT_OPTIONS = [
+  "-cl-mad-enable",
+  "-cl-denorms-are-zero",
+  "-cl-fp32-correctly-rounded-divide-sqrt",
+  "-cl-fast-relaxed-math",
+];
+
+export function settingsOf(laboratory: Laboratory): Setting[] {
+  return [...optionSettings(laboratory), ...sizeSettings(laboratory)];
+}
+
+function optionSettings({ finding, code }: Laboratory): Setting[] {
+  const options = addOptions(finding.session.reading.launch.options, finding.wrong.side.options);
+  const words = splitOptions(options);
+  const removals = [...new Set(splitOptions(withoutPreprocessorOptions(options)))].map((word) => ({
+    verb: "Build without",
+    what: word,
+    variant: { options: joinOptions(words.filter((other) => other !== word)) },
+  }));
+  const nameOf = (word: string) => word.split("=")[0];
+  const additions = [...OPTIONS, ...(usesFloats(code) ? FLOAT_OPTIONS : [])]
+    .filter((word) => !words.includes(word))
+    .map((word) => ({
+      verb: "Build with",
+      what: word,
+      variant: { options: joinOptions([...words.filter((other) => nameOf(other) !== nameOf(word)), word]) },
+    }));
+  return [...removals, ...additions];
+}
+
+function sizeSettings({ finding, code }: Laboratory): Setting[] {
+  const [kernel] = code.functions;
+  if (!kernel || requiredGroupSize(kernel, code.analysis)) return [];
+  const { global, local } = finding.session.reading.launch;
+  const [width, ...others] = local ?? global.map(() => 1);
+  const room = (finding.wrong.info?.maxWorkGroupSize ?? Infinity) / others.reduce((a, b) => a * b, 1);
+  return [...new Set([1, width / 2, width * 2])]
+    .filter((size) => size !== local?.[0] && Number.isInteger(size) && size <= room && global[0] % size === 0)
+    .map((size) => ({
+      verb: "Launch with local size",
+      what: [size, ...others].join(" x "),
+      variant: { local: [size, ...others] },
+    }));
+}

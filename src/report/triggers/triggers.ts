@@ -1,0 +1,44 @@
+// Which changes that keep the meaning make the bug vanish.
+import pLimit from "p-limit";
+import type { Place } from "../../language/tree.js";
+import { type Attempt, findCure, sitesOf, variantOf } from "./cure.js";
+import type { Effect, Laboratory } from "./laboratory.js";
+import type { Rewrite, Site } from "./rewrite.js";
+import { REWRITES } from "./rewrites/index.js";
+import { settingsOf } from "./settings.js";
+
+export interface Trigger {
+  /** For a rewrite, its title. For a build option or a local size, the verb that goes before `setting`. */
+  readonly change: string;
+  readonly setting?: string;
+  readonly effect: Effect;
+  /** The ways to make the bug vanish: each has the sites that must change together. */
+  readonly cures: readonly (readonly (Place & { readonly name?: string })[])[];
+}
+
+/** Up to so many sites are each tried alone, which tells an engineer more than one cure does. */
+const FEW_SITES = 4;
+
+export async function findTriggers(laboratory: Laboratory): Promise<Trigger[]> {
+  const { concurrency } = laboratory.finding.schedule.limit;
+  const settings = settingsOf(laboratory).map(({ verb, what, variant }) => async () => {
+    return [{ change: verb, setting: what, effect: await laboratory.effectOf(variant), cures: [] }];
+  });
+  const rewrites = REWRITES.map((rewrite) => () => tryRewrite(rewrite, laboratory));
+  // One after the other, as far as the jobs allow, so that the deadline cuts off the least promising.
+  const found = await pLimit(concurrency).map([...rewrites, ...settings], (task): Promise<Trigger[]> => task());
+  return found.flat().filter(({ effect }) => effect !== "invalid");
+}
+
+async function tryRewrite(rewrite: Rewrite, laboratory: Laboratory): Promise<Trigger[]> {
+  const sites = sitesOf(rewrite, laboratory.code);
+  if (sites.length === 0) return [];
+  const together = await findCure(sites, laboratory);
+  const isWorthMore = together.effect === "vanishes" && together.sites.length === 1 && sites.length <= FEW_SITES;
+  const alone = async (site: Site) => ({ effect: await laboratory.effectOf(variantOf([site])), sites: [site] });
+  const attempts: Attempt[] = isWorthMore ? await Promise.all(sites.map(alone)) : [together];
+  const cures = attempts
+    .filter(({ effect }) => effect === "vanishes")
+    .map((attempt) => attempt.sites.map(({ at, name }) => ({ ...at, name })));
+  return [{ change: rewrite.title, effect: together.effect, cures }];
+}
