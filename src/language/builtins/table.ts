@@ -229,7 +229,7 @@ const COLLECTIVE = [
   since2(generic(spell("work_group_", SCANS), [...WORDS, ...FLOATS], SCALAR, "T(T)")),
   plain("sub_group_all sub_group_any", "int(int)"),
   generic("sub_group_broadcast", NUMBERS, ANY, "T(T, uint)"),
-  generic(spell("sub_group_", SCANS), NUMBERS, SCALAR, "T(T)"),
+  generic(spell("sub_group_", SCANS), [...WORDS, ...FLOATS], SCALAR, "T(T)"),
 ];
 
 /** The lanes of each image type's coordinates. */

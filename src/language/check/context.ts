@@ -50,7 +50,9 @@ export class Context {
   readonly swizzles = new Map<Node, readonly number[]>();
   readonly initialised = new Map<InitList, readonly Initialised[]>();
   readonly typedefs = new Map<Typedef, Written>();
-  /** The values of each enum. Every enum has a type object of its own. */
+  /** Literals by their text, as most recur. */
+readonly numbers = new Map<string, Facts>();
+/** The values of each enum. Every enum has a type object of its own. */
   readonly enums = new Map<Type, readonly Lane[]>();
 
   /** The calls of the program's own functions. */
@@ -70,6 +72,7 @@ export class Context {
   writes = 0;
   /** The place for a problem in a node that has none. */
   place?: Place;
+  private fileScopeNames?: ReadonlySet<string>;
 
   constructor(
     readonly program: Program,
@@ -152,7 +155,8 @@ export class Context {
 
   /** Whether the program declares the name at file scope, perhaps further down. */
   declaresAnywhere(name: string): boolean {
-    return this.program.body.some((item) => "name" in item && item.name === name);
+    this.fileScopeNames ??= new Set(this.program.body.flatMap((item) => ("name" in item ? item.name : [])));
+    return this.fileScopeNames.has(name);
   }
 
   notUnderstood(node: Node & { readonly text: string }): Facts {

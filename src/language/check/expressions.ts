@@ -121,11 +121,15 @@ function derive(c: Context, node: Expression): Facts {
 }
 
 function checkNumber(c: Context, node: NumberLiteral): Facts {
-  const literal = numberValue(node.text, c.dialect);
-  if (!literal) return c.unknown(node, "literal", `the number ${node.text} is not understood`);
-  const type = numeric(literal.element);
-  checkHalf(c, node, type);
-  return { type, value: literal.value, exact: true };
+  let facts = c.numbers.get(node.text);
+  if (!facts) {
+    const literal = numberValue(node.text, c.dialect);
+    if (!literal) return c.unknown(node, "literal", `the number ${node.text} is not understood`);
+    facts = { type: numeric(literal.element), value: literal.value, exact: true };
+    c.numbers.set(node.text, facts);
+  }
+  checkHalf(c, node, facts.type);
+  return facts;
 }
 
 function checkPrefix(c: Context, node: Unary): Facts {

@@ -67,8 +67,8 @@ function nextSlot(levels: Level[]): Slot | undefined {
 }
 
 class Filler {
-  /** Whether a designator has been met, so that a part may be initialised twice. */
-  private jumped = false;
+  /** No value starts at or beyond this offset yet. */
+  private reach = 0;
 
   constructor(
     private readonly c: Context,
@@ -82,7 +82,7 @@ class Filler {
       return this.place(init, slot);
     }
     if (init.items.length === 0) this.c.warn(init, "gnu-empty-initializer", "an initialiser list is empty");
-    if (this.jumped) this.forget(slot);
+    if (slot.offset < this.reach) this.forget(slot);
     const type = this.fillBraced(init, slot);
     this.c.facts.set(init, { type });
     return type;
@@ -109,7 +109,7 @@ class Filler {
       const part = item.kind === "InitList" ? numeric(vector.element) : checkValue(this.c, item).type;
       const type = numeric(vector.element, part.kind === "numeric" ? part.lanes : 1);
       if (item.kind === "InitList") this.fill(item, { type, offset });
-      else this.values.push({ value: item, type, offset });
+      else this.store({ value: item, type, offset });
       offset += type.lanes * SCALARS[vector.element].bytes;
       return part;
     });
@@ -162,7 +162,6 @@ class Filler {
 
   /** Moves to the part that a chain of designators names, and returns the value after them. */
   private designate(chain: Designated, levels: Level[]): Expression | undefined {
-    this.jumped = true;
     levels.length = 1;
     for (let link = chain; ; link = link.value) {
       const slot = this.moveTo(link, levels) ? slotOf(levels[levels.length - 1]) : undefined;
@@ -211,8 +210,13 @@ class Filler {
       else if (length - 1 > type.length)
         this.c.warn(value, "excess-initializers", "a string is too long for its array");
     } else checkConversion(this.c, value, loaded(this.c, value, facts), type);
-    this.values.push({ value, type: completed, offset });
+    this.store({ value, type: completed, offset });
     return completed;
+  }
+
+  private store(part: Initialised): void {
+    this.values.push(part);
+    this.reach = Math.max(this.reach, part.offset + 1);
   }
 
   /** Braces initialise all of their part afresh. */

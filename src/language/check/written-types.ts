@@ -11,7 +11,7 @@ import type {
   Typedef,
   TypeSyntax,
 } from "../tree.js";
-import { type Lane, numeric, type Type } from "../types.js";
+import { type Lane, numeric, sizeOf, type Type } from "../types.js";
 import { type Context, storageIn, type Written } from "./context.js";
 import { integerConstant } from "./expressions.js";
 import { resolveRecord } from "./records.js";
@@ -113,9 +113,11 @@ function resolveArray(c: Context, syntax: ArrayType): Written {
   if (!syntax.length) return { ...element, type: { kind: "array", of, length: 0, unsized: true } };
   const length = integerConstant(c, syntax.length, true);
   if (length === undefined) return { ...element, type: UNKNOWN };
-  if (length < 0 || length >= 2 ** 53) c.error(syntax, "array-length", `an array cannot have ${length} elements`);
-  else if (Number(length) === 0) c.warn(syntax, "zero-length-array", "an array has no elements");
-  return { ...element, type: { kind: "array", of, length: Math.max(0, Number(length)) } };
+  if (length < 0 || Number(length) * sizeOf(of) >= 2 ** Math.min(61, c.dialect.addressBits)) {
+    return unqualified(c.error(syntax, "array-length", `an array cannot have ${length} elements`).type);
+  }
+  if (Number(length) === 0) c.warn(syntax, "zero-length-array", "an array has no elements");
+  return { ...element, type: { kind: "array", of, length: Number(length) } };
 }
 
 /** What a tag already stands for. A definition looks only in the current scope. */

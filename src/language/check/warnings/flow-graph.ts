@@ -239,12 +239,9 @@ class Builder {
       case "Assign":
         if (node.operator) this.value(node.target);
         this.value(node.value);
-        if (!node.operator || node.target.kind === "Name") this.object(node.target);
+        if (!node.operator) this.object(node.target);
         break;
-      case "Update":
-        this.value(node.target);
-        if (node.target.kind === "Name") this.object(node.target);
-        break;
+
       case "Unary":
         if (node.operator === "&") this.object(node.operand);
         else this.value(node.operand);

@@ -1,0 +1,185 @@
+import fc from "fast-check";
+import { describe as group, expect, test } from "vitest";
+import { isBuiltin, isPure } from "../../src/language/builtins/signatures.js";
+import { STANDARD_CONSTANTS } from "../../src/language/builtins/constants.js";
+import { analyse } from "../../src/language/check/analyse.js";
+import { describe } from "../../src/language/check/type-rules.js";
+import { dialectOf } from "../../src/language/dialect.js";
+import { print } from "../../src/language/print.js";
+import { parseProgram } from "../../src/language/read.js";
+import { nodesOf } from "../../src/language/walk.js";
+import { analysed, clangComplaints } from "./clang.js";
+
+const all = (analysis, kind) => nodesOf(analysis.program).filter((node) => node.kind === kind);
+
+/** The analysis of an expression among some variables, and its node. */
+function expression(text, options = "", device = undefined) {
+  const source = `void f(char c, uint u, long l, float x, short3 s, double2 d, local int *p) { int a[2][3]; ${text}; }`;
+  const analysis = analyse(parseProgram(source), dialectOf(options, device));
+  expect(analysis.problems).toEqual([]);
+  return [analysis, all(analysis, "ExpressionStatement")[0].expression];
+}
+
+test.each([
+  ["c + c", "int"],
+  ["u + l", "long"],
+  ["c << l", "int"],
+  ["s << l", "short3"],
+  ["d < 1", "long2"],
+  ["!s", "short3"],
+  ["s.hi", "short2"],
+  ["s ? (short)1 : c", "short3"],
+  ["x * 0.1", "double"],
+  ["a[1]", "int[3]"],
+  ["a + 1", "private int[3] *"],
+  ["p - p", "long"],
+  ['"ab" "\\n"', "char[4]"],
+  ["0x80000000", "uint"],
+  ["2147483648", "long"],
+  ["abs(s)", "ushort3"],
+  ["isnan(d)", "long2"],
+  ["upsample(c, (uchar)1)", "short"],
+  ["shuffle(d, (ulong8)(0))", "double8"],
+  ["vload3(0, p)", "int3"],
+])("%s is a %s", (text, type) => {
+  const [analysis, node] = expression(text);
+  expect(describe(analysis.typeOf(node))).toBe(type);
+});
+
+test("the dialect decides the types of 0.1 and size_t", () => {
+  const [analysis, node] = expression("0.1 + get_global_id(0)", "", { addressBits: 32, extensions: [] });
+  expect([node.left, node.right].map((side) => describe(analysis.typeOf(side)))).toEqual(["float", "uint"]);
+  expect(dialectOf("-w -cl-std=CL3.0 -cl-single-precision-constant")).toEqual({ version: 300, addressBits: 64, doubleLiterals: false });
+});
+
+test.each([
+  ["max(s, (short)1)", "short3, short"],
+  ["min(c, 1)", "int, int"],
+  ["atomic_add(p, u)", "local volatile int *, int"],
+  ['printf("%d %f", c, x)', "constant const char *, int, float"],
+])("%s takes (%s)", (text, params) => {
+  const [analysis, node] = expression(text);
+  expect(analysis.overloadOf(node).params.map(describe).join(", ")).toBe(params);
+});
+
+test("a compound assignment computes in the common type", () => {
+  const [analysis, node] = expression("c += x");
+  expect([analysis.operandTypeOf(node), analysis.typeOf(node)].map(describe)).toEqual(["float", "char"]);
+});
+
+test.each([
+  ["s.zx", [2, 0]],
+  ["s.odd", [1, 3]],
+  ["d.s1010", [1, 0, 1, 0]],
+])("%s selects %j", (text, lanes) => {
+  const [analysis, node] = expression(text);
+  expect(analysis.swizzleOf(node)).toEqual(lanes);
+});
+
+group("constants", () => {
+  test.each([
+    ["1 << 33", 2],
+    ["-1 < 0u", 0],
+    ["-7 / 2", -3],
+    ["(char)200 + '\\377'", -57],
+    ["~0ul", 2n ** 64n - 1n],
+    ["sizeof(a) + vec_step(s)", 28n],
+    ["0x1.8p-1f", 0.75],
+    ["1.0f + 1.0f", undefined],
+    ["u * 0", undefined],
+  ])("%s is %s", (text, value) => {
+    const [analysis, node] = expression(text);
+    expect(analysis.constantOf(node)).toBe(value);
+  });
+
+  test("an overflow is left for the reference to meet", () => {
+    const analysis = analysed("int f(void) { return INT_MAX + 1; }");
+    expect(analysis.constantOf(all(analysis, "Binary")[0])).toBeUndefined();
+  });
+
+  test("integer expressions have clang's values", () => {
+    const leaf = fc.constantFrom("0", "3", "-5", "40u", "0xfffffff0", "7L", "ULONG_MAX", "(char)200", "(ushort)-1", "true");
+    const operator = fc.constantFrom(..."+ - * / % & | ^ >> < == && ||".split(" "));
+    const binary = (side) => fc.tuple(side, operator, side).map((parts) => `(${parts.join(" ")})`);
+    const assertions = fc.sample(binary(binary(leaf)), { seed: 1, numRuns: 300 }).flatMap((text) => {
+      const analysis = analysed(`void f(void) { ${text}; }`);
+      const node = all(analysis, "ExpressionStatement")[0].expression;
+      const value = analysis.constantOf(node);
+      const type = describe(analysis.typeOf(node));
+      if (value === undefined) return [];
+      return `_Static_assert(_Generic(${text}, ${type}: ${text} == (${type})${BigInt.asUintN(64, BigInt(value))}ul), "");`;
+    });
+    expect(assertions.length).toBeGreaterThan(200);
+    expect(clangComplaints([assertions.join("\n")])).toEqual([""]);
+  });
+
+  test("the standard constants have clang's values", () => {
+    const checks = [...STANDARD_CONSTANTS]
+      .filter(([name, { type, value }]) => type.kind === "numeric" && Number.isFinite(Number(value)) && !/all_devices|sub_group/.test(name))
+      .map(([name, { value }]) => `enum { is_${name} = 1 / (${name} == ${value}) };`.replace(/(\d{20,})/, "$1.0"));
+    expect(clangComplaints([`#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n${checks.join("\n")}`], "CL2.0")).toEqual([""]);
+  });
+});
+
+test("records are laid out as clang lays them out", () => {
+  const attribute = fc.constantFrom("", "", "", "__attribute__((packed))", "__attribute__((aligned(8)))");
+  const type = fc.constantFrom("char", "short", "long", "float3", "uchar2", "Wide", "global int *", "struct { char c; int i; }");
+  const field = fc.tuple(type, fc.constantFrom("", "", "[3]"), attribute).filter(([t, array]) => !(t === "Wide" && array));
+  const record = fc.tuple(fc.constantFrom("struct", "union"), attribute, fc.array(field, { minLength: 1, maxLength: 4 }), fc.constantFrom("", "", "2"));
+  const sources = fc.sample(record, { seed: 1, numRuns: 150 }).map(([keyword, outer, fields, pack], n) => {
+    const members = fields.map(([type, array, own], i) => `${type} m${i}${array} ${own};`).join(" ");
+    const source = `typedef int Wide __attribute__((aligned(16)));\n#pragma pack(${pack})\n${keyword} ${outer} R${n} { ${members} };`;
+    const analysis = analysed(source);
+    const { bytes, alignment, fields: laidOut } = analysis.typeOf(all(analysis, "RecordType")[0]);
+    const name = `${keyword} R${n}`;
+    const offsets = laidOut.map((each) => `__builtin_offsetof(${name}, ${each.name}) == ${each.offset}`);
+    return `${source}\n_Static_assert(sizeof(${name}) == ${bytes} && _Alignof(${name}) == ${alignment} && ${offsets.join(" && ")}, "");`;
+  });
+  expect(clangComplaints([sources.join("\n")])).toEqual([""]);
+});
+
+test.each([
+  ["int x[][2] = {1, 2, {3}, 4}", "int[3][2]", "1@0 2@4 3@8 4@16"],
+  ["int x[] = {[2] = 1, 2, [0] = 3}", "int[4]", "1@8 2@12 3@0"],
+  ["struct { char c; struct { int a, b; }; int d; } x = {.b = 1, 2}", "struct", "1@8 2@12"],
+  ["struct { int a[2], b; } x = {.a[1] = 1, 2, .a = {3}}", "struct", "2@8 3@0"],
+  ["struct { union { char c; long l; } u; int i; } x = {1, 2}", "struct", "1@0 2@8"],
+  ["int4 x = {1, (int2)(2, 3), 4}", "int4", "1@0 (int2)(2, 3)@4 4@12"],
+  ['char x[][3] = {"ab", "c"}', "char[2][3]", '"ab"@0 "c"@3'],
+])("%s", (declaration, type, places) => {
+  const analysis = analysed(`void f(void) { ${declaration}; }`);
+  const [variable] = all(analysis, "Variable");
+  expect(analysis.problems).toEqual([]);
+  expect(describe(analysis.typeOf(variable))).toBe(type);
+  expect(analysis.initialisedBy(variable.init).map(({ value, offset }) => `${print(value)}@${offset}`).join(" ")).toBe(places);
+});
+
+test("uses refer to definitions, and to the innermost name", () => {
+  const analysis = analysed(`struct S; int g(struct S *s);
+    int f(int x) { { int x = 1; x++; } goto end; end: return g(0); }
+    struct S { int constructor; }; int g(struct S *s) { return s->constructor; }`);
+  const [outer, inner] = all(analysis, "Variable").filter(({ name }) => name === "x");
+  expect(analysis.problems).toEqual([]);
+  expect([outer, inner].map((variable) => analysis.usesOf(variable).length)).toEqual([0, 1]);
+  expect(analysis.declarationOf(all(analysis, "Call")[0])).toBe(all(analysis, "Function")[2]);
+  expect(analysis.declarationOf(all(analysis, "RecordType")[1])).toBe(all(analysis, "RecordType")[2]);
+  expect(analysis.declarationOf(all(analysis, "Goto")[0])).toBe(all(analysis, "Label")[0]);
+  expect(analysis.declarationOf(all(analysis, "Member")[0])).toBe(all(analysis, "Field")[0]);
+});
+
+test("what a vendor adds is unknown, and causes no error", () => {
+  const { problems } = analysed(`kernel void k(global int *out) {
+    int lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    vendor_t pair = amd_bfe(lane, WAVE_SIZE, __width);
+    out[pair.x] = min(pair.y[0]++, 1);
+  }`);
+  expect(problems.map(({ severity, at }) => `${severity} ${at.line}`)).toEqual(["unknown 3", ...Array(4).fill("unknown 4")]);
+});
+
+test("built-ins with an effect are not pure", () => {
+  const pure = ["sin", "as_uint", "convert_int4_sat_rte", "vload4", "read_imagef", "get_global_id"];
+  const impure = ["sincos", "vstore_half", "printf", "barrier", "atomic_inc", "write_imagei", "work_group_all"];
+  expect([...pure, ...impure].filter(isPure)).toEqual(pure);
+  expect([...impure, "constructor", "as_bool"].filter(isBuiltin)).toEqual(impure);
+});
