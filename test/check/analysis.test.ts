@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { describe as group, expect, test } from "vitest";
-import { isBuiltin, isPure } from "../../src/language/builtins/signatures.js";
+import { expect, describe as group, test } from "vitest";
 import { STANDARD_CONSTANTS } from "../../src/language/builtins/constants.js";
+import { isBuiltin, isPure } from "../../src/language/builtins/signatures.js";
 import { analyse } from "../../src/language/check/analyse.js";
 import { describe } from "../../src/language/check/type-rules.js";
 import { dialectOf } from "../../src/language/dialect.js";
@@ -49,12 +49,16 @@ test.each([
 test("the dialect decides the types of 0.1 and size_t", () => {
   const [analysis, node] = expression("0.1 + get_global_id(0)", "", { addressBits: 32, extensions: [] });
   expect([node.left, node.right].map((side) => describe(analysis.typeOf(side)))).toEqual(["float", "uint"]);
-  expect(dialectOf("-w -cl-std=CL3.0 -cl-single-precision-constant")).toEqual({ version: 300, addressBits: 64, doubleLiterals: false });
+  expect(dialectOf("-w -cl-std=CL3.0 -cl-single-precision-constant")).toEqual({
+    version: 300,
+    addressBits: 64,
+    doubleLiterals: false,
+  });
 });
 
 test.each([
   ["max(s, (short)1)", "short3, short"],
-  ["min(c, 1)", "int, int"],
+  ["mul24(c, 1)", "int, int"],
   ["atomic_add(p, u)", "local volatile int *, int"],
   ['printf("%d %f", c, x)', "constant const char *, int, float"],
 ])("%s takes (%s)", (text, params) => {
@@ -98,7 +102,18 @@ group("constants", () => {
   });
 
   test("integer expressions have clang's values", () => {
-    const leaf = fc.constantFrom("0", "3", "-5", "40u", "0xfffffff0", "7L", "ULONG_MAX", "(char)200", "(ushort)-1", "true");
+    const leaf = fc.constantFrom(
+      "0",
+      "3",
+      "-5",
+      "40u",
+      "0xfffffff0",
+      "7L",
+      "ULONG_MAX",
+      "(char)200",
+      "(ushort)-1",
+      "true",
+    );
     const operator = fc.constantFrom(..."+ - * / % & | ^ >> < == && ||".split(" "));
     const binary = (side) => fc.tuple(side, operator, side).map((parts) => `(${parts.join(" ")})`);
     const assertions = fc.sample(binary(binary(leaf)), { seed: 1, numRuns: 300 }).flatMap((text) => {
@@ -115,17 +130,38 @@ group("constants", () => {
 
   test("the standard constants have clang's values", () => {
     const checks = [...STANDARD_CONSTANTS]
-      .filter(([name, { type, value }]) => type.kind === "numeric" && Number.isFinite(Number(value)) && !/all_devices|sub_group/.test(name))
+      .filter(
+        ([name, { type, value }]) =>
+          type.kind === "numeric" && Number.isFinite(Number(value)) && !/all_devices|sub_group/.test(name),
+      )
       .map(([name, { value }]) => `enum { is_${name} = 1 / (${name} == ${value}) };`.replace(/(\d{20,})/, "$1.0"));
-    expect(clangComplaints([`#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n${checks.join("\n")}`], "CL2.0")).toEqual([""]);
+    expect(clangComplaints([`#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n${checks.join("\n")}`], "CL2.0")).toEqual([
+      "",
+    ]);
   });
 });
 
 test("records are laid out as clang lays them out", () => {
   const attribute = fc.constantFrom("", "", "", "__attribute__((packed))", "__attribute__((aligned(8)))");
-  const type = fc.constantFrom("char", "short", "long", "float3", "uchar2", "Wide", "global int *", "struct { char c; int i; }");
-  const field = fc.tuple(type, fc.constantFrom("", "", "[3]"), attribute).filter(([t, array]) => !(t === "Wide" && array));
-  const record = fc.tuple(fc.constantFrom("struct", "union"), attribute, fc.array(field, { minLength: 1, maxLength: 4 }), fc.constantFrom("", "", "2"));
+  const type = fc.constantFrom(
+    "char",
+    "short",
+    "long",
+    "float3",
+    "uchar2",
+    "Wide",
+    "global int *",
+    "struct { char c; int i; }",
+  );
+  const field = fc
+    .tuple(type, fc.constantFrom("", "", "[3]"), attribute)
+    .filter(([t, array]) => !(t === "Wide" && array));
+  const record = fc.tuple(
+    fc.constantFrom("struct", "union"),
+    attribute,
+    fc.array(field, { minLength: 1, maxLength: 4 }),
+    fc.constantFrom("", "", "2"),
+  );
   const sources = fc.sample(record, { seed: 1, numRuns: 150 }).map(([keyword, outer, fields, pack], n) => {
     const members = fields.map(([type, array, own], i) => `${type} m${i}${array} ${own};`).join(" ");
     const source = `typedef int Wide __attribute__((aligned(16)));\n#pragma pack(${pack})\n${keyword} ${outer} R${n} { ${members} };`;
@@ -151,7 +187,12 @@ test.each([
   const [variable] = all(analysis, "Variable");
   expect(analysis.problems).toEqual([]);
   expect(describe(analysis.typeOf(variable))).toBe(type);
-  expect(analysis.initialisedBy(variable.init).map(({ value, offset }) => `${print(value)}@${offset}`).join(" ")).toBe(places);
+  expect(
+    analysis
+      .initialisedBy(variable.init)
+      .map(({ value, offset }) => `${print(value)}@${offset}`)
+      .join(" "),
+  ).toBe(places);
 });
 
 test("uses refer to definitions, and to the innermost name", () => {
@@ -174,7 +215,10 @@ test("what a vendor adds is unknown, and causes no error", () => {
     vendor_t pair = amd_bfe(lane, WAVE_SIZE, __width);
     out[pair.x] = min(pair.y[0]++, 1);
   }`);
-  expect(problems.map(({ severity, at }) => `${severity} ${at.line}`)).toEqual(["unknown 3", ...Array(4).fill("unknown 4")]);
+  expect(problems.map(({ severity, at }) => `${severity} ${at.line}`)).toEqual([
+    "unknown 3",
+    ...Array(4).fill("unknown 4"),
+  ]);
 });
 
 test("built-ins with an effect are not pure", () => {

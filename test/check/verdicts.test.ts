@@ -35,7 +35,10 @@ describe.each([
   });
 
   test("clang objects to the same ones", () => {
-    const complaints = clangComplaints(cases.map(({ source }) => source), standard);
+    const complaints = clangComplaints(
+      cases.map(({ source }) => source),
+      standard,
+    );
     expect(cases.filter(({ clangObjects }, i) => clangObjects !== Boolean(complaints[i]))).toEqual([]);
   }, 120_000);
 });

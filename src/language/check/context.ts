@@ -51,8 +51,8 @@ export class Context {
   readonly initialised = new Map<InitList, readonly Initialised[]>();
   readonly typedefs = new Map<Typedef, Written>();
   /** Literals by their text, as most recur. */
-readonly numbers = new Map<string, Facts>();
-/** The values of each enum. Every enum has a type object of its own. */
+  readonly numbers = new Map<string, Facts>();
+  /** The values of each enum. Every enum has a type object of its own. */
   readonly enums = new Map<Type, readonly Lane[]>();
 
   /** The calls of the program's own functions. */

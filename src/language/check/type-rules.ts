@@ -139,7 +139,8 @@ export function describe(type: Type): string {
       return `${space} ${isConst ? "const " : ""}${volatile ? "volatile " : ""}${describe(type.to)} *`;
     }
     case "array":
-      return `${describe(type.of)}[${type.unsized ? "" : type.length}]`;
+      // The outer length comes before the inner ones.
+      return describe(type.of).replace(/(\[\d*\])*$/, `[${type.unsized ? "" : type.length}]$&`);
     case "record":
       return `${type.keyword} ${type.definition?.tag ?? ""}`.trim();
     case "handle":
