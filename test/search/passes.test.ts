@@ -1,0 +1,133 @@
+import { describe, expect, test } from "vitest";
+import { applyEffects } from "../../src/reduce/edits/apply.js";
+import { renaming } from "../../src/reduce/passes/rename.js";
+import { ints, resultsOf, studyOf } from "./study.js";
+
+const squeeze = (text) => text.replace(/\s+/g, "");
+
+/** `[declarations, body]`, or just a body, around the kernel `k(global int *o)`. */
+function sourceOf(parts) {
+  const [body, declarations = ""] = [parts].flat().reverse();
+  return `${declarations} kernel void k(global int *o) { ${body} }`;
+}
+
+function launchOf(source, more) {
+  return { source, file: "k.cl", kernel: "k", options: "", global: [1], local: [1], args: [ints(3, 4, 5, 6)], ...more };
+}
+
+const PAIR = "typedef struct { int a; int b; } P;";
+
+test.each([
+  ["statements", "int x = o[1] * 2; o[2] = x; o[0] = 1;", "o[0] = 1;"],
+  ["statements", ["int f(int a) { return a; }", "o[1] = f(2); o[0] = 1;"], "o[0] = 1;"],
+  ["statements", "if (o[0]) goto in; if (o[1]) { in: o[2] = 1; } o[0] = 1;", "o[0] = 1;"],
+  ["single statements", "int x = 2; o[2] = x; o[0] = 1;", "int x = 2; o[0] = 1;"],
+  ["unused code", "int x = 2; x++; int y = 1; o[0] = 1;", "o[0] = 1;"],
+  ["unexecuted", "if (o[0] > 9) o[1] = 1; else o[1] = 2;", "o[1] = 2;"],
+  ["unwrap", "for (int i = 0; i < 2; i++) { o[i] = 1; if (o[3]) break; }", "int i = 0; o[i] = 1;"],
+  ["unwrap", "switch (o[0]) { case 3: o[1] = 1; break; }", "o[1] = 1;"],
+  ["loops", "while (o[0] > 1) o[0]--;", "if (o[0] > 1) o[0]--;"],
+  ["loops", "for (int i = 0; i < 2; i++) ++*o;", "++*o; ++*o;"],
+  ["observed values", "o[0] = o[1] * o[2] - 21;", "o[0] = -1;"],
+  ["observed values", "o[0] = o[1] + o[0] / 8.0f;", "o[0] = o[1] + 0.375f;"],
+  ["plain values", "int a[3] = {o[1], 2, 3}; o[0] = a[0];", "int a[3] = {o[1]}; o[0] = a[0];"],
+  ["operands", "o[0] = min(o[1], o[2]);", "o[0] = o[2];"],
+  [
+    "inline functions",
+    ["int twice(int a) { return a + a; }", "int x = o[1]; o[0] = twice(x) * 3;"],
+    "int x = o[1]; o[0] = (x + x) * 3;",
+  ],
+  [
+    "inline functions",
+    ["int f(int a) { int x = a; x++; return x; }", "int x = o[1]; o[0] = f(x);"],
+    "int x = o[1]; int x2 = x; x2++; o[0] = x2;",
+  ],
+  ["inline variables", "int x = o[1] + 1; o[0] = x * 2;", "o[0] = (o[1] + 1) * 2;"],
+  ["inline variables", "int x; x = o[1]; x++; o[0] = x;", "int x = o[1]; x++; o[0] = x;"],
+  ["reuse variables", "int x = o[1]; int y = o[2]; o[0] = x * y;", "int x = o[1]; o[0] = x * x;"],
+  [
+    "signatures",
+    ["void f(global int *p, int a) { *p = 1; }", "f(o, o[1]);"],
+    ["void f(global int *p) { *p = 1; }", "f(o);"],
+  ],
+  ["signatures", ["int f(global int *p) { return ++*p; }", "f(o);"], ["void f(global int *p) { ++*p; }", "f(o);"]],
+  ["records", [PAIR, "P p = {1, 2}; o[0] = p.b;"], ["typedef struct { int b; } P;", "P p = {2}; o[0] = p.b;"]],
+  ["records", [PAIR, "P p = {1, 2}; o[0] = p.a + p.b;"], "int a = 1; int b = 2; o[0] = a + b;"],
+  ["records", ["struct S { int a; };", "struct S s = {1}, *p = &s; o[0] = p->a;"], "int s = 1, *p = &s; o[0] = *p;"],
+  ["indirection", "int a[2] = {7, 8}; o[0] = a[o[0] & 1];", "int a = 7; o[0] = a;"],
+  [
+    "indirection",
+    ["int f(int *p) { return *p; }", "int x = 1; o[0] = f(&x);"],
+    ["int f(int p) { return p; }", "int x = 1; o[0] = f(x);"],
+  ],
+  ["vectors", "int2 v = (int2)(o[1], 2); o[0] = v.y;", "int v = o[1]; o[0] = v;"],
+  ["type names", ["typedef uint word;", "word x = 1; o[0] = x;"], "uint x = 1; o[0] = x;"],
+  ["type names", ["enum E { A = 4, B };", "enum E e = B; o[0] = e;"], "int e = 5; o[0] = e;"],
+  ["qualifiers", "const int x = 1; const int *p = &x; o[0] = *p;", "int x = 1; int *p = &x; o[0] = *p;"],
+  ["single qualifiers", "local int x; x = 1; o[0] = x;", "int x; x = 1; o[0] = x;"],
+  ["spelling", "o[1] = o[1] * 2;", "o[1] *= 2;"],
+  ["numbers", "o[0] = 123456;", "o[0] = 2;"],
+  ["plain types", "ushort x = o[1]; o[0] = x;", "int x = o[1]; o[0] = x;"],
+  ["join declarations", "int x = 1; int y = 2; o[0] = x + y;", "int x = 1, y = 2; o[0] = x + y;"],
+  ["tokens", 'asm("a" : "=r"(o)); o[0] = 1;', "asm(); o[0] = 1;"],
+])("%s: %j", async (pass, before, after) => {
+  const results = await resultsOf(pass, await studyOf(launchOf(sourceOf(before))));
+  expect(results.map(({ source }) => squeeze(source))).toContain(squeeze(sourceOf(after)));
+});
+
+describe("arguments follow the source", () => {
+  test("a dropped parameter takes its argument along, and aliases are renumbered", async () => {
+    const source = "kernel void k(global int *unused, global int *a, global int *b) { *a = *b; }";
+    const args = [ints(1), ints(2, 3), { kind: "alias", of: 1, offset: 0, bytes: 8 }];
+    const [result] = await resultsOf("signatures", await studyOf(launchOf(source, { args })));
+    expect(result.args).toEqual([ints(2, 3), { kind: "alias", of: 0, offset: 0, bytes: 8 }]);
+  });
+
+  test("a dropped field leaves the data too", async () => {
+    const source = `${PAIR} kernel void k(global P *p) { p[0].b = p[1].b; }`;
+    const [result] = await resultsOf("records", await studyOf(launchOf(source)));
+    expect(result.args).toEqual([ints(4, 6)]);
+  });
+
+  test("a buffer that is only read becomes the value that was read", async () => {
+    const source = "kernel void k(global int *o, global int *in) { *o = in[2]; }";
+    const [result] = await resultsOf(
+      "indirection",
+      await studyOf(launchOf(source, { args: [ints(0), ints(7, 8, 9)] })),
+    );
+    expect(result.args[1]).toEqual({ ...ints(9), kind: "scalar" });
+  });
+
+  test("buffers are cut to what is used", async () => {
+    const [result] = await resultsOf("buffer sizes", await studyOf(launchOf(sourceOf("o[0] = o[1];"))));
+    expect(result.args).toEqual([ints(3, 4)]);
+  });
+
+  test("the group that went wrong runs alone, on its own data", async () => {
+    const launch = launchOf(sourceOf("o[get_global_id(0)]++;"), {
+      global: [6],
+      local: [2],
+      args: [ints(1, 2, 3, 4, 5, 6)],
+    });
+    const results = await resultsOf("launch", await studyOf(launch, { argument: 0, byte: 20 }));
+    expect(results[0]).toMatchObject({ global: [2], args: [ints(5, 6)] });
+    expect(results[1]).toMatchObject({ global: [2], offset: [4] });
+  });
+});
+
+test("what the user asks to keep stays, with all that it needs", async () => {
+  const study = await studyOf(launchOf(sourceOf("int x = o[1] + 1;\n// clshrink: keep\no[2] = x * 2;\no[0] = 1;")));
+  const results = await Promise.all(
+    ["statements", "operands", "inline variables"].map((pass) => resultsOf(pass, study)),
+  );
+  expect(results.flat().length).toBeGreaterThan(1);
+  for (const { source } of results.flat()) expect(source).toMatch(/int x = .*o\[2\] = x \* 2;/s);
+});
+
+test("renaming leaves none of the author's names", async () => {
+  const secret = "struct secret1 { int secret2; }; int secret3(struct secret1 secret4) { return secret4.secret2; }";
+  const study = await studyOf(
+    launchOf(sourceOf([secret, "struct secret1 secret5 = {.secret2 = 1}; *o = secret3(secret5);"])),
+  );
+  expect(applyEffects(study, [renaming(study)]).specimen.launch.source).not.toContain("secret");
+});

@@ -1,0 +1,42 @@
+import { analyse } from "../../src/language/check/analyse.js";
+import { dialectOf } from "../../src/language/dialect.js";
+import { print } from "../../src/language/print.js";
+import { readProgram } from "../../src/language/read.js";
+import { applyEffects } from "../../src/reduce/edits/apply.js";
+import { candidateOf } from "../../src/reduce/edits/candidate.js";
+import { editsOf } from "../../src/reduce/edits/offers.js";
+import { renumbered } from "../../src/reduce/edits/rewrite.js";
+import { Study } from "../../src/reduce/edits/study.js";
+import { schedule } from "../../src/reduce/passes/schedule.js";
+import { examine } from "../../src/reference/examine.js";
+
+export const dialect = dialectOf("");
+export const PASSES = schedule(true).flat();
+
+async function trace({ program, launch }, watch, groups) {
+  const only = groups && { first: groups, only: true };
+  return examine({ program, dialect, launch, maxSteps: 200_000, once: true, groups: only, trace: { watch } }).trace;
+}
+
+export async function studyOfCandidate(candidate) {
+  const examiner = { trace, test: async () => ({ kind: "no-bug" }) };
+  const { specimen, tree, wrong } = candidate;
+  return new Study(candidate, analyse(tree, dialect), examiner, await trace(specimen, wrong));
+}
+
+export function studyOf(launch, wrong) {
+  const program = renumbered(readProgram(launch).program);
+  const candidate = candidateOf({ launch: { ...launch, source: print(program) }, program }, program);
+  return studyOfCandidate({ ...candidate, wrong });
+}
+
+/** The launches that a pass's edits give, each applied alone. */
+export async function resultsOf(passName, study) {
+  const pass = PASSES.find(({ name }) => name === passName);
+  const edits = await editsOf(pass, study);
+  return edits.flatMap((edit) => applyEffects(study, [edit])?.specimen.launch ?? []);
+}
+
+export function ints(...values) {
+  return { kind: "buffer", type: "int", data: new Uint8Array(Int32Array.from(values).buffer) };
+}
