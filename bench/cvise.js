@@ -1,0 +1,45 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { quote } from "shlex";
+import { splitOptions } from "../dist/language/options.js";
+import { countTokens } from "../dist/language/tokens.js";
+import { measure } from "./measure.js";
+
+const PASS_GROUP = "opencl-120";
+
+export function cviseName() {
+  const [version] = /\d[\d.]*/.exec(execFileSync("cvise", ["--version"], { encoding: "utf8" }));
+  return `C-Vise ${version} (${PASS_GROUP})`;
+}
+
+/** Reduces the preprocessed source, with the judge as the test, until it ends or `limit` seconds have passed. */
+export async function measureCvise(casePath, folder, { judge, jobs, limit }) {
+  const { source, options = "" } = JSON.parse(readFileSync(casePath, "utf8"));
+  const flags = splitOptions(options).filter((word) => /^-[DI]/.test(word));
+  const preprocess = ["-x", "cl", "-cl-std=CL1.2", "-cl-no-stdinc", "-E", "-P", ...flags, source];
+  const [kernel, test, log, temporary] = ["kernel.cl", "test.sh", "runs.log", "tmp"].map((name) => join(folder, name));
+  mkdirSync(temporary, { recursive: true });
+  writeFileSync(kernel, execFileSync("clang", preprocess, { cwd: dirname(casePath) }));
+  writeFileSync(test, `#!/bin/sh\nexec ${quote(judge)} ${quote(casePath)} kernel.cl\n`, { mode: 0o755 });
+
+  const history = [];
+  const onSample = (seconds) => {
+    const tokens = countTokens(readFileSync(kernel, "utf8"));
+    // The file is empty for a moment while it is rewritten.
+    if (tokens > 0 && !(tokens >= history.at(-1)?.tokens)) history.push({ seconds, tokens });
+  };
+  const env = { JUDGE_LOG: log, TMPDIR: temporary };
+  const args = ["--n", `${jobs}`, "--pass-group", PASS_GROUP, test, "kernel.cl"];
+  const run = await measure("cvise", args, { cwd: folder, env, limit, onSample });
+  if (!run.stopped && run.status !== 0) throw new Error(`C-Vise exited with ${run.status}\n${run.stderr}${run.stdout}`);
+  const tokensAfter = history.at(-1).tokens;
+  const driverRuns = readFileSync(log, "utf8").match(/^(?!oclgrind)./gm).length;
+  return {
+    ...run,
+    kernel,
+    tokensAfter,
+    driverRuns,
+    history: [...history, { seconds: run.seconds, tokens: tokensAfter }],
+  };
+}
