@@ -110,3 +110,19 @@ test("a failure on a full disk is tried again, and in the end is an error", asyn
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toMatch(/disk that holds .* is full/);
 });
+
+test("a new worker that gets another device is an error", async () => {
+  const device = await open("pocl", 2);
+  vi.stubEnv("POCL_DEVICES", "basic");
+  const runs = [1, 2].map(() => device.run(answer, { buildOnly: true }).catch((error) => error));
+  const error = await runs[1];
+  vi.unstubAllEnvs();
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toMatch(/but a new worker got basic/);
+});
+
+test("printf without end is stopped at the limit", async () => {
+  const device = await open("oclgrind");
+  const outcome = await device.run(launchOf('for (;;) printf("%1000000d", 1);'));
+  expect(outcome).toMatchObject({ status: "timeout", stage: "run", limit: "memory" });
+});
