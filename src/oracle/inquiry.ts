@@ -9,7 +9,7 @@ import { firstLimits } from "./limits.js";
 import { type Effort, measureRate } from "./rate.js";
 import type { Semantics } from "./semantics.js";
 import type { Bench } from "./sides.js";
-import { matches, shows, trialOf } from "./symptom.js";
+import { clearest, matches, shows, trialOf } from "./symptom.js";
 import type { CheckOptions, Expectation, Rate, Reading, Trial, Verdict } from "./verdict.js";
 
 /** The two sides, each with what the source means to it. */
@@ -179,13 +179,17 @@ class Inquiry {
   /** Makes the reference cover what the sides differ in. Where it cannot, one side stands in for it. */
   private async settleExpectation(bad: Outcome, good: Outcome): Promise<void> {
     const { hearing, court } = this;
+    // A difference sets off the runs under other legal choices, which the reference may not be able to finish.
+    for (const outcome of [bad, good])
+      if (outcome.status === "ok") await hearing.compare(outcome, true, this.options.signal);
+    this.stopAtFault();
     if (hearing.expectation && !hearing.partial) return;
     if (hearing.expectation && (bad.status !== "ok" || good.status !== "ok")) return this.widen();
     const trusted = [good, bad].find((outcome) => outcome.status === "ok");
     if (!trusted || court.good.isReference || court.bad.isReference) return;
     const standIn = court.semantics.expectLike(this.reading, trusted);
     const dispute = bad.status === "ok" ? compare(standIn, bad, true) : undefined;
-    const wrong = dispute?.differences.at(-1);
+    const wrong = dispute && clearest(dispute.differences);
     if (hearing.expectation) {
       if (wrong) await hearing.cover(wrong, MOST_STEPS, this.options.signal);
       else if (dispute?.printed) await this.widen();
@@ -231,7 +235,7 @@ class Inquiry {
     if (bench.isReference || first.excuse || isSlow) return [first, rate];
     const fails = async () => {
       const outcome = await this.run(bench);
-      const isNews = !found && outcome.status === "ok" && this.hearing.partial && !this.standIn;
+      const isNews = !found && outcome.status === "ok" && !this.standIn;
       if (isNews) await this.settleExpectation(outcome, other.outcome);
       const trial = await this.try(bench, outcome);
       if (!found && this.counts(trial, other)) found = trial;

@@ -74,7 +74,7 @@ export class Semantics {
   expect(reading: Reading, defined: Defined): Expectation {
     const { free, alternatives } = defined;
     const expectation = this.expectLike(reading, defined);
-    const text = isPartial(defined) ? "free" : expectation.text;
+    const text = defined.stdoutFree ? "free" : expectation.text;
     return { ...expectation, from: "reference", free, alternatives, text, tolerance: this.terms.tolerance ?? 0 };
   }
 

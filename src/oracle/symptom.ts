@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { DeviceInfo, Outcome, Stage } from "../device/device.js";
 import { SCALARS } from "../language/types.js";
 import { excuseFor, gistOf } from "./refusal.js";
-import type { Comparison, Reading, Symptom, Trial } from "./verdict.js";
+import type { Comparison, Difference, Reading, Symptom, Trial } from "./verdict.js";
 
 const NOT_COMPARED: Comparison = { differences: [], differing: 0, identical: false };
 const DURING: Record<Stage, string> = { build: "while building the kernel", run: "while running the kernel" };
@@ -45,6 +45,11 @@ export function matches(outcome: Outcome, match?: RegExp | string): boolean {
   if (match === undefined) return true;
   if (outcome.status === "refused") return `${outcome.error}\n${outcome.log}`.search(match) >= 0;
   return outcome.status === "crash" && `${outcome.signal}\n${outcome.log}`.search(match) >= 0;
+}
+
+/** The difference to follow: the first plain one, else the first. */
+export function clearest(differences: readonly Difference[]): Difference | undefined {
+  return differences.find(({ plain }) => plain) ?? differences.at(0);
 }
 
 export function isRight({ outcome, symptom }: Trial): boolean {

@@ -205,7 +205,7 @@ class Run {
       driverRuns,
       passes,
       history: origin.history,
-      symptom,
+      symptom: proof?.symptom ?? symptom,
       differences: (proof ?? dossier).differences,
       evidence,
       rate: origin.rate,

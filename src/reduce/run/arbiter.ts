@@ -1,5 +1,5 @@
 import type { Case } from "../../case/case.js";
-import type { Difference, Evidence, Rate } from "../../oracle/verdict.js";
+import type { Difference, Evidence, Rate, Symptom } from "../../oracle/verdict.js";
 import type { Profile, Suspect } from "./guard.js";
 import type { Strictness } from "./strictness.js";
 
@@ -10,7 +10,8 @@ export interface Sighting {
 
 export interface Proof extends Sighting {
   readonly rate: Rate;
-  /** Absent where no more is known than the guard found. */
+  /** Both are absent with the user's own test. */
+  readonly symptom?: Symptom;
   readonly evidence?: Evidence;
 }
 

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "../../language/tokens.js";
 import { isFlaky } from "../../oracle/rate.js";
+import { clearest } from "../../oracle/symptom.js";
 import type { Reduction } from "../result.js";
 import { type ShrinkOptions, shrink } from "../shrink.js";
 import type { Examiner, Specimen } from "../specimen.js";
@@ -153,7 +154,7 @@ export class Course {
       this.trail.push(specimen);
       this.announce();
     };
-    const wrong = examiner.dossierOf(this.best).differences.at(0);
+    const wrong = clearest(examiner.dossierOf(this.best).differences);
     try {
       const onTest = (pass: string) => this.ledger.noteTest(pass);
       this.ledger.addPasses((await shrink(this.best, watched, { ...options, wrong, signal, onBest, onTest })).passes);

@@ -1,4 +1,5 @@
 import type { Case } from "../../case/case.js";
+import { clearest } from "../../oracle/symptom.js";
 import type { Trace } from "../../reference/examination.js";
 import type { Answer, Examiner, Specimen } from "../specimen.js";
 import type { Arbiter, Sighting } from "./arbiter.js";
@@ -41,8 +42,8 @@ export class GuardedExaminer implements Examiner {
     if ("why" in suspect) return suspect;
     const key = digestLaunch(specimen.launch);
     const sighting = this.banned.has(key) ? null : await this.sight(key, suspect, signal);
-    const first = sighting?.differences.at(0);
-    const wrong = first && { argument: first.argument, byte: first.byte };
+    const first = sighting && clearest(sighting.differences);
+    const wrong = first ? { argument: first.argument, byte: first.byte } : undefined;
     const profile = sighting && (await this.guard.approve(suspect, wrong, signal));
     if (!sighting || !profile) return { kind: "no-bug" };
     this.dossiers.set(key, { ...sighting, profile, case: this.arbiter.caseOf(suspect, sighting.differences) });

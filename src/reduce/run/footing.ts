@@ -8,6 +8,7 @@ import { Semantics } from "../../oracle/semantics.js";
 import { openSession, readChecked } from "../../oracle/session.js";
 import type { Bench } from "../../oracle/sides.js";
 import { describeFault, evidenceOf } from "../../oracle/summary.js";
+import { clearest } from "../../oracle/symptom.js";
 import type { CheckResult, Difference, Reading, Symptom } from "../../oracle/verdict.js";
 import { Reference } from "../../reference/reference.js";
 import type { Predicate, ReduceOptions } from "../result.js";
@@ -77,7 +78,10 @@ export async function standOnSides(c: Case, options: ReduceOptions, tell: (messa
       const original = { launch: reading.launch, reading, hearing };
       const { symptom, trial } = check;
       const { semantics } = session.court;
-      return { check, quarry: { semantics, original, arbiter, symptom, wrong: trial.differences.at(0), complaint } };
+      return {
+        check,
+        quarry: { semantics, original, arbiter, symptom, wrong: clearest(trial.differences), complaint },
+      };
     },
   };
 }

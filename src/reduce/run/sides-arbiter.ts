@@ -8,7 +8,7 @@ import { askClang } from "../../oracle/opinions.js";
 import { isFlaky } from "../../oracle/rate.js";
 import type { OpenSession } from "../../oracle/session.js";
 import type { Bench } from "../../oracle/sides.js";
-import { isRight, shows, trialOf } from "../../oracle/symptom.js";
+import { clearest, isRight, shows, trialOf } from "../../oracle/symptom.js";
 import type { CheckResult, Comparison, Difference, Opinion, Reading, Symptom, Trial } from "../../oracle/verdict.js";
 import { type Arbiter, type Proof, type Sighting, Upset } from "./arbiter.js";
 import { geometryOf, type Profile, type Suspect } from "./guard.js";
@@ -114,7 +114,8 @@ export class SidesArbiter implements Arbiter {
       return this.distrustGood() || undefined;
     }
     if (await this.isNewToClang(opinions, signal)) return undefined;
-    return { differences: bad.differences, rate: check.rate, evidence: { ...check.evidence, opinions } };
+    const symptom = bad.symptom?.kind === this.symptom.kind ? bad.symptom : this.symptom;
+    return { symptom, differences: bad.differences, rate: check.rate, evidence: { ...check.evidence, opinions } };
   }
 
   fails(suspect: Suspect, fresh: boolean, signal?: AbortSignal): Promise<boolean> {
@@ -200,7 +201,7 @@ export class SidesArbiter implements Arbiter {
     const good = this.hasGood && hearing.examination.status !== "fault" ? await this.goodOutcome(query) : undefined;
     if (good?.status !== "ok") return own;
     const dispute = compare(this.session.court.semantics.expectLike(hearing.reading, good), output, true);
-    const wrong = dispute.differences.at(-1);
+    const wrong = clearest(dispute.differences);
     if (own && wrong) await hearing.cover(wrong, 4 * FIRST_STEPS, signal);
     if (own && wrong && hearing.covers(wrong)) return hearing.compare(output, true, signal);
     return this.vouched ? own : dispute;
