@@ -156,9 +156,9 @@ it("gives every node a place and an object of its own", () => {
 });
 
 it("takes long lists, and trees as deep as the limit", () => {
-  const program = parseProgram(`int t[] = {${"1, ".repeat(150_000)}}; int a = 1${" + 1".repeat(990)};
-    void f() { switch (a) { ${"case 1: ".repeat(5000)} ${"if (a) b; else ".repeat(490)}; } ${"{".repeat(990)}${"}".repeat(990)} }`);
-  expect(nodesOf(parseProgram(print(program))).length).toBe(nodesOf(program).length);
+  const program = parseProgram(`int t[] = {${"1, ".repeat(130_000)}}; int a = 1${" + 1".repeat(990)};
+    void f() { switch (a) { ${"case 1: ".repeat(5000)} ${"if (a) b; else ".repeat(490)}; } ${"{".repeat(490)}${"}".repeat(490)} }`);
+  expect(nodesOf(parseProgram(print(structuredClone(program)))).length).toBe(nodesOf(program).length);
 });
 
 it("carries a statement with too long a chain of operators as text", () => {

@@ -129,6 +129,17 @@ it("reads or refuses any row of tokens", () => {
   fc.assert(fc.property(source, expectReadOrRefused), { ...RUNS, numRuns: 5000 });
 });
 
+it.each([
+  ["name", "a", 20_000_000],
+  ["number", "1", 20_000_000],
+  ["space", " ", 20_000_000],
+  ["unclosed string", '"\\', 200_000],
+  ["row of semicolons", ";", 200_000],
+])("takes a very long %s", (_, text, count) => {
+  const source = `int a; ${text.repeat(count)}`;
+  expect(splitTokens(print(parseProgram(source)))[1].text).toBe("a");
+});
+
 it("loses no name from a damaged kernel", () => {
   const path = new URL("../../examples/struct-by-value/kernel.cl", import.meta.url);
   const tokens = splitTokens(print(parseProgram(readFileSync(path, "utf8")))).map((token) => token.text);

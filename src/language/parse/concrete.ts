@@ -86,9 +86,8 @@ class Copier {
   }
 }
 
-/** A body with no braces becomes a block round its statement. */
+/** A list is an array within a node, and a body with no braces gets a block round it. */
 function levelsOf(type: string, field: string | null): number {
-  return (field === "body" || field === "consequence") && type.endsWith("_statement") && type !== "compound_statement"
-    ? 2
-    : 1;
+  const isBody = field === "consequence" || (field === "body" && type.endsWith("_statement"));
+  return isBody || type === "compound_statement" || type === "initializer_list" ? 2 : 1;
 }

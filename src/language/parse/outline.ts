@@ -75,7 +75,7 @@ export class Outline {
   *topLevel(): Generator<Span> {
     for (let start = 0, end = 0; start < this.tokens.length; start = end) {
       end = this.tokens[start].kind === "pragma" ? start + 1 : this.itemEnd(start);
-      yield { start, end };
+      if (this.text(start) !== ";") yield { start, end };
     }
   }
 

@@ -1,5 +1,6 @@
 // C cannot be parsed without knowing which names are types. This pass follows declarations and scopes, and gives each
 // token the word that the grammar is to see: `x` for a variable, `int` for a type's name, `int4` for a vector type's.
+import { enforce } from "../limits.js";
 import type { Token } from "../preprocess/lexer.js";
 import { numericNamed } from "../types.js";
 import { isQualifier, isTypeWord, KEYWORDS } from "./keywords.js";
@@ -50,6 +51,7 @@ export function collapse(words: string[], start: number, end: number, word: stri
 
 class Speller {
   readonly words: string[];
+  private loopEnds: number[] = [];
   private readonly bindings = new Map<string, { readonly word: string; readonly scopeEnd: number }[]>();
 
   constructor(private readonly outline: Outline) {
@@ -87,11 +89,19 @@ class Speller {
       this.scan(open + 1, close, level);
       level.expectsName = false;
     } else if (words[open - 1] === "for") {
-      this.scan(open + 1, close, { holds: "statements", scopeEnd: outline.statementEnd(close + 1) });
+      this.scan(open + 1, close, { holds: "statements", scopeEnd: this.enterLoop(close + 1) });
     } else {
       const body = outline.afterAttributes(close + 1);
       this.scan(open + 1, close, { holds: "items", scopeEnd: words[body] === "{" ? outline.after(body) : close });
     }
+  }
+
+  /** Gives the end of a `for` loop's body. Loops nest without brackets too, and finding each end takes time. */
+  private enterLoop(body: number): number {
+    const end = this.outline.statementEnd(body);
+    this.loopEnds = [...this.loopEnds.filter((outer) => outer > body), end];
+    enforce("nesting", this.loopEnds.length, this.outline.tokens[body - 1].at);
+    return end;
   }
 
   private name(index: number, level: Level): number {

@@ -10,7 +10,6 @@ export function topLevel(source: Source, node: Concrete): TopLevel[] {
   return guarded(source, node, () => {
     if (node.type === "declaration") return declaration(source, node);
     if (node.type === "pragma") return [pragma(source, node)];
-    if (source.word(node) === ";") return [];
     if (node.type !== "function_definition") throw new Unsupported();
     return [{ ...functionHead(source, node), body: body(source, requiredAt(node, "body")) }];
   });

@@ -16,13 +16,13 @@ const TRIGRAPHS = new Map([..."=/'()!<>-"].map((character, i) => [`??${character
 const DIGRAPHS = new Map(Object.entries({ "<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##" }));
 const SPLICE = /\\[ \t]*\n/;
 const KEEP = /^\/[/*]+\s*clshrink\s*:\s*keep\b/i;
-const BLANK = /(?:[^\S\n]|[\0\cZ])+/y;
+const BLANK = /[ \t\v\f\0\cZ\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]+/y;
 const PATTERNS = {
-  name: /(?:[\w$]|[^\0-\x7f\s])+/y,
-  number: /\.?\d(?:[eEpP][+-]|[\w.])*/y,
+  name: /[\w$\u00a1-\u167f\u1681-\u1fff\u2060-\u2fff\u3001-\ufefe\uff00-\uffff]+/y,
+  number: /\.?\d[\w.]*(?:(?<=[eEpP])[+-][\w.]*)*/y,
   string: /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y,
-  char: /'(?:\\.|[^'\\\n])+'/y,
-  symbol: /\.\.\.|%:%:|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||##|<[:%]|[:%]>|%:|[-+*/%&|^<>=!]=|["'].*|[\s\S]/y,
+  char: /'(?!')[^'\\\n]*(?:\\.[^'\\\n]*)*'/y,
+  symbol: /\.\.\.|%:%:|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||##|<[:%]|[:%]>|%:|[-+*/%&|^<>=!]=|["'][^\n]*|[\s\S]/y,
 } as const;
 
 /** Reads a file line by line. A line runs on through splices and comments. */
@@ -61,7 +61,7 @@ export class Lexer {
 
   private readLine(): Token[] {
     const tokens: Token[] = [];
-    let space = `\n${this.match(BLANK).replace(/[^ \t]/g, "")}`;
+    let space = `\n${this.match(BLANK).replace(/[^ \t]+/g, "")}`;
     let keepsThis = false;
     while (this.position < this.text.length && this.text[this.position] !== "\n") {
       const comment = this.comment();

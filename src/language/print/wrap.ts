@@ -1,7 +1,7 @@
 export const WIDTH = 100;
 const CONTINUATION = "    ";
 /** Literals (never broken), brackets, and the spaces after a comma or an operator. */
-const LANDMARK = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[([{]|[)\]}]|[-,;|&+*/%^?:=<>] /g;
+const LANDMARK = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|[([{]|[)\]}]|[-,;|&+*/%^?:=<>] /g;
 const BEST_BROKEN_AFTER = [",;", "|&?:", "+-", "*/%^=<>"];
 
 interface Break {
