@@ -17,7 +17,10 @@ describe("reads and prints", () => {
       "unsigned a; long unsigned int b; signed char c; short int d; signed e;",
       "uint a; ulong b; char c; short d; int e;",
     ],
-    ["int f(); kernel void k(void) {} int g(int, float *);", "int f(void); kernel void k() {} int g(int, float *);"],
+    [
+      "int f(); kernel void k(); kernel void k(void) {} int g(int, float *);",
+      "int f(void); kernel void k(void); kernel void k() {} int g(int, float *);",
+    ],
     ["int a = 1, *b, c[2][3], (*d)[4], *e[5], *const *f;"],
     ["int (*f(void))[3];"],
     ["struct { int x, y; } a, b;", "struct a_tag { int x; int y; } a, b;"],

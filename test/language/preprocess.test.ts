@@ -105,6 +105,13 @@ describe("a driver's macros", () => {
     expectText(source, "300 INT_MAX sin", { predefined });
   });
 
+  it("lets a kernel define a constant that its driver lacks", () => {
+    const source = "#ifndef M_PI\n#define M_PI 3.14f\n#endif\nM_PI";
+    expectText(source, "3.14f", { predefined: {} });
+    expectText(source, "M_PI", { predefined: { M_PI: "3.141592653589793" } });
+    expectText(source, "M_PI");
+  });
+
   it("follows the options by default", () => {
     const options = "-cl-std=CL2.0 -cl-fast-relaxed-math";
     expectText("__OPENCL_C_VERSION__ __FAST_RELAXED_MATH__", "200 1", { options });
@@ -133,6 +140,16 @@ describe("includes", () => {
     const files = { "sub/new.h": "#pragma once\nonce", "first.h": "first" };
     const source = '#define S(x) #x\n#include S(sub/new.h)\n#include "sub\\new.h"\n#include "sub/../sub/new.h"\nlast';
     expectText(source, "first once last", { files, options: "-include first.h" });
+  });
+
+  it("takes #include_next", () => {
+    const files = { "a/x.h": "one\n#include_next <x.h>", "b/x.h": "two" };
+    expectText("#include <x.h>", "one two", { files, options: "-Ia -Ib" });
+  });
+
+  it("reads the caller's text in place of a header's", () => {
+    const input = { source: '#include "a.h"', file: "k.cl", folder: folderWith({ "a.h": "old" }), options: "" };
+    expect(readProgram({ ...input, headers: new Map([["a.h", "new"]]) }).text).toBe("new\n");
   });
 
   it("gives each node its file and line", () => {

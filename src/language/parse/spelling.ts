@@ -4,7 +4,7 @@ import { enforce } from "../limits.js";
 import type { Token } from "../preprocess/lexer.js";
 import { numericNamed } from "../types.js";
 import { isQualifier, isTypeWord, KEYWORDS } from "./keywords.js";
-import { isTagKeyword, type Outline } from "./outline.js";
+import { isTagKeyword, type Outline, type Span } from "./outline.js";
 
 export const WORDS = {
   name: "x",
@@ -51,7 +51,7 @@ export function collapse(words: string[], start: number, end: number, word: stri
 
 class Speller {
   readonly words: string[];
-  private loopEnds: number[] = [];
+  private loopBodies: Span[] = [];
   private readonly bindings = new Map<string, { readonly word: string; readonly scopeEnd: number }[]>();
 
   constructor(private readonly outline: Outline) {
@@ -89,7 +89,7 @@ class Speller {
       this.scan(open + 1, close, level);
       level.expectsName = false;
     } else if (words[open - 1] === "for") {
-      this.scan(open + 1, close, { holds: "statements", scopeEnd: this.enterLoop(close + 1) });
+      this.scan(open + 1, close, { holds: "statements", scopeEnd: this.enterLoop(open - 1, close + 1) });
     } else {
       const body = outline.afterAttributes(close + 1);
       this.scan(open + 1, close, { holds: "items", scopeEnd: words[body] === "{" ? outline.after(body) : close });
@@ -97,10 +97,11 @@ class Speller {
   }
 
   /** Gives the end of a `for` loop's body. Loops nest without brackets too, and finding each end takes time. */
-  private enterLoop(body: number): number {
-    const end = this.outline.statementEnd(body);
-    this.loopEnds = [...this.loopEnds.filter((outer) => outer > body), end];
-    enforce("nesting", this.loopEnds.length, this.outline.tokens[body - 1].at);
+  private enterLoop(loop: number, start: number): number {
+    const outer = this.loopBodies.filter((body) => body.end > loop);
+    const end = outer.find((body) => body.start === loop)?.end ?? this.outline.statementEnd(start);
+    this.loopBodies = [...outer, { start, end }];
+    enforce("nesting", this.loopBodies.length, this.outline.tokens[loop].at);
     return end;
   }
 

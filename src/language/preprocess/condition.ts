@@ -1,7 +1,9 @@
 // The arithmetic of #if, in 64 bits (C99 6.10.1).
 import { enforce, errorAt } from "../limits.js";
+import { charValue, numberValue } from "../literals.js";
 import { BINARY_LEVEL, LEVEL } from "../operators.js";
 import type { BinaryOperator, Place } from "../tree.js";
+import { SCALARS } from "../types.js";
 import type { Token } from "./lexer.js";
 import { closingParenthesis } from "./macro.js";
 
@@ -15,7 +17,6 @@ export interface Questions {
   hasInclude(operand: readonly Token[]): boolean;
 }
 
-const ESCAPES = new Map(Object.entries({ a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 }));
 const OPERATIONS: Readonly<Record<BinaryOperator, (a: bigint, b: bigint) => bigint | boolean>> = {
   ",": (_, b) => b,
   "||": (a, b) => a !== 0n || b !== 0n,
@@ -53,20 +54,11 @@ function apply(operator: BinaryOperator, left: Integer, right: Integer): Integer
   return integer(result, isUnsigned && typeof result === "bigint");
 }
 
-function numberValue(text: string): Integer | undefined {
-  const [, digits, suffix] = /^(0x[\da-f]{1,64}|0b[01]{1,64}|0[0-7]{0,64}|[1-9]\d{0,64})([ul]*)$/i.exec(text) ?? [];
-  if (!digits) return undefined;
-  const value = BigInt(digits.replace(/^0(?=\d)/, "0o"));
-  return integer(value, /u/i.test(suffix) || value >= 2n ** 63n);
-}
-
-function characterValue(text: string): Integer {
-  const [, hex, octal, escaped = ""] = /^'\\(?:x([\da-f]{1,8})|([0-7]{1,3})|(.))/i.exec(text) ?? [];
-  const digits = hex ?? octal;
-  const code = digits
-    ? Number.parseInt(digits, hex ? 16 : 8)
-    : (ESCAPES.get(escaped) ?? text.charCodeAt(escaped ? 2 : 1));
-  return integer(BigInt.asIntN(8, BigInt(code)));
+function literalValue({ kind, text }: Token): Integer | undefined {
+  if (kind === "char") return integer(BigInt(charValue(text)));
+  const literal = kind === "number" ? numberValue(text, { doubleLiterals: true }) : undefined;
+  if (!literal || SCALARS[literal.element].class === "float") return undefined;
+  return integer(BigInt(literal.value), /u/i.test(text) || literal.value >= 2n ** 63n);
 }
 
 /** `isLive` is false in an operand that is not evaluated, where dividing by zero does no harm. */
@@ -132,7 +124,7 @@ class Evaluator {
       return integer(token.text === "+" ? value : token.text === "-" ? -value : ~value, isUnsigned);
     }
     if (token?.kind === "name") return integer(this.question());
-    const literal = token?.kind === "char" ? characterValue(token.text) : token && numberValue(token.text);
+    const literal = token && literalValue(token);
     if (!literal) throw this.unexpected();
     this.index++;
     return literal;

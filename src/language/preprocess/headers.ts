@@ -8,6 +8,8 @@ import { joinTokens, type Token } from "./lexer.js";
 export interface HeaderName {
   readonly name: string;
   readonly isQuoted: boolean;
+  /** For `#include_next`, which passes over the folders up to the includer's own. */
+  readonly isNext?: boolean;
 }
 
 /** From `"name"` or `<name>`, in which a backslash is no escape. */
@@ -29,7 +31,8 @@ export class Headers {
 
   find(header: HeaderName, includer: string): string | undefined {
     const paths = this.foldersFor(header, includer).map((folder) => this.pathOf(folder, header.name));
-    const path = paths.find((candidate) => statOf(candidate)?.isFile());
+    const first = header.isNext ? paths.lastIndexOf(this.pathOf(includer)) + 1 : 0;
+    const path = paths.slice(first).find((candidate) => statOf(candidate)?.isFile());
     return path && relative(this.folder, path).replaceAll(sep, "/");
   }
 

@@ -34,6 +34,10 @@ export function defaultMacros(options: string): Map<string, string> {
     words.map((word) => /^-cl-std=CL(\d)\.(\d)$/i.exec(word)).findLast(Boolean) ?? [];
   const version = `${major}${minor}0`;
   const macros = new Map(DEFAULT_FLAGS.map((name) => [name, "1"]));
+  macros.set("NULL", "0");
+  for (const [name, { type, value }] of STANDARD_CONSTANTS) {
+    if (type.kind === "numeric" && type.element === "double") macros.set(name, String(value));
+  }
   macros.set("__OPENCL_VERSION__", version).set("__OPENCL_C_VERSION__", version);
   for (const known of ["1_0", "1_1", "1_2", "2_0", "3_0"]) macros.set(`CL_VERSION_${known}`, `${known[0]}${known[2]}0`);
   if (major === "3") macros.set("__opencl_c_fp64", "1").set("__opencl_c_int64", "1").set("__opencl_c_images", "1");
@@ -76,7 +80,8 @@ export class MacroTable {
   inCondition(name: string): Macro | undefined {
     if (this.own.has(name) || COMPUTED.has(name)) return this.own.get(name);
     this.consulted.add(name);
-    const constant = isMacroConstant(name) ? String(STANDARD_CONSTANTS.get(name)?.value ?? 0) : undefined;
+    const constant =
+      isMacroConstant(name) && !isOptional(name) ? String(STANDARD_CONSTANTS.get(name)?.value) : undefined;
     return objectMacro(name, constant ?? this.predefined.get(name));
   }
 
@@ -94,6 +99,12 @@ export class MacroTable {
 /** `true` and `memory_order_relaxed` are constants too, but no macros. */
 function isMacroConstant(name: string): boolean {
   return name === "NULL" || (STANDARD_CONSTANTS.has(name) && /^[A-Z]/.test(name));
+}
+
+/** Some drivers lack these, and kernels define them where they are missing. */
+function isOptional(name: string): boolean {
+  const type = STANDARD_CONSTANTS.get(name)?.type;
+  return name === "NULL" || (type?.kind === "numeric" && (type.element === "double" || type.element === "half"));
 }
 
 function objectMacro(name: string, value: string | undefined): Macro | undefined {

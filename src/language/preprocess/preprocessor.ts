@@ -18,6 +18,8 @@ export interface SourceInput {
   /** Texts that stand in for the files of these names. */
   readonly headers?: ReadonlyMap<string, string>;
   readonly options: string;
+  /** Texts that stand in for included files, by their names in a Place. */
+  readonly headers?: ReadonlyMap<string, string>;
 }
 
 interface OpenFile {
@@ -139,7 +141,7 @@ class Preprocessor {
     else if (name === "pragma") return this.pragma(operand, at, space);
     else if (name === "define") this.macros.define(parseMacro(operand, at));
     else if (name === "undef") this.macros.undefine(nameIn(name, operand, at));
-    else if (name === "include") this.enter(this.headers.require(this.header(operand, at), at), at);
+    else if (name === "include" || name === "include_next") this.include(operand, at, name === "include_next");
     else if (name === "line" || kind === "number") this.renumber(kind === "number" ? line.slice(1) : operand, at);
     else if (name === "error") throw errorAt(at, `#error ${joinTokens(operand)}\nCheck the -D build options.`);
     else throw errorAt(at, `#${name} is not a directive of OpenCL C. Correct its spelling, or remove the line.`);
@@ -173,6 +175,10 @@ class Preprocessor {
       isDefined: (name) => this.macros.isDefined(name),
       hasInclude: (tokens) => this.headers.find(this.header(tokens, at), at.file) !== undefined,
     });
+  }
+
+  private include(operand: readonly Token[], at: Place, isNext: boolean): void {
+    this.enter(this.headers.require({ ...this.header(operand, at), isNext }, at), at);
   }
 
   private header(operand: readonly Token[], at: Place): HeaderName {

@@ -86,8 +86,8 @@ function initialiserText({ init }: Variable): string {
   return init ? ` = ${itemText(init)}` : "";
 }
 
-function signatureText({ attributes, specifiers, result, name, params }: FunctionDeclaration): string {
-  const list = params.map(declarationText).join(", ") || (specifiers.includes("kernel") ? "" : "void");
+function signatureText({ attributes, specifiers, result, name, params, body }: FunctionDeclaration): string {
+  const list = params.map(declarationText).join(", ") || (body && specifiers.includes("kernel") ? "" : "void");
   const signature = spaced(...specifiers, typeText(result, `${name}(${list})`));
   return attributes.length > 0 ? `${attributeText(attributes)}\n${signature}` : signature;
 }
