@@ -18,8 +18,6 @@ export interface SourceInput {
   /** Texts that stand in for the files of these names. */
   readonly headers?: ReadonlyMap<string, string>;
   readonly options: string;
-  /** Texts that stand in for included files, by their names in a Place. */
-  readonly headers?: ReadonlyMap<string, string>;
 }
 
 interface OpenFile {
