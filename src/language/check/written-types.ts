@@ -4,6 +4,7 @@ import type {
   ArrayType,
   Attribute,
   EnumType,
+  Name,
   NamedType,
   PointerType,
   Qualifier,
@@ -78,7 +79,7 @@ function qualify(c: Context, syntax: TypeSyntax, written: Written, qualifier: Qu
   }
 }
 
-function resolveName(c: Context, syntax: NamedType): Written {
+function resolveName(c: Context, syntax: NamedType | Name): Written {
   const { name } = syntax;
   const entity = c.scope.find(name);
   if (entity?.declaration.kind === "Typedef") {
@@ -200,6 +201,7 @@ export function readAttributes(c: Context, attributes: readonly Attribute[]): At
     if (name === "packed" || name === "overloadable") effects[name] = true;
     else if (name === "vector_size" || name === "mode") effects.resized = true;
     else if (name === "ext_vector_type") [effects.lanes] = numbers();
+    else if (name === "vec_type_hint") checkTypeHint(c, attribute);
     else if (name === "aligned") {
       const [alignment = LARGEST_ALIGNMENT] = numbers();
       if (Number.isInteger(Math.log2(alignment))) effects.alignment = Math.max(alignment, effects.alignment ?? 1);
@@ -210,4 +212,10 @@ export function readAttributes(c: Context, attributes: readonly Attribute[]): At
     }
   }
   return effects;
+}
+
+function checkTypeHint(c: Context, attribute: Attribute): void {
+  const hint = attribute.args.at(0);
+  if (hint?.kind === "Name") resolveName(c, hint);
+  else if (hint?.kind !== "OpaqueExpression") c.error(attribute, "attribute", "vec_type_hint takes a type");
 }
