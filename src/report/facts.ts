@@ -9,7 +9,7 @@ import type { Trigger } from "./triggers/triggers.js";
 import type { Workaround } from "./triggers/workaround.js";
 import type { Verification } from "./verify.js";
 
-/** All that was found out. Text from a driver or from the machine goes through `redact` before it is shown. */
+/** All that was found out. Logs and messages go through `redact` before they are shown. */
 export interface Facts {
   readonly standalone: Standalone;
   readonly harness: Harness;

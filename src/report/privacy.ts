@@ -4,13 +4,13 @@ import { basename } from "node:path";
 import type { Side } from "../case/case.js";
 
 /** Names that tell nothing, and that are common words in paths and logs. */
-const ANONYMOUS = /^(?:root|user|admin|localhost|.?.?)$/i;
+const ANONYMOUS = /^(?:root|user|admin|localhost|.?)$/i;
 const REMOTE = /^ssh:\/\/([^/]*)\//i;
 const HOME_OF_ANYONE = /(?<![\w.-])(?:\/home|\/Users|[A-Z]:[\\/]+Users)[\\/]+[^\\/\s:;"']+/gi;
 
 export type Redact = (text: string) => string;
 
-/** For text that is not ours: logs, paths, the names of devices, the values of variables. */
+/** For text that is not ours: logs, paths and the values of variables. */
 export function redactor(sides: readonly Side[]): Redact {
   const { USER, LOGNAME, USERNAME } = process.env;
   const remotes = sides.flatMap((side) => REMOTE.exec(side.device)?.[1].split(/[@,]|:\d+/) ?? []);
@@ -27,14 +27,19 @@ function identifies(name: string | undefined): name is string {
 
 function wholeWords(words: readonly string[]): RegExp {
   const choices = words.map((word) => word.replace(/[^\w]/g, "\\$&")).join("|") || "(?!)";
-  return new RegExp(`(?<![a-z\\d])(?:${choices})(?![a-z\\d])`, "gi");
+  return new RegExp(`(?<![A-Za-z\\d])(?:${choices})(?![A-Za-z\\d])`, "g");
+}
+
+/** Only paths are redacted, since a user called `opt` must not break `-cl-opt-disable`. */
+export function publicOptions(options: string, redact: Redact): string {
+  return options.replace(/\S*[\\/]\S*/g, redact);
 }
 
 /** A side as the reader of the report would write it, on their own machine. */
 export function publicSide({ device, options, env }: Side, redact: Redact): Side {
   return {
-    device: redact(device.replace(REMOTE, "")),
-    ...(options && { options: redact(options) }),
+    device: device.replace(REMOTE, ""),
+    ...(options && { options: publicOptions(options, redact) }),
     ...(env && { env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, redact(value)])) }),
   };
 }

@@ -120,7 +120,7 @@ async function investigate(finding: Finding, options: Settled, step: Step) {
   const { session, bug, wrong, other } = finding;
   const redact = redactor([wrong.side, other.side]);
   const standalone = standaloneOf(finding, redact);
-  const harness = harnessOf(finding, standalone, titleOf(wrong, bug.symptom, redact), redact);
+  const harness = harnessOf(finding, standalone, titleOf(wrong, bug.symptom), redact);
   const piglit = piglitTest(harness);
   const source = reproC(harness);
   const reproducers = new Map([

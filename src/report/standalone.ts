@@ -7,7 +7,7 @@ import { addOptions } from "../oracle/semantics.js";
 import { replaceComments } from "./comments.js";
 import type { Finding } from "./finding.js";
 import { checksOf, type Harness, type Parameter, printedOf } from "./harness/harness.js";
-import { publicSide, type Redact } from "./privacy.js";
+import { publicOptions, publicSide, type Redact } from "./privacy.js";
 import { environmentOf } from "./system.js";
 
 export type Standalone = Case & { readonly bad: Side; readonly good: Side };
@@ -27,7 +27,7 @@ export function standaloneOf({ session, wrong, other }: Finding, redact: Redact)
   return {
     source: isVerbatim ? replaceComments(session.case.source, redact) : print(reading.analysis.program),
     file: "kernel.cl",
-    options: redact(portable(session.case.options)),
+    options: publicOptions(portable(session.case.options), redact),
     ...{ kernel, global, local, offset, args, expect },
     bad: sideOf(wrong),
     good: sideOf(other),
@@ -42,7 +42,7 @@ export function harnessOf(finding: Finding, standalone: Standalone, title: strin
     title,
     launch,
     parameters: parametersOf(finding),
-    device: info && { platform: redact(info.platform), device: redact(info.device) },
+    device: info && { platform: info.platform, device: info.device },
     env: publicSide({ device: "", env: environmentOf(finding.wrong) }, redact).env ?? {},
     symptom,
     patience: finding.patience,

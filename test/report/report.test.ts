@@ -77,12 +77,13 @@ kernel void k(global int *out) {
   out[1] = item.stock * item.price;
 }
 `;
-  let original, output, result, archive;
+  const [original, output] = [scratchFolder(), scratchFolder()];
+  let result = {};
 
   beforeAll(async () => {
     onlyDevices("rusticl", "pocl");
     vi.stubEnv("UNRELATED", "hunter2");
-    original = folderWith({ "kernel.cl": main, [HEADER]: header, "case.json": launch });
+    folderWith({ "kernel.cl": main, [HEADER]: header, "case.json": launch }, original);
     const lines = [
       { file: HEADER, line: 4 },
       { file: "kernel.cl", line: 5 },
@@ -92,9 +93,8 @@ kernel void k(global int *out) {
       { seconds: 2, tokens: 60 },
     ];
     const origin = { casePath: join(original, "case.json"), lines, history };
-    output = folderWith({ "kernel.cl": reduced, "case.json": launch, [ORIGIN_FILE]: origin });
+    folderWith({ "kernel.cl": reduced, "case.json": launch, [ORIGIN_FILE]: origin }, output);
     result = await report(await loadCase(join(output, "case.json")), { output, oclgrind: false });
-    archive = unzipSync(readFileSync(join(output, "repro.zip")));
   });
 
   test("says what a vendor asks", () => {
@@ -111,6 +111,7 @@ kernel void k(global int *out) {
   });
 
   test("has an archive with nothing private and nothing of the original", () => {
+    const archive = unzipSync(readFileSync(join(output, "repro.zip")));
     expect(Object.keys(archive).sort()).toEqual([
       "case.json",
       "kernel.cl",

@@ -4,7 +4,6 @@ import { describeSymptom, isRight } from "../../oracle/symptom.js";
 import type { OpenSide, Symptom } from "../../oracle/verdict.js";
 import { type Block, code, type Inline, words } from "../document.js";
 import type { Facts } from "../facts.js";
-import type { Redact } from "../privacy.js";
 import { driverOf } from "../system.js";
 import { kernelSection, launchSection, resultSection } from "./case.js";
 import { evidenceSection } from "./evidence.js";
@@ -13,9 +12,9 @@ import { triggersSection, workaroundSection } from "./triggers.js";
 
 const SHOWN_OUTPUT_LINES = 24;
 
-export function titleOf({ info, side }: OpenSide, symptom: Symptom, redact: Redact): string {
+export function titleOf({ info, side }: OpenSide, symptom: Symptom): string {
   const driver = info ? driverOf(info) : side.device;
-  return `${redact(driver)} ${describeSymptom(symptom)}${info ? ` on ${redact(info.device)}` : ""}`;
+  return `${driver} ${describeSymptom(symptom)}${info ? ` on ${info.device}` : ""}`;
 }
 
 export function sectionsOf(facts: Facts): Block[] {

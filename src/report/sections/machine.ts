@@ -18,8 +18,8 @@ export function devicesSection({ devices, redact }: Facts): Block[] {
     return { strong: symptom.kind === "wrong-values" ? plural(differing, "wrong value") : describeSymptom(symptom) };
   };
   const rows = devices.map(({ name, info, optimized, unoptimized }) => [
-    redact(info?.device ?? name),
-    info ? redact(driverOf(info)) : "",
+    info?.device ?? name,
+    info ? driverOf(info) : "",
     cell(optimized),
     cell(unoptimized),
   ]);
@@ -27,19 +27,16 @@ export function devicesSection({ devices, redact }: Facts): Block[] {
 }
 
 export function systemSection({ wrong: { info, side }, system, redact }: Facts): Block[] {
-  const names = (texts: readonly string[]) => joined(texts.map((text) => code(redact(text))));
+  const names = (texts: readonly string[]) => joined(texts.map(code));
   const libraries = [...new Set(info?.libraries.map((path) => basename(path)))].sort();
   const compilers = libraries.filter((name) => COMPILER_LIBRARY.test(name));
   const isRemote = side.device.toLowerCase().startsWith("ssh:");
   const here = isRemote ? " (not of the device's machine)" : "";
   const rows: [string, Inline | false | undefined][] = [
-    [
-      "Device",
-      info && redact(`${info.device} (${info.type}, ${info.addressBits}-bit${info.embedded ? ", embedded" : ""})`),
-    ],
-    ["Platform", info && redact(info.platform)],
-    ["OpenCL version", info && redact(info.version)],
-    ["Driver version", info && redact(info.driverVersion)],
+    ["Device", info && `${info.device} (${info.type}, ${info.addressBits}-bit${info.embedded ? ", embedded" : ""})`],
+    ["Platform", info?.platform],
+    ["OpenCL version", info?.version],
+    ["Driver version", info?.driverVersion],
     ["LLVM", libraries.length > 0 && (compilers.length > 0 ? names(compilers) : "not loaded as a shared library")],
     [`Operating system${here}`, redact(system.os)],
     [`Processor${here}`, system.processor],
