@@ -1,10 +1,11 @@
 // Runs a launch, and again under other legal choices if it met any.
 import type { Output } from "../device/device.js";
 import { analyse } from "../language/check/analyse.js";
-import type { FunctionDeclaration } from "../language/tree.js";
+import type { FunctionDeclaration, Node } from "../language/tree.js";
+import { nodesOf } from "../language/walk.js";
 import { bindArguments } from "./arguments.js";
 import { Unit } from "./compile/unit.js";
-import type { Defined, Examination, FaultKind, Request } from "./examination.js";
+import type { Defined, Examination, Fault, FaultKind, Request } from "./examination.js";
 import type { Block } from "./runtime/block.js";
 import { Choices, licenceOf, type Policy } from "./runtime/choices.js";
 import { Faulted, Unchecked, where } from "./runtime/faults.js";
@@ -19,10 +20,15 @@ const FORGIVEN: readonly FaultKind[] = ["division-by-zero", "conversion-range", 
 /** How much longer than the first run another may take. */
 const PATIENCE = 4;
 
+/** Runs with random choices. A long run makes so many choices that few are needed to show the spread. */
+const DRAWS = { short: 6, long: 2 };
+const SHORT_RUN = 2000;
+
 interface Plan {
   readonly groups: Iterable<number>;
   readonly maxSteps: number;
   readonly policy?: Policy;
+  readonly forgiven?: readonly FaultKind[];
   readonly recorder?: Recorder;
 }
 
@@ -67,8 +73,8 @@ class Examiner {
   }
 
   examine(): Defined {
-    const { maxSteps, once } = this.request;
-    const first = this.launch(() => ({ groups: this.groupsInOrder(), maxSteps, recorder: this.recorder() }));
+    const { once } = this.request;
+    const first = this.launchFirst();
     const { run, free } = first;
     const groups = run.groups.map((group) => group.index);
     const alternatives = once ? [] : this.alternativesTo(first, groups);
@@ -86,6 +92,33 @@ class Examiner {
       steps: run.steps,
       ...(recorder && { trace: recorder.trace() }),
     };
+  }
+
+  private get usesLocalMemory(): boolean {
+    const { analysis } = this.unit;
+    const isLocal = (node: Node): boolean => node.kind === "Variable" && analysis.storageOf(node)?.space === "local";
+    return this.request.launch.args.some(({ kind }) => kind === "local") || nodesOf(this.kernel).some(isLocal);
+  }
+
+  private launchFirst(): Finished {
+    const plan = (): Plan => ({ groups: this.groupsInOrder(), maxSteps: this.request.maxSteps });
+    try {
+      return this.launch(() => ({ ...plan(), recorder: this.recorder() }));
+    } catch (error) {
+      if (!(error instanceof Faulted) || error.fault.kind !== "uninitialized" || !this.usesLocalMemory) throw error;
+      throw this.raceBehind(error.fault, plan) ?? error;
+    }
+  }
+
+  /** A read that lacks a barrier finds local memory unset, since the writer has not run yet. The race says more. */
+  private raceBehind(unset: Fault, plan: () => Plan): Faulted | undefined {
+    try {
+      this.launch(() => ({ ...plan(), forgiven: ["uninitialized"] }));
+    } catch (error) {
+      if (error instanceof Faulted && error.fault.kind === "data-race" && error.message.includes(`(${where(unset)})`))
+        return error;
+    }
+    return undefined;
   }
 
   private *groupsInOrder(): Generator<number> {
@@ -111,8 +144,8 @@ class Examiner {
   /** What is free in any of them becomes free in `first`. */
   private alternativesTo(first: Finished, groups: readonly number[]): Output[] {
     const maxSteps = PATIENCE * first.run.steps + 10_000;
-    return first.run.choices.alternatives().map((policy) => {
-      const { buffers, stdout, free, run } = this.launchAlternative({ groups, maxSteps, policy });
+    return first.run.choices.alternatives(first.run.steps < SHORT_RUN ? DRAWS.short : DRAWS.long).map((policy) => {
+      const { buffers, stdout, free, run } = this.launchAlternative({ groups, maxSteps, policy, forgiven: FORGIVEN });
       free.forEach((mask, index) => {
         first.free[index] = union(first.free[index], mask);
       });
@@ -144,7 +177,7 @@ class Examiner {
     }
   }
 
-  private launchOnce({ groups, maxSteps, policy, recorder }: Plan): Finished {
+  private launchOnce({ groups, maxSteps, policy, forgiven = [], recorder }: Plan): Finished {
     const { unit, grid, kernel, request, contention } = this;
     const total = volume(grid.groups);
     const run = new Run({
@@ -153,17 +186,12 @@ class Examiner {
       recorder,
       sites: unit.sites,
       choices: new Choices(licenceOf(request), policy),
-      allow: new Set([...(request.allow ?? []), ...(policy ? FORGIVEN : [])]),
+      allow: new Set([...(request.allow ?? []), ...forgiven]),
       skipsGroups: request.groups?.only === true && new Set(request.groups.first).size < total,
     });
     const { values, outputs, starts } = bindArguments(run, unit, kernel.params, request.launch.args);
     recorder?.bind(starts);
-    const runner = new GroupRunner(run, unit.routineOf(kernel), values);
-    for (const group of groups) {
-      run.stepLimit = run.steps + maxSteps;
-      runner.runGroup(group);
-      if (run.steps >= maxSteps) break;
-    }
+    new GroupRunner(run, unit.routineOf(kernel), values).runGroups(groups, maxSteps);
     const isPartial = run.groups.length < total;
     run.stdoutFree ||= isPartial && this.prints();
     const free = outputs.map((block) => union(block.freeBytes(run.freedoms), isPartial ? unwritten(block) : undefined));

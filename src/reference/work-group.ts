@@ -1,5 +1,5 @@
 // Runs one work-group: each work-item in turn, up to the next barrier.
-import { quote, Unchecked, where } from "./runtime/faults.js";
+import { Faulted, quote, Stuck, Unchecked, waiting, where } from "./runtime/faults.js";
 import { enter, type Frame, type Routine, resume } from "./runtime/frame.js";
 import { volume } from "./runtime/grid.js";
 import { type Run, WorkItem } from "./runtime/run.js";
@@ -7,7 +7,9 @@ import type { Datum } from "./runtime/values.js";
 
 /** Work-items keep their frames from one group to the next. */
 export class GroupRunner {
-  private readonly items: WorkItem[] = [];
+  private items: WorkItem[] = [];
+  /** The first work-item that was left in a loop, to see whether another frees it. */
+  private stuck: Stuck | undefined;
 
   constructor(
     private readonly run: Run,
@@ -15,7 +17,35 @@ export class GroupRunner {
     private readonly args: readonly Datum[],
   ) {}
 
-  runGroup(index: number): void {
+  /** No group starts once `maxSteps` are spent, and none may take more than that itself. */
+  runGroups(groups: Iterable<number>, maxSteps: number): void {
+    const { run } = this;
+    try {
+      for (const group of groups) {
+        run.stepLimit = run.steps + maxSteps;
+        this.runGroup(group);
+        if (run.steps >= maxSteps) break;
+      }
+    } catch (error) {
+      if (!this.stuck || !(error instanceof Faulted || error instanceof Unchecked)) throw error;
+      if (error instanceof Unchecked || error.fault.kind === "data-race") throw waiting(this.stuck.fault);
+    }
+    if (this.stuck) throw this.stuck;
+  }
+
+  /** Whether the work-item stops at a barrier. */
+  private waits(frame: Frame): boolean {
+    try {
+      return !resume(frame);
+    } catch (error) {
+      if (!(error instanceof Stuck)) throw error;
+      this.stuck ??= error;
+      this.items = [];
+      return false;
+    }
+  }
+
+  private runGroup(index: number): void {
     const { run } = this;
     const group = { index, ...run.grid.group(index), handedOver: false, copies: [] };
     const size = volume(group.size);
@@ -24,21 +54,25 @@ export class GroupRunner {
     run.clocks.local.startGroup(size);
     run.clocks.global.startGroup(size);
     for (const block of run.shared) if (block.space === "local") block.unset();
-    let waiting: Frame[] = [];
+    let held: Frame[] = [];
     for (let item = 0; item < size; item++) {
       // A work-item that ends leaves its frames to the next.
-      this.items[waiting.length] ??= new WorkItem();
-      run.item = this.items[waiting.length];
+      this.items[held.length] ??= new WorkItem();
+      run.item = this.items[held.length];
       run.item.index = item;
       run.item.localId = run.grid.localId(group, item);
       const frame = enter(run, this.kernel, this.args);
-      if (!resume(frame)) waiting.push(frame);
+      if (this.waits(frame)) held.push(frame);
     }
-    while (waiting.length > 0) {
-      this.meet(waiting.map((frame) => frame.item));
-      waiting = waiting.filter((frame) => {
+    while (held.length > 0) {
+      if (this.stuck && held.length < size) {
+        this.items = [];
+        return;
+      }
+      this.meet(held.map((frame) => frame.item));
+      held = held.filter((frame) => {
         run.item = frame.item;
-        return !resume(frame);
+        return this.waits(frame);
       });
     }
     const [forgotten] = run.group.copies;

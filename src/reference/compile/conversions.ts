@@ -8,7 +8,17 @@ import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate } from "../runtime/frame.js";
 import { addressCause, pointerFromInteger } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
-import { type Cause, type Cell, type Datum, FREE, laneOf, type Pointer, Tainted, taint } from "../runtime/values.js";
+import {
+  type Cause,
+  type Cell,
+  type Datum,
+  FREE,
+  laneOf,
+  type Pointer,
+  splat,
+  Tainted,
+  taint,
+} from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { expression } from "./expressions.js";
 import { isNonFinite, settled } from "./floats.js";
@@ -19,8 +29,7 @@ export type Conversion = (value: Datum, run: Run) => Datum;
 /** A value of the type that is unknown for this cause. */
 export function filled(type: Type, cause: Cause): Datum {
   if (type.kind !== "numeric") return NOWHERE.pointer.with({ cause });
-  const cell = new Tainted(laneFor(0, type.element), cause);
-  return type.lanes === 1 ? cell : new Array(type.lanes).fill(cell);
+  return splat(new Tainted(laneFor(0, type.element), cause), type.lanes);
 }
 
 export function converted(b: Builder, node: Expression, to: Type): Evaluate {
@@ -74,7 +83,7 @@ function numericConversion(b: Builder, node: Expression, from: Numeric, to: Nume
     return (value, run) => {
       // True is -1 in a vector.
       const scalar = isBool && laneOf(value as Cell) ? withLane(value as Cell, -1) : value;
-      return new Array(to.lanes).fill(convert ? convert(scalar, run) : scalar);
+      return splat((convert ? convert(scalar, run) : scalar) as Cell, to.lanes);
     };
   }
   if (from.element === to.element) return undefined;

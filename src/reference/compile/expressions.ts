@@ -14,7 +14,7 @@ import { wrapperOf } from "../builtins/convert.js";
 import { NOWHERE } from "../runtime/block.js";
 import { quote } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
-import { type Cell, type Datum, isVector, type Numbers, type Pointer } from "../runtime/values.js";
+import { type Cell, type Datum, isVector, type Numbers, type Pointer, splat } from "../runtime/values.js";
 import { comma, conditional, shortCircuit, truthOf } from "./branches.js";
 import type { Builder } from "./builder.js";
 import { call } from "./calls.js";
@@ -98,10 +98,6 @@ function load(b: Builder, node: Expression, type: Type): Evaluate {
   return (frame) => read(frame, locate(frame));
 }
 
-function splat(lane: Lane, { lanes }: Numeric): Numbers {
-  return lanes === 1 ? lane : new Array(lanes).fill(lane);
-}
-
 function unary(b: Builder, node: Unary, type: Type): Evaluate {
   const { operator, operand } = node;
   if (operator === "&") return addressOf(b, operand);
@@ -116,7 +112,7 @@ function unary(b: Builder, node: Unary, type: Type): Evaluate {
   const value = converted(b, operand, type);
   if (operator === "~") return withConstant(b, node, "^", result, value, wrapperOf(result.element)(-1));
   // Subtracting from -0 negates every float, zeros too.
-  const zero = splat(isFloat(type) ? -0 : laneFor(0, result.element), result);
+  const zero = splat(isFloat(type) ? -0 : laneFor(0, result.element), result.lanes);
   const subtract = operatorOf("-", result, b.operation(node, type));
   return (frame) => subtract(zero, value(frame) as Numbers, frame.run);
 }
@@ -130,7 +126,7 @@ function withConstant(
   lane: Lane,
 ): Evaluate {
   const operate = operatorOf(operator, type, b.operation(node, type));
-  const other = splat(lane === 0 ? laneFor(0, type.element) : lane, type);
+  const other = splat(lane === 0 ? laneFor(0, type.element) : lane, type.lanes);
   return (frame) => operate(value(frame) as Numbers, other, frame.run);
 }
 
@@ -223,7 +219,7 @@ function update(b: Builder, node: Update): Evaluate {
   const isPromoted = target.kind !== "numeric" || (target.lanes === 1 && !isFloat(target) && sizeOf(target) < 4);
   const type = isPromoted ? numeric("int") : target;
   const combine = target.kind === "pointer" ? pointerStep(target, operator) : combination(b, node, operator, type);
-  const one = splat(laneFor(1, type.element), type);
+  const one = splat(laneFor(1, type.element), type.lanes);
   const { locate, read, write } = locationOf(b, node.target, node);
   return (frame) => {
     const spot = locate(frame);

@@ -6,6 +6,7 @@ import { fusedMultiplyAdd, ulpOf } from "../builtins/convert.js";
 import type { Choices } from "../runtime/choices.js";
 import { type Cell, FREE, Tainted } from "../runtime/values.js";
 import type { LaneOperator } from "./integers.js";
+import type { Operator } from "./operators.js";
 
 const EXACT: Readonly<Record<string, (a: number, b: number) => number>> = {
   "+": (a, b) => a + b,
@@ -33,6 +34,42 @@ export function floatOperator(operator: string, element: ScalarName): LaneOperat
     return settled(choices, choices.within(exact(x, y), allowance, element), element, [a, b]);
   };
   return operate as LaneOperator;
+}
+
+const SMALLEST_FLOAT = 2 ** -126;
+
+function isOrdinary(x: number): boolean {
+  return Math.abs(x) >= SMALLEST_FLOAT || x === 0;
+}
+
+/** NaN where there is more to it than rounding. `sign` is that of the second term, or 0 for a product. */
+function quickly(a: Cell, b: Cell, sign: number): number {
+  if (typeof a !== "number" || typeof b !== "number") return NaN;
+  const result = sign === 0 ? a * b : a + sign * b;
+  return isOrdinary(a) && isOrdinary(b) && isOrdinary(result) ? Math.fround(result) : NaN;
+}
+
+/** Most of a numeric kernel's time goes to `+`, `-` and `*` on ordinary floats, so they have a way of their own. */
+export function quickFloatOperator(operator: string, lanes: number, general: Operator): Operator | undefined {
+  const sign = "-*+".indexOf(operator) - 1;
+  if (sign < -1) return undefined;
+  if (lanes === 1) {
+    return (a, b, run) => {
+      const result = quickly(a as Cell, b as Cell, sign);
+      return run.choices.strict && !Number.isNaN(result) ? result : general(a, b, run);
+    };
+  }
+  if (lanes !== 3 && lanes !== 4) return undefined;
+  return (a, b, run) => {
+    const left = a as Cell[];
+    const right = b as Cell[];
+    const x = quickly(left[0], right[0], sign);
+    const y = quickly(left[1], right[1], sign);
+    const z = quickly(left[2], right[2], sign);
+    const w = lanes === 4 ? quickly(left[3], right[3], sign) : 0;
+    if (!run.choices.strict || Number.isNaN(x + y + z + w)) return general(a, b, run);
+    return lanes === 4 ? [x, y, z, w] : [x, y, z];
+  };
 }
 
 /** Sums and products of such values are exact however they are grouped. */

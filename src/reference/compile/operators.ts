@@ -6,7 +6,7 @@ import type { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Cell, causeOf, graver, isVector, laneOf, type Numbers, taint } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
-import { contracted, floatComparison, floatOperator } from "./floats.js";
+import { contracted, floatComparison, floatOperator, quickFloatOperator } from "./floats.js";
 import { integerOperator, type LaneOperator } from "./integers.js";
 
 export type Operator = (a: Numbers, b: Numbers, run: Run) => Numbers;
@@ -50,10 +50,14 @@ export function operatorOf(operator: BinaryOperator, type: Numeric, site: Site):
     run.muted = false;
     return taint(result, cause && run.compute(cause, site));
   };
-  if (type.lanes === 1) return onCells as Operator;
+  const general = type.lanes === 1 ? (onCells as Operator) : laneByLane(onCells, type.lanes);
+  return (type.element === "float" && quickFloatOperator(operator, type.lanes, general)) || general;
+}
+
+function laneByLane(onCells: (a: Cell, b: Cell, run: Run) => Cell, lanes: number): Operator {
   return (a, b, run) => {
     const cells: Cell[] = [];
-    for (let i = 0; i < type.lanes; i++) cells.push(onCells((a as Cell[])[i], (b as Cell[])[i], run));
+    for (let i = 0; i < lanes; i++) cells.push(onCells((a as Cell[])[i], (b as Cell[])[i], run));
     return cells;
   };
 }
@@ -99,14 +103,21 @@ export function contractionOf(
   });
   if (products.length === 0) return undefined;
   const { contracts } = b;
-  const at = (value: Numbers, lane: number): Cell => (isVector(value) ? value[lane] : value);
   return ({ run: { choices }, registers }, usual, left, right) => {
     if (!choices.wantsOther || !(contracts || choices.licence.mad)) return usual;
-    const fuse = (cell: Cell, lane: number): Cell =>
-      products.reduce((sum, { side, register, signs }) => {
-        const [x, y] = [at(registers[register] as Numbers, lane), at(registers[register + 1] as Numbers, lane)];
-        return contracted(choices, sum, x, y, at(side === 0 ? right : left, lane), signs, type.element);
-      }, cell);
-    return isVector(usual) ? usual.map(fuse) : fuse(usual, 0);
+    const cells = isVector(usual) ? usual.slice() : [usual];
+    for (const { side, register, signs } of products) {
+      const x = registers[register] as Numbers;
+      const y = registers[register + 1] as Numbers;
+      const addend = side === 0 ? right : left;
+      for (let i = 0; i < cells.length; i++) {
+        cells[i] = contracted(choices, cells[i], cellAt(x, i), cellAt(y, i), cellAt(addend, i), signs, type.element);
+      }
+    }
+    return isVector(usual) ? cells : cells[0];
   };
+}
+
+function cellAt(value: Numbers, lane: number): Cell {
+  return isVector(value) ? value[lane] : value;
 }

@@ -4,7 +4,7 @@ import { alignmentOf, type FieldLayout, type Numeric, sizeOf, type Type } from "
 import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { access, aliasOf, Lanes } from "../runtime/memory.js";
-import { type Cell, type Datum, FREE, laneOf, type Pointer, UNSET } from "../runtime/values.js";
+import { type Cell, type Datum, FREE, laneOf, type Pointer, swizzled, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
@@ -172,7 +172,7 @@ function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pi
       if (logged !== undefined) log(frame, picked, false, logged);
       const cells = whole(frame) as Cell[];
       if (picked.length === 1) return single(frame.run, cells[picked[0]] ?? unset[0], lanes, site);
-      return picked.map((lane) => cells[lane] ?? unset[0]);
+      return swizzled(cells, picked, unset[0]);
     },
     write(frame, picked, value) {
       if (logged !== undefined) log(frame, picked, true, logged);

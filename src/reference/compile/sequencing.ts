@@ -29,7 +29,8 @@ export function logEffect(b: Builder, frame: Frame, effect: Effect): void {
     if (!joint) continue;
     const [change, other] = earlier.changes ? [earlier, effect] : [effect, earlier];
     const also = `${quote(other.site.node)} ${other.changes ? "changes too" : "reads"}`;
-    const message = (): string => `${quote(change.site.node)} changes what ${also}, with no sequence point between them`;
+    const message = (): string =>
+      `${quote(change.site.node)} changes what ${also}, with no sequence point between them`;
     // The items of a list are evaluated one at a time, and compilers agree on an order that nothing promises.
     const isList = joint.kind === "InitList" || joint.kind === "VectorLiteral";
     frame.run[isList ? "blemish" : "raise"]("unsequenced", effect.site, message);

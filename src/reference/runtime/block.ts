@@ -125,6 +125,10 @@ export class Block {
     return true;
   }
 
+  isKnown(offset: number, size: number): boolean {
+    return this.spoiled === undefined && this.has(offset, size, MARK.known);
+  }
+
   pointerAt(offset: number): Pointer | undefined {
     return this.marks?.[offset] === MARK.pointer ? this.pointers?.get(offset) : undefined;
   }
@@ -157,7 +161,11 @@ export class Block {
     else for (let i = 0; i < size; i++) this.bytes[to + i] = source.bytes[from + i];
     if (source.spoiled) this.markCause(to, size, source.spoiled);
     else if (source.has(from, size, MARK.known)) this.mark(to, size, MARK.known);
-    else for (let i = 0; i < size; i++) this.copyMark(source, from + i, to + i);
+    else if (source.causes || source.pointers) for (let i = 0; i < size; i++) this.copyMark(source, from + i, to + i);
+    else {
+      this.marks ??= new Uint8Array(this.size);
+      this.marks.set(source.marks?.subarray(from, from + size) ?? [], to);
+    }
   }
 
   private copyMark(source: Block, from: number, to: number): void {

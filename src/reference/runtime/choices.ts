@@ -43,7 +43,6 @@ export interface Policy {
 }
 
 const SMALLEST_NORMAL: Partial<Record<ScalarName, number>> = { half: 2 ** -14, float: 2 ** -126, double: 2 ** -1022 };
-const SEEDS = [1, 2, 3, 4];
 
 export class Choices {
   /** The kinds of choice that have come up. */
@@ -61,14 +60,14 @@ export class Choices {
   }
 
   /** The policies that could give other results than this run's. */
-  alternatives(): Policy[] {
+  alternatives(draws: number): Policy[] {
     const { error, either, denormal } = this.met;
     const policies: Policy[] = [];
     if (error) policies.push({ lean: 1 }, { lean: -1 });
     if (either) policies.push({ other: true });
     if (denormal) policies.push({ flush: true });
     if (denormal && either) policies.push({ flush: true, other: true });
-    if (error || either || denormal) policies.push(...SEEDS.map((seed) => ({ seed })));
+    if (error || either || denormal) policies.push(...Array.from({ length: draws }, (_, i) => ({ seed: i + 1 })));
     return policies;
   }
 
@@ -98,7 +97,8 @@ export class Choices {
 
   /** A denormal, or the zero that it may be flushed to. */
   flushed(value: number, type: ScalarName): number {
-    if (value === 0 || !(Math.abs(value) < (SMALLEST_NORMAL[type] ?? 0))) return value;
+    const size = Math.abs(value);
+    if (size > 1e-4 || size === 0 || !(size < (SMALLEST_NORMAL[type] ?? 0))) return value;
     if (type === "double" && !this.licence.flushesDoubles) return value;
     this.met.denormal = true;
     if (this.policy.flush) return value * 0;

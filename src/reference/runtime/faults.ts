@@ -22,6 +22,9 @@ export class Faulted extends Error {
   }
 }
 
+/** A loop repeats its state, but reads memory that a work-item yet to run may change. */
+export class Stuck extends Faulted {}
+
 export class Unchecked extends Error {
   constructor(
     readonly why: Extract<Examination, { status: "unchecked" }>["cause"],
@@ -66,6 +69,10 @@ export function quote(node: Node): string {
 
 export function where({ file, line }: Place): string {
   return `${file}:${line}`;
+}
+
+export function waiting(loop: Place): Unchecked {
+  return new Unchecked("waits", `${where(loop)}: this loop waits for another work-item, which may never get to run`);
 }
 
 export function unsupported(site: Site, what: string): Unchecked {

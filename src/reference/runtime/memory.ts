@@ -100,7 +100,7 @@ export class Lanes {
     const { block } = pointer;
     const offset = pointer.offset + skip * this.bytes;
     const value = this.codec.read(block.view, offset);
-    if (block.has(offset, this.bytes, MARK.known) && !block.spoiled && !pointer.history?.cause) {
+    if (block.isKnown(offset, this.bytes) && !pointer.history?.cause) {
       return site.volatile && run.isContended(site) ? new Tainted(value, FREE.order) : value;
     }
     const isNan = Number.isNaN(value) && block.has(offset, this.bytes, MARK.nan);
@@ -120,6 +120,23 @@ export class Lanes {
   }
 
   readVector(run: Run, pointer: Pointer, lanes: number, site: Site): Cell[] {
+    const { block, offset, history } = pointer;
+    if (
+      this.element === "float" &&
+      lanes <= 4 &&
+      lanes > 2 &&
+      !history &&
+      !site.volatile &&
+      block.isKnown(offset, 4 * lanes)
+    ) {
+      const { view } = block;
+      const [x, y, z] = [
+        view.getFloat32(offset, true),
+        view.getFloat32(offset + 4, true),
+        view.getFloat32(offset + 8, true),
+      ];
+      return lanes === 3 ? [x, y, z] : [x, y, z, view.getFloat32(offset + 12, true)];
+    }
     const cells: Cell[] = [];
     for (let lane = 0; lane < lanes; lane++) cells.push(this.read(run, pointer, lane, site));
     return cells;

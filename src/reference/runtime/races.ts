@@ -146,9 +146,6 @@ export class Accesses {
   }
 
   private report(run: Run, byte: number, now: Access, before: Access): void {
-    if (run.group.handedOver) {
-      throw new Unchecked("waits", `${where(now.site.at)}: work-items hand data to each other through atomics`);
-    }
     const describe = ({ mode, site, stamp }: Access, who = run.describeWorkItem(this.clock.locate(stamp))): string =>
       `${who} ${VERBS[mode]} it in ${quote(site.node)} (${where(site.at)})`;
     const message = (): string =>
@@ -159,6 +156,8 @@ export class Accesses {
     if (isVolatileReadOfAtomic(now, before) || isVolatileReadOfAtomic(before, now)) {
       run.blemish("data-race", now.site, message);
       run.contend([now.site, before.site], "read");
+    } else if (run.group.handedOver) {
+      throw new Unchecked("waits", `${where(now.site.at)}: work-items hand data to each other through atomics`);
     } else {
       run.raise("data-race", now.site, message);
     }

@@ -1,6 +1,6 @@
 // Finds a loop that never ends, by Brent's method: remember a state now and then, and see whether it comes back.
 import type { Block } from "./block.js";
-import { type Site, Unchecked, where } from "./faults.js";
+import { type Site, Stuck, waiting } from "./faults.js";
 import type { Frame } from "./frame.js";
 import { volume } from "./grid.js";
 import { type Datum, isVector, Pointer, Tainted } from "./values.js";
@@ -59,10 +59,9 @@ export class Watch {
     if (lap !== this.lap || (this.met && this.readsShared) || !this.isBack()) return;
     const { run } = this.frame;
     const { site } = this.outermost;
-    if (this.polls && volume(run.grid.global) > 1) {
-      throw new Unchecked("waits", `${where(site.at)}: this loop waits for another work-item, which may never run`);
-    }
-    throw run.fatal("endless-loop", site, "this loop comes back to the same state, so it never ends");
+    const message = "this loop comes back to the same state, so it never ends";
+    if (!this.readsShared || volume(run.grid.global) === 1) throw run.fatal("endless-loop", site, message);
+    throw this.polls ? waiting(site.at) : new Stuck(run.fault("endless-loop", site, message));
   }
 
   private isBack(): boolean {

@@ -64,7 +64,8 @@ export class Pointer {
   /** The sub-object of `size` bytes that starts `bytes` further on. */
   part(bytes: number, size: number): Pointer {
     const offset = this.offset + bytes;
-    const [start, end] = [Math.max(offset, this.start), Math.min(offset + size, this.end)];
+    const start = Math.max(offset, this.start);
+    const end = Math.min(offset + size, this.end);
     return new Pointer(this.block, offset, start, end, this.life, this.history);
   }
 
@@ -137,7 +138,22 @@ export function taintAll(datum: Datum, cause: Cause | undefined): Datum {
 }
 
 export function isKnown(value: Numbers): value is Value {
-  return isVector(value) ? value.every((cell) => typeof cell !== "object") : typeof value !== "object";
+  if (!isVector(value)) return typeof value !== "object";
+  for (let lane = 0; lane < value.length; lane++) if (typeof value[lane] === "object") return false;
+  return true;
+}
+
+/** A literal is many times quicker than `fill`. */
+export function splat(cell: Cell, lanes: number): Numbers {
+  if (lanes === 1) return cell;
+  if (lanes === 3) return [cell, cell, cell];
+  return lanes === 4 ? [cell, cell, cell, cell] : new Array(lanes).fill(cell);
+}
+
+/** These lanes of a vector. The fourth of a 3-vector is `absent`. */
+export function swizzled(cells: readonly Cell[], lanes: readonly number[], absent: Cell): Cell[] {
+  if (lanes.length !== 3) return lanes.map((lane) => cells[lane] ?? absent);
+  return [cells[lanes[0]] ?? absent, cells[lanes[1]] ?? absent, cells[lanes[2]] ?? absent];
 }
 
 /** The value as it is in this run, known or not. */

@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { CL2, defined, GROUP, GROUPS, ints, outOf, run, type Setup } from "./support.js";
+
+const RELAXED = { options: "-cl-fast-relaxed-math" };
+
+/** How many values `out[0]` takes over all the runs. */
+function variety(code: string, setup?: Setup): number {
+  const first = defined(run(code, setup));
+  expect(first.free[0]).toBeUndefined();
+  return new Set([first, ...first.alternatives].map(({ buffers }) => ints(buffers[0])[0])).size;
+}
+
+test.each([
+  "out[0] = in[3] * 7 / in[2];",
+  "out[0] = as_int(-f[1] * 0.0f);",
+  "out[0] = as_int(1.0f + 2.0f * in[3]);",
+  "out[0] = as_int(f[1] + f[2]);",
+  "out[0] = as_int(f[1] / f[0]) + as_int(sin(f[0]));",
+  "out[0] = as_long((double)f[1] / 3.0);",
+  "#pragma OPENCL FP_CONTRACT OFF\n@ out[0] = as_int(f[3] * f[7] - f[2]);",
+])("no choice, one run: %s", (code) => {
+  expect(defined(run(code)).alternatives).toEqual([]);
+});
+
+test.each<[string, Setup?]>([
+  ["out[0] = as_int(f[3] * f[7] - f[2]);"],
+  ["float s = -f[2]; s += f[3] * f[7]; out[0] = as_int(s);"],
+  ["out[0] = as_int(f[1] / f[3]);"],
+  ["out[0] = 6.0f / in[3];"],
+  ["if (sqrt((float)in[4]) < 2) out[0] = 1;"],
+  ["out[0] = f[1] * 1e-38f > 0;"],
+  ["out[0] = as_int(f[1] + 1e8f - 1e8f);", RELAXED],
+  ["out[0] = signbit(f[1] * 0.0f);", { options: "-cl-no-signed-zeros" }],
+  ["out[0] = as_int(f[1] + f[7]);", { embedded: true }],
+  ["out[0] = as_int(native_sin(f[1]));", { unboundedUlps: 4 }],
+])("a correct driver may vary: %s", (code, setup) => {
+  expect(variety(code, setup)).toBeGreaterThan(1);
+});
+
+test("small whole numbers stay exact under relaxed math", () => {
+  expect(variety("out[0] = 1.0f + 2.0f * in[3];", RELAXED)).toBe(1);
+});
+
+test("a division stays within 2.5 ULP", () => {
+  const { alternatives, buffers } = defined(run("out[0] = as_int(1.0f / in[3]);"));
+  const errors = alternatives.map((output) => ints(output.buffers[0])[0] - ints(buffers[0])[0]);
+  expect([Math.min(...errors), Math.max(...errors)]).toEqual([-2, 2]);
+});
+
+const X = "float x = native_sin(f[1]);";
+
+test.each<[string, (number | "free")[], Setup?]>([
+  [`${X} out[0] = x * 100; out[1] = 5;`, ["free", 5]],
+  [`${X} if (x > 1) out[id] = 1; out[1] = 5;`, ["free", 5]],
+  [`${X} int n = 0; while (x < 1) { x += 0.5f; n++; } out[0] = n; out[1] = 5;`, ["free", 5]],
+  [`${X} int n = 0; for (int i = 0; i < 3; i++) { if (x > 1) break; n++; } out[0] = n; out[1] = 5;`, ["free", 5]],
+  [`${X} int n = 0; x > 1 && n++; out[0] = n; out[1] = 5;`, ["free", 5]],
+  [`${X} out[1] = 5; if (x < 1) return; out[0] = 1;`, ["free", 5]],
+  [`int g(float x) { if (x > 1) return 1; return 2; }@ ${X} out[0] = g(x); out[1] = 5;`, ["free", 5]],
+  [`void g(int *p) { *p = 1; }@ ${X} int n = 0; if (x > 1) g(&n); out[0] = n; out[1] = 5;`, ["free", 5]],
+  [`${X} int a[2] = {0, 0}; a[x > 1] = 1; out[0] = a[1]; out[1] = 5;`, ["free", 5]],
+  ["out[0] = isnan(f[0] / f[0]); out[1] = 5;", ["free", 5], RELAXED],
+  ["out[id] = id ? 5 : get_local_size(0);", ["free", 5], { global: [2], local: undefined }],
+  ["*(global int3 *)out = 1;", [1, 1, 1, "free"]],
+  ["struct S { char c; long l; } s; s.c = 0; s.l = 2; *(global struct S *)out = s;", [0, "free", 2, 0]],
+  ["out[1 + id] = atomic_inc(out);", [4, "free", "free", "free", "free", 0], GROUP],
+  ["out[atomic_inc((global int *)f)] = id;", ["free", "free", "free", "free"], GROUP],
+  ["atomic_add(out, id); atomic_dec(out); atomic_max(out + 1, id); atomic_xchg(out + 2, 1);", [20, 7, 1], GROUPS],
+  ["atomic_xchg(out, id); atomic_add(out + 1, 1); atomic_min(out + 1, 2);", ["free", "free"], GROUP],
+  ["out[id] = atomic_inc((global int *)f + 4 * id) == 0;", [1, 0], GROUP],
+  ["atomic_inc(out); barrier(CLK_GLOBAL_MEM_FENCE); if (!id) out[1] = atomic_inc(out);", [5, 4], GROUP],
+  ["int s = atomic_fetch_add((global atomic_int *)out, 2); out[1 + id] = s;", [8, "free"], { ...GROUP, ...CL2 }],
+])("free outputs: %s", (code, expected, setup) => {
+  expect(outOf(run(code, setup), expected.length)).toEqual(expected);
+});
+
+test("a bounded list is free, and its count is not", () => {
+  const examination = defined(run("int slot = atomic_inc(out); if (slot < 3) f[slot] = id;", GROUPS));
+  expect(outOf(examination, 1)).toEqual([8]);
+  expect(examination.free[2]?.subarray(0, 12).every(Boolean)).toBe(true);
+  expect(examination.notes.join()).toContain("order of atomic");
+});
+
+test("a sum through compare-and-exchange is no fault", () => {
+  const code = "volatile global int *p = out; int old; do old = *p; while (atomic_cmpxchg(p, old, old + 1) != old);";
+  expect(outOf(run(code, GROUP), 1)).toEqual(["free"]);
+});
+
+test("text that depends on a free value is free", () => {
+  expect(defined(run(`${X} if (x > 1) printf("big");`)).stdoutFree).toBe(true);
+  expect(defined(run(`${X} printf("%d", in[2]);`))).not.toHaveProperty("stdoutFree");
+});
+
+test("a fault under other rounding only is no accusation", () => {
+  expect(run("int a[3] = {0}; out[0] = a[(int)ceil(6.0f / in[3])];").status).toBe("unchecked");
+  expect(outOf(run("out[0] = 1 / (int)(3.0f / in[3]);"), 1)).toEqual(["free"]);
+});

@@ -1,0 +1,61 @@
+import { expect } from "vitest";
+import type { Argument, Launch } from "../../src/case/case.js";
+import { dialectOf } from "../../src/language/dialect.js";
+import { readProgram } from "../../src/language/read.js";
+import type { Examination, Request } from "../../src/reference/examination.js";
+import { examine } from "../../src/reference/examine.js";
+
+export const buffer = (array: ArrayBufferView): Argument => ({
+  kind: "buffer",
+  type: "int",
+  data: new Uint8Array(array.buffer),
+});
+
+export function requestFor(launch: Launch, rest: Partial<Request> = {}): Request {
+  const { program } = readProgram(launch);
+  return { program, dialect: dialectOf(launch.options), launch, maxSteps: 2_000_000, ...rest };
+}
+
+export type Setup = Partial<Launch & Request>;
+
+/**
+ * `code` is a kernel's body, after any declarations and a `@`. It has 16 ints in `out`, `in[i] == i`, 16 floats in
+ * `f`, and its global id in `id`. One work-item runs unless `setup` says otherwise.
+ */
+export function launchOf(code: string, setup: Setup = {}): Launch {
+  const [body, before = ""] = code.split("@").reverse();
+  const head = "kernel void k(global int *out, global const int *in, global float *f) { int id = get_global_id(0);";
+  const args = [
+    buffer(new Int32Array(16)),
+    buffer(Int32Array.from({ length: 16 }, (_, i) => i)),
+    buffer(Float32Array.from({ length: 16 }, (_, i) => i / 10)),
+  ];
+  const source = `${before} ${head} ${body} }`;
+  return { source, file: "k.cl", kernel: "k", options: "", global: [1], local: [1], args, ...setup };
+}
+
+export const run = (code: string, setup: Setup = {}) => examine(requestFor(launchOf(code, setup), setup));
+
+export function defined(examination: Examination) {
+  if (examination.status !== "ok") expect.fail(JSON.stringify(examination));
+  return examination;
+}
+
+export function faultOf(examination: Examination) {
+  if (examination.status !== "fault") expect.fail(examination.status === "ok" ? "no fault" : examination.message);
+  return examination.fault;
+}
+
+export const ints = (bytes: Uint8Array) => [...new Int32Array(bytes.buffer)];
+
+/** The first elements of `out`, with "free" for those that may hold anything. */
+export function outOf(examination: Examination, count: number) {
+  const { buffers, free } = defined(examination);
+  return ints(buffers[0])
+    .map((value, index) => (free[0]?.[4 * index] ? "free" : value))
+    .slice(0, count);
+}
+
+export const GROUP = { global: [4], local: [4] };
+export const GROUPS = { global: [8], local: [4] };
+export const CL2 = { options: "-cl-std=CL2.0" };
