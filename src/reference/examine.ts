@@ -151,7 +151,10 @@ class Examiner {
       });
       first.run.stdoutFree ||= run.stdoutFree;
       for (const freedom of run.freedoms) first.run.freedoms.add(freedom === "allowed" ? "rounding" : freedom);
-      return { buffers, stdout };
+      const shared = buffers.map((bytes, index) =>
+        isSame(bytes, first.buffers[index]) ? first.buffers[index] : bytes,
+      );
+      return { buffers: shared, stdout };
     });
   }
 
@@ -192,7 +195,7 @@ class Examiner {
     const { values, outputs, starts } = bindArguments(run, unit, kernel.params, request.launch.args);
     recorder?.bind(starts);
     new GroupRunner(run, unit.routineOf(kernel), values).runGroups(groups, maxSteps);
-    const isPartial = run.groups.length < total;
+    const isPartial = run.groups.length < total && !policy;
     run.stdoutFree ||= isPartial && this.prints();
     const free = outputs.map((block) => union(block.freeBytes(run.freedoms), isPartial ? unwritten(block) : undefined));
     return { run, free, buffers: outputs.map((block) => block.bytes), stdout: run.stdout };
@@ -212,6 +215,10 @@ function unwritten({ accesses, size }: Block): Uint8Array | undefined {
   const free = new Uint8Array(size).fill(1);
   accesses.clearWritten(free);
   return free;
+}
+
+function isSame(a: Uint8Array, b: Uint8Array): boolean {
+  return a === b || Buffer.compare(a, b) === 0;
 }
 
 /** Changes the first mask. */

@@ -36,5 +36,7 @@ export function withInputs(examination: Examination, { launch }: Request): Exami
 export function transferablesOf(examination: Examination): ArrayBuffer[] {
   if (examination.status !== "ok") return [];
   const arrays = [examination, ...examination.alternatives].flatMap((output) => output.buffers);
-  return [...arrays, ...examination.free].flatMap((array) => (array?.length ? [array.buffer as ArrayBuffer] : []));
+  return [...new Set([...arrays, ...examination.free])].flatMap((array) =>
+    array?.length ? [array.buffer as ArrayBuffer] : [],
+  );
 }

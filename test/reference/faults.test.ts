@@ -21,7 +21,7 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "int3 v = 1; out[0] = v.hi.«y|x»;",
     "int *p[2], x = 1; p[0] = &x; out[0] = *p[in[«1|0»]];",
     "for (int i = 0; i < 2; i++) { int x; if (i «==|>=» 0) x = 1; out[i] = x; }",
-    ["local int l[1]; if (id == «0|0 || id == 4») l[0] = 1; " + LOCAL + " out[id] = l[0];", GROUPS],
+    [`local int l[1]; if (id«| % 4» == 0) l[0] = 1; ${LOCAL} out[id] = l[0];`, GROUPS],
   ],
   "out-of-bounds": [
     "out[in[1] * «16|15»] = 1;",
@@ -84,7 +84,7 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     [`f[id] = out[0]; «${LOCAL}|${GLOBAL}» if (id == 0) out[0] = 1;`, GROUP],
     ["if (id) atomic_inc(out); else out[«0|1»] = 1;", GROUP],
     ["((global char *)out)[id« / 2|»] = 1;", GROUP],
-    ["((global int4 *)out)[id / 2]«|[id % 2]» = 1;", GROUP],
+    ["((global int4 *)out)[id« / 2|»].y = 1;", GROUP],
     [
       `local int l[4]; l[id] = id; «|${LOCAL}» event_t e = async_work_group_copy(out, l, 4, 0); wait_group_events(1, &e);`,
       GROUP,
@@ -122,7 +122,11 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "int x = INT_MIN + in[«0|1»]; out[x / -in[1] & 1] = 1;",
     'printf("%d", 1 / in[«0|1»]);',
   ],
-  "conversion-range": ["out[0] = in[1] * «1e10f|1e9f»;", "out[0] = convert_uchar«|_sat»(-1.0f - f[0]);"],
+  "conversion-range": [
+    "if (*(global const bool *)(in + «2|1»)) out[0] = 1;",
+    "out[0] = in[1] * «1e10f|1e9f»;",
+    "out[0] = convert_uchar«|_sat»(-1.0f - f[0]);",
+  ],
   "builtin-domain": [
     "out[0] = mul24(in[1] << «24|20», 2);",
     "out[0] = clamp(1, in[«3|2»], 2);",
@@ -192,6 +196,7 @@ test.each<[string, string, Setup?]>([
   ["invalid", "out[0] = undeclared;"],
   ["unsupported", 'if (in[1]) __asm__ volatile("nop");'],
   ["unsupported", "out[16 * in[1]] = 1;", { allow: ["out-of-bounds"] }],
+  ["unsupported", "(*(global int4 *)out)[id] = 1;", GROUP],
   ["steps", "for (uint i = 0; i < 100000; i++) out[0] = i;", { maxSteps: 1000 }],
   ["waits", "if (id == 0) while (!atomic_or(out, 0)); else atomic_or(out, 1);", GROUP],
   ["waits", "if (id == 0) while (!*(volatile global int *)out); else out[0] = 1;", GROUP],

@@ -6,7 +6,7 @@ import type { Context, Facts } from "./context.js";
 
 type Operation<T> = (a: T, b: T) => T;
 
-const ON_INTEGERS: Readonly<Record<ArithmeticOperator, Operation<bigint>>> = {
+export const ON_INTEGERS: Readonly<Record<ArithmeticOperator, Operation<bigint>>> = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
   "*": (a, b) => a * b,
@@ -26,7 +26,7 @@ const ON_FLOATS: Partial<Record<ArithmeticOperator, Operation<number>>> = {
   "/": (a, b) => a / b,
 };
 
-const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>> = {
+export const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>> = {
   "<": (a, b) => a < b,
   ">": (a, b) => a > b,
   "<=": (a, b) => a <= b,

@@ -6,8 +6,9 @@ import { isLoop, nodesOf } from "../../language/walk.js";
 import type { Frame } from "../runtime/frame.js";
 import { type Cause, type Image, Pointer, taintAll } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
-import { addressOf, isLanes, registerOf, variableOf, wholeOf } from "./places.js";
+import { addressOf, registerOf, variableOf, wholeOf } from "./places.js";
 import { isPointerLike } from "./pointers.js";
+import { isLanes } from "./swizzles.js";
 import { blockOf, storedSize } from "./variables.js";
 
 /** Pointers may change on the way, so what they reach is spoiled both before and after. */

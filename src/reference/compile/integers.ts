@@ -1,4 +1,5 @@
 // The operators on one integer lane.
+import { ON_INTEGERS } from "../../language/check/fold.js";
 import type { ArithmeticOperator } from "../../language/tree.js";
 import type { Lane, ScalarName } from "../../language/types.js";
 import { INTEGERS, wrapperOf } from "../builtins/convert.js";
@@ -23,19 +24,6 @@ const NARROW: Exact<number> = {
   ">>": (a, b) => (a < 0 ? a >> b : a >>> b),
 };
 
-const WIDE: Exact<bigint> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "%": (a, b) => a % b,
-  "&": (a, b) => a & b,
-  "|": (a, b) => a | b,
-  "^": (a, b) => a ^ b,
-  "<<": (a, b) => a << b,
-  ">>": (a, b) => a >> b,
-};
-
 /** The commonest operators, each in one step. */
 const UINT: Partial<Exact<number>> = {
   "+": (a, b) => (a + b) >>> 0,
@@ -50,8 +38,12 @@ const UINT: Partial<Exact<number>> = {
 export function integerOperator(operator: ArithmeticOperator, element: ScalarName, site: Site): LaneOperator {
   const { bits, signed, min, max } = INTEGERS[element];
   const wrap = wrapperOf(element);
-  const exact = (bits === 64 ? WIDE : NARROW)[operator] as (a: Lane, b: Lane) => Lane;
+  const exact = (bits === 64 ? ON_INTEGERS : NARROW)[operator] as (a: Lane, b: Lane) => Lane;
   const shown = (a: Lane, b: Lane): string => `${quote(site.node)} is ${a} ${operator} ${b}`;
+  const overflow: LaneOperator = (a, b, run) => {
+    run.raise("signed-overflow", site, () => `${shown(a, b)}, which does not fit ${element}`);
+    return wrap(ON_INTEGERS[operator](BigInt(a), BigInt(b)));
+  };
   switch (operator) {
     case "<<":
     case ">>":
@@ -71,8 +63,7 @@ export function integerOperator(operator: ArithmeticOperator, element: ScalarNam
       return (a, b, run) => {
         const result = exact(a, b);
         if (result >= min && result <= max) return typeof result === "number" ? result | 0 : result;
-        run.raise("signed-overflow", site, () => `${shown(a, b)}, which does not fit ${element}`);
-        return wrap(WIDE[operator](BigInt(a), BigInt(b)));
+        return overflow(a, b, run);
       };
   }
   return (element === "uint" && (UINT[operator] as LaneOperator | undefined)) || ((a, b) => wrap(exact(a, b)));

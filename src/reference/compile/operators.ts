@@ -1,4 +1,5 @@
 // Operators on whole values: lane by lane, and with unknown lanes carried through.
+import { COMPARISONS } from "../../language/check/fold.js";
 import type { ArithmeticOperator, BinaryOperator, Expression } from "../../language/tree.js";
 import { isFloat, type Lane, type Numeric, SCALARS, type ScalarName } from "../../language/types.js";
 import type { Site } from "../runtime/faults.js";
@@ -11,13 +12,8 @@ import { integerOperator, type LaneOperator } from "./integers.js";
 
 export type Operator = (a: Numbers, b: Numbers, run: Run) => Numbers;
 
-export const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>> = {
-  "<": (a, b) => a < b,
-  ">": (a, b) => a > b,
-  "<=": (a, b) => a <= b,
-  ">=": (a, b) => a >= b,
-  "==": (a, b) => a === b,
-  "!=": (a, b) => a !== b,
+const TESTS: typeof COMPARISONS = {
+  ...COMPARISONS,
   "&&": (a, b) => Number(a) !== 0 && Number(b) !== 0,
   "||": (a, b) => Number(a) !== 0 || Number(b) !== 0,
 };
@@ -28,7 +24,7 @@ export function laneFor(value: number, element: ScalarName): Lane {
 }
 
 function laneOperator(operator: BinaryOperator, type: Numeric, site: Site): LaneOperator {
-  const compare = COMPARISONS[operator];
+  const compare = TESTS[operator];
   if (!compare) {
     if (isFloat(type)) return floatOperator(operator, type.element);
     return integerOperator(operator as ArithmeticOperator, type.element, site);

@@ -1,16 +1,18 @@
 // Lvalues: where they are, and how to read and write them.
-import type { Expression, Index, Member, Name, Variable } from "../../language/tree.js";
+import { pathToField } from "../../language/check/records.js";
+import type { Expression, Member, Name, Variable } from "../../language/tree.js";
 import { alignmentOf, type FieldLayout, type Numeric, sizeOf, type Type } from "../../language/types.js";
 import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
-import { access, aliasOf, Lanes } from "../runtime/memory.js";
-import { type Cell, type Datum, FREE, laneOf, type Pointer, swizzled, UNSET } from "../runtime/values.js";
+import { access, aliasOf } from "../runtime/memory.js";
+import { type Datum, FREE, type Pointer, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
 import { offsetBy } from "./pointers.js";
 import { logEffect } from "./sequencing.js";
-import { readerOf, single, writerOf } from "./transfers.js";
+import { isLanes, laneAddress, lanesLocation } from "./swizzles.js";
+import { readerOf, writerOf } from "./transfers.js";
 import { blockOf, frameBlock, initialiser, storedSize, stringBlock } from "./variables.js";
 
 /** An lvalue is located once, and then read, written or both. */
@@ -29,12 +31,6 @@ export function registerOf(b: Builder, node: Expression): number | undefined {
   const variable = variableOf(b, node);
   const home = variable && b.homes.get(variable);
   return home && "register" in home ? home.register : undefined;
-}
-
-/** Whether the node picks lanes of a vector. */
-export function isLanes(b: Builder, node: Expression): node is Member | Index {
-  if (node.kind === "Member") return b.analysis.swizzleOf(node) !== undefined;
-  return node.kind === "Index" && b.typeOf(node.base).kind === "numeric" && b.typeOf(node.index).kind === "numeric";
 }
 
 /** The value of a register that was never set. A vector may still be copied. */
@@ -71,14 +67,14 @@ function registerLocation(b: Builder, node: Expression, register: number, writer
 type Check = (frame: Frame, pointer: Pointer) => void;
 
 /** The checks before an access of a value of `type` within the lvalue `node`. */
-function checkOf(b: Builder, node: Expression, type: Type, named: Expression, mode: "read" | "write") {
+export function checkOf(b: Builder, node: Expression, type: Type, named: Expression, mode: "read" | "write") {
   const site = b.site(named, {
     alias: isInUnion(b, node) ? undefined : aliasOf(type),
     volatile: b.analysis.storageOf(node)?.volatile,
     scalar: b.typeOf(named).kind === "numeric" && (b.typeOf(named) as Numeric).lanes === 1,
   });
   const size = storedSize(type);
-  const alignment = Math.min(alignmentOf(type), promisedAlignment(b, node));
+  const alignment = alignmentAt(b, node, type);
   const { sequencing } = b;
   const check: Check = (frame, pointer) => {
     access(frame.run, pointer, size, alignment, mode, site);
@@ -108,119 +104,6 @@ function memoryLocation(b: Builder, node: Expression, writer: Expression): Locat
   };
 }
 
-/** The vector under any swizzles, and which of its lanes they pick. */
-function resolveLanes(b: Builder, node: Expression): { vector: Expression; pick: Evaluate<readonly number[]> } {
-  if (!isLanes(b, node)) {
-    const all = Array.from({ length: 16 }, (_, lane) => lane);
-    return { vector: node, pick: () => all };
-  }
-  const own = node.kind === "Member" ? b.analysis.swizzleOf(node) : undefined;
-  if (own && !isLanes(b, node.base)) return { vector: node.base, pick: () => own };
-  const { vector, pick } = resolveLanes(b, node.base);
-  const outer = node.kind === "Index" ? laneIndex(b, node) : () => own ?? [];
-  return {
-    vector,
-    pick(frame) {
-      const inner = pick(frame);
-      return outer(frame).map((lane) => inner[lane] ?? 3);
-    },
-  };
-}
-
-function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
-  const index = expression(b, node.index) as Evaluate<Cell>;
-  const { lanes } = b.typeOf(node.base) as Numeric;
-  const site = b.site(node);
-  const unknown = b.unsupported(node, "a vector's subscript that a driver need not agree on");
-  return (frame) => {
-    const cell = index(frame);
-    if (typeof cell === "object" && frame.run.consume(cell.cause, site, "an address")) unknown(frame);
-    const lane = Number(laneOf(cell));
-    if (lane >= 0 && lane < lanes) return [lane];
-    throw frame.run.fatal("out-of-bounds", site, `${quote(node)} picks lane ${lane} of a vector of ${lanes}`);
-  };
-}
-
-function lanesLocation(b: Builder, node: Member | Index, writer: Expression): Location {
-  const { vector, pick } = resolveLanes(b, node);
-  const inMemory = registerOf(b, vector) === undefined && isAddressable(b, vector);
-  return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
-}
-
-function isAddressable(b: Builder, node: Expression): boolean {
-  if (node.kind === "Unary") return node.operator === "*";
-  return node.kind === "Member" || node.kind === "Index" || variableOf(b, node) !== undefined;
-}
-
-type Pick = Evaluate<readonly number[]>;
-
-function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
-  const type = b.typeOf(vector) as Numeric;
-  const register = registerOf(b, vector);
-  const unset = filled(type, UNSET) as Cell[];
-  const whole = register === undefined ? expression(b, vector) : (frame: Frame) => frame.registers[register] ?? unset;
-  const lanes = new Lanes(type.element);
-  const [site, change] = [b.site(node), b.site(writer)];
-  const logged = b.sequencing ? register : undefined;
-  const log = (frame: Frame, picked: readonly number[], changes: boolean, object: number): void => {
-    for (const start of picked)
-      logEffect(b, frame, { site: changes ? change : site, object, start, end: start + 1, changes });
-  };
-  const location: Location<readonly number[]> = {
-    locate: pick,
-    read(frame, picked) {
-      if (logged !== undefined) log(frame, picked, false, logged);
-      const cells = whole(frame) as Cell[];
-      if (picked.length === 1) return single(frame.run, cells[picked[0]] ?? unset[0], lanes, site);
-      return swizzled(cells, picked, unset[0]);
-    },
-    write(frame, picked, value) {
-      if (logged !== undefined) log(frame, picked, true, logged);
-      const cells = [...(whole(frame) as Cell[])];
-      for (let i = 0; i < picked.length; i++) {
-        if (picked[i] < type.lanes) cells[picked[i]] = picked.length === 1 ? (value as Cell) : (value as Cell[])[i];
-      }
-      if (register !== undefined) frame.registers[register] = cells;
-    },
-  };
-  return location;
-}
-
-function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
-  const type = b.typeOf(vector) as Numeric;
-  const lanes = new Lanes(type.element);
-  const address = addressOf(b, vector);
-  const element = { ...type, lanes: 1 };
-  const reading = checkOf(b, vector, element, node, "read");
-  const writing = writer === node ? reading : checkOf(b, vector, element, writer, "write");
-  const location: Location<readonly Pointer[]> = {
-    locate(frame) {
-      const start = address(frame);
-      return pick(frame).map((lane) => start.plus(lane * lanes.bytes));
-    },
-    read(frame, pointers) {
-      const cells = pointers.map((pointer) => {
-        reading.check(frame, pointer);
-        return lanes.read(frame.run, pointer, 0, reading.site);
-      });
-      return cells.length === 1 ? single(frame.run, cells[0], lanes, reading.site) : cells;
-    },
-    write(frame, pointers, value) {
-      pointers.forEach((pointer, i) => {
-        writing.check(frame, pointer);
-        lanes.write(
-          frame.run,
-          pointer,
-          0,
-          pointers.length === 1 ? (value as Cell) : (value as Cell[])[i],
-          writing.site,
-        );
-      });
-    },
-  };
-  return location;
-}
-
 /** The record that a Member looks into. */
 function recordOf(b: Builder, node: Member): Type {
   const base = b.typeOf(node.base);
@@ -228,14 +111,8 @@ function recordOf(b: Builder, node: Member): Type {
   return base.kind === "array" ? base.of : base;
 }
 
-/** The fields that lead to a member, through anonymous structs and unions. */
 function pathTo(record: Type, name: string): FieldLayout[] {
-  for (const field of record.kind === "record" ? record.fields : []) {
-    if (field.name === name) return [field];
-    const inner = field.name === "" ? pathTo(field.type, name) : [];
-    if (inner.length > 0) return [field, ...inner];
-  }
-  return [];
+  return record.kind === "record" ? pathToField(record, name) : [];
 }
 
 /** The lvalue that this one is a part of, if no pointer stands between them. */
@@ -254,6 +131,10 @@ function isInUnion(b: Builder, node: Expression): boolean {
   }
   const whole = wholeOf(b, node);
   return whole !== undefined && isInUnion(b, whole);
+}
+
+export function alignmentAt(b: Builder, node: Expression, type: Type): number {
+  return Math.min(alignmentOf(type), promisedAlignment(b, node));
 }
 
 /** Less than its type's for a part of a packed struct. */
@@ -304,13 +185,6 @@ function nameAddress(b: Builder, node: Name): Evaluate<Pointer> {
   if (!variable) return b.unsupported(node, `${quote(node)}, which it does not know`);
   const block = blockOf(b, variable);
   return (frame) => block(frame).pointer;
-}
-
-function laneAddress(b: Builder, node: Expression): Evaluate<Pointer> {
-  const { vector, pick } = resolveLanes(b, node);
-  const address = addressOf(b, vector);
-  const size = sizeOf(b.typeOf(node));
-  return (frame) => address(frame).plus(pick(frame)[0] * size);
 }
 
 function memberAddress(b: Builder, node: Member): Evaluate<Pointer> {

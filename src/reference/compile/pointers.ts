@@ -1,4 +1,6 @@
 // Arithmetic on pointers, and their comparison.
+
+import { COMPARISONS } from "../../language/check/fold.js";
 import type { Binary, Expression } from "../../language/tree.js";
 import { type Numeric, SCALARS, type Type } from "../../language/types.js";
 import { NOWHERE } from "../runtime/block.js";
@@ -9,7 +11,6 @@ import { type Cause, type Cell, FREE, graver, type Pointer, taint } from "../run
 import type { Builder } from "./builder.js";
 import { converted } from "./conversions.js";
 import { expression } from "./expressions.js";
-import { COMPARISONS } from "./operators.js";
 import { storedSize } from "./variables.js";
 
 export function isPointerLike(type: Type): boolean {

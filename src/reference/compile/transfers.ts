@@ -3,7 +3,7 @@ import { sizeOf, type Type } from "../../language/types.js";
 import { quote, type Site, unsupported } from "../runtime/faults.js";
 import { copy, Lanes, readPointer, writePointer, writeWhole } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
-import { type Cell, type Datum, type Pointer, Tainted, UNSET } from "../runtime/values.js";
+import { type Cell, type Datum, type Pointer, Tainted, taint, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 
 export type Reader = (run: Run, from: Pointer) => Datum;
@@ -22,9 +22,16 @@ export function single(run: Run, cell: Cell, lanes: Lanes, site: Site): Cell {
   return new Tainted(cell.value, cause ?? UNSET);
 }
 
+/** Compilers rely on a bool's byte being 0 or 1, each in its own way. */
+function truthValue(run: Run, cell: Cell, site: Site): Cell {
+  if (typeof cell === "object" || cell <= 1) return cell;
+  return taint(1, run.unspecified("conversion-range", site, `${quote(site.node)} is a bool, but its byte is ${cell}`));
+}
+
 export function readerOf(b: Builder, type: Type, site: Site): Reader {
   if (type.kind === "numeric") {
     const lanes = new Lanes(type.element);
+    if (type.element === "bool") return (run, from) => truthValue(run, lanes.read(run, from, 0, site), site);
     if (type.lanes > 1) return (run, from) => lanes.readVector(run, from, type.lanes, site);
     return (run, from) => single(run, lanes.read(run, from, 0, site), lanes, site);
   }

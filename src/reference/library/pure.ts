@@ -12,6 +12,7 @@ import {
   type Cell,
   causeOf,
   cellsOf,
+  type Datum,
   FREE,
   graver,
   isKnown,
@@ -20,6 +21,7 @@ import {
   type Numbers,
   type Pointer,
   plainOf,
+  Tainted,
   taint,
 } from "../runtime/values.js";
 import { type CallSite, type Native, pointee } from "./native.js";
@@ -91,17 +93,11 @@ export function pureFor(call: CallSite): Native | undefined {
   const site = call.site({ scalar: (result as Numeric).lanes === 1 });
   const pointerAt = params.findIndex((param) => param.kind === "pointer");
   const store = pointerAt < 0 ? undefined : storeFor(call, pointee(params[pointerAt]) as Numeric);
-  return (all, run) => {
-    const args = (store ? all.filter((_, index) => index !== pointerAt) : all) as readonly Numbers[];
-    const known = args.every(isKnown);
-    const latitude = new CallLatitude(run, site);
-    let stored: Value = 0;
-    run.muted = !known && args.some((arg) => !isVector(arg) && typeof arg === "object");
-    const value = builtin.call(known ? (args as Value[]) : args.map(plainOf), latitude, (second) => {
-      stored = second;
-    });
-    run.muted = false;
-    if (known && !store && !latitude.causes && run.choices.strict) return value;
+  let stored: Value = 0;
+  const keep = (second: Value): void => {
+    stored = second;
+  };
+  const carry = (run: Run, args: readonly Numbers[], value: Value, latitude: CallLatitude, to: Datum): Numbers => {
     const inherited = (lane: number): Cause | undefined => {
       const sources = sourcesOf(builtin, args, lane);
       const cause = sources.map(causeOf).reduce(graver, undefined);
@@ -109,8 +105,18 @@ export function pureFor(call: CallSite): Native | undefined {
       const lanes = [cellsOf(value)[lane], ...sources].map(laneOf);
       return run.choices.licence.finiteOnly && lanes.some(isNonFinite) ? FREE.nonFinite : undefined;
     };
-    store?.(run, all[pointerAt] as Pointer, latitude.tainted(stored, inherited));
+    store?.(run, to as Pointer, latitude.tainted(stored, inherited));
     return latitude.tainted(isFloat(result) && !moves ? withEitherZero(run, value) : value, inherited);
+  };
+  return (all, run) => {
+    const args = (store ? all.toSpliced(pointerAt, 1) : all) as readonly Numbers[];
+    const known = args.every(isKnown);
+    const latitude = new CallLatitude(run, site);
+    run.muted = !known && args.some((arg) => arg instanceof Tainted);
+    const value = builtin.call(known ? args : args.map(plainOf), latitude, keep);
+    run.muted = false;
+    if (known && !store && !latitude.causes && run.choices.strict) return value;
+    return carry(run, args, value, latitude, all.at(pointerAt));
   };
 }
 

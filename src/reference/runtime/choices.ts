@@ -19,12 +19,11 @@ export interface Licence {
 
 export function licenceOf({ launch, embedded = false, unboundedUlps }: Request): Licence {
   const words = new Set(launch.options.split(/\s+/));
-  const fast = words.has("-cl-fast-relaxed-math");
-  const relaxed = fast || words.has("-cl-unsafe-math-optimizations");
+  const relaxed = words.has("-cl-fast-relaxed-math") || words.has("-cl-unsafe-math-optimizations");
   return {
     relaxed,
     embedded,
-    finiteOnly: fast || embedded || words.has("-cl-finite-math-only"),
+    finiteOnly: relaxed || embedded || words.has("-cl-finite-math-only"),
     unsignedZeros: relaxed || embedded || words.has("-cl-no-signed-zeros"),
     flushesDoubles: relaxed || words.has("-cl-denorms-are-zero"),
     mad: relaxed || words.has("-cl-mad-enable"),

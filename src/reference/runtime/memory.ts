@@ -1,6 +1,6 @@
 // Loads and stores, with every check that an access must pass.
 import { LANES } from "../../language/lanes.js";
-import { type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
+import { type Lane, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
 import { type Block, MARK, NOWHERE } from "./block.js";
 import { quote, type Site } from "./faults.js";
 import type { Mode } from "./races.js";
@@ -19,13 +19,9 @@ export function access(run: Run, pointer: Pointer, size: number, alignment: numb
   if (offset < pointer.start || offset + size > pointer.end || pointer.life !== block.life) {
     reportStray(run, pointer, size, changes, site);
   }
-  if ((offset & (alignment - 1)) !== 0 || alignment > block.alignment) {
-    const place = `byte ${offset} of ${block.name}, which is aligned to ${block.alignment}`;
-    run.raise("misaligned", site, () => `${quote(site.node)} needs an alignment of ${alignment}, but is at ${place}`);
-  }
-  if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias)) {
-    run.raise("aliasing", site, () => `${quote(site.node)} accesses ${block.name} as ${site.alias}, which it is not`);
-  }
+  checkAlignment(run, pointer, alignment, site);
+  if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias))
+    reportAliasing(run, block, site);
   if (changes) prepareChange(run, block, offset, size, site);
   if (block.restrictions) checkRestrictions(run, pointer, size, changes, site);
   if (block.space === "private") return;
@@ -36,10 +32,27 @@ export function access(run: Run, pointer: Pointer, size: number, alignment: numb
   run.recorder?.touch(run, block, offset, size, mode, site);
 }
 
+export function checkAlignment(run: Run, { block, offset }: Pointer, alignment: number, site: Site): void {
+  if ((offset & (alignment - 1)) !== 0 || alignment > block.alignment)
+    reportMisaligned(run, block, offset, alignment, site);
+}
+
+// The reports stand apart, since a function that makes a closure pays for it on every call.
+function reportMisaligned(run: Run, block: Block, offset: number, alignment: number, site: Site): void {
+  const place = `byte ${offset} of ${block.name}, which is aligned to ${block.alignment}`;
+  run.raise("misaligned", site, () => `${quote(site.node)} needs an alignment of ${alignment}, but is at ${place}`);
+}
+
+function reportAliasing(run: Run, block: Block, site: Site): void {
+  run.raise("aliasing", site, () => `${quote(site.node)} accesses ${block.name} as ${site.alias}, which it is not`);
+}
+
+function reportConstant(run: Run, block: Block, site: Site): void {
+  run.raise("constant-write", site, () => `${quote(site.node)} writes to ${block.name}, which is constant`);
+}
+
 function prepareChange(run: Run, block: Block, offset: number, size: number, site: Site): void {
-  if (block.readOnly) {
-    run.raise("constant-write", site, () => `${quote(site.node)} writes to ${block.name}, which is constant`);
-  }
+  if (block.readOnly) reportConstant(run, block, site);
   if (block.borrowed) block.own();
   noteChange(run, block, offset, size);
 }
@@ -103,6 +116,11 @@ export class Lanes {
     if (block.isKnown(offset, this.bytes) && !pointer.history?.cause) {
       return site.volatile && run.isContended(site) ? new Tainted(value, FREE.order) : value;
     }
+    return this.doubtful(run, pointer, offset, value, site);
+  }
+
+  private doubtful(run: Run, pointer: Pointer, offset: number, value: Lane, site: Site): Cell {
+    const { block } = pointer;
     const isNan = Number.isNaN(value) && block.has(offset, this.bytes, MARK.nan);
     const cause = isNan ? block.spoiled : block.causeAt(offset, this.bytes, (at) => addressCause(run, at, site));
     return taint(taint(value, cause), pointer.history?.cause);

@@ -3,7 +3,7 @@
 // A stamp names one work-item between two barriers, and stamps only grow. An earlier access is ordered before the
 // present one if it has the same stamp, or comes from the same group before its last barrier for that memory.
 import type { Block } from "./block.js";
-import { quote, type Site, Unchecked, where } from "./faults.js";
+import { quote, type Site, Unchecked, unsupported, where } from "./faults.js";
 import type { Run } from "./run.js";
 
 export type Mode = "read" | "write" | "atomic-read" | "atomic-write";
@@ -14,13 +14,15 @@ const CONFLICTS: Readonly<Record<Mode, readonly number[]>> = {
   "atomic-write": [0, 1],
   "atomic-read": [0],
 };
-const MODES: readonly Mode[] = ["write", "read", "atomic-write", "atomic-read"];
+const PLANES: Readonly<Record<Mode, number>> = { write: 0, read: 1, "atomic-write": 2, "atomic-read": 3 };
+const MODES = Object.keys(PLANES) as Mode[];
 const VERBS: Readonly<Record<Mode, string>> = {
   read: "reads",
   write: "writes",
   "atomic-read": "atomically reads",
   "atomic-write": "atomically changes",
 };
+const MAX_LANE_STORES = 1 << 20;
 const PAGE_BITS = 12;
 const PAGE_BYTES = 1 << PAGE_BITS;
 
@@ -61,6 +63,7 @@ interface Page {
 /** The last accesses to a block that work-items share. Pages come into being when they are touched. */
 export class Accesses {
   private readonly pages: (Page | undefined)[];
+  private readonly laneStores = new Map<number, number>();
 
   constructor(
     private readonly block: Block,
@@ -81,6 +84,18 @@ export class Accesses {
       this.stamp(run, page, from, to, mode, site);
       from = to;
     }
+  }
+
+  /** Compilers store a lane by storing the whole vector, and the specification does not say whether they may. */
+  recordLaneStore(run: Run, vector: number, site: Site): void {
+    const { groupStart, epochStart } = this.clock;
+    const mine = epochStart + run.item.index;
+    const stamp = this.laneStores.get(vector) ?? mine;
+    if (stamp < groupStart ? this.block.space !== "local" : stamp >= epochStart && stamp !== mine) {
+      throw unsupported(site, "work-items that store to different lanes of one vector at once");
+    }
+    if (this.laneStores.size >= MAX_LANE_STORES) this.laneStores.clear();
+    this.laneStores.set(vector, mine);
   }
 
   /** Clears `free` where a work-item's plain store was the only change. */
@@ -111,7 +126,8 @@ export class Accesses {
           const byte = from + (((cell - first) >> 1) << page.shift);
           this.report(run, byte, { mode, site, stamp: mine }, { mode: MODES[index], site: run.siteOf(other), stamp });
         } else if (index === 0 && mode === "read" && site.alias) {
-          this.checkStoredType(run, site, run.siteOf(other));
+          const store = run.siteOf(other);
+          if (store.alias && store.alias !== site.alias && !this.block.type) this.reportStoredType(run, site, store);
         }
       }
     }
@@ -120,7 +136,7 @@ export class Accesses {
   private stamp(run: Run, page: Page, from: number, to: number, mode: Mode, site: Site): void {
     const { groupStart, epochStart } = this.clock;
     const mine = epochStart + run.item.index;
-    const index = MODES.indexOf(mode);
+    const index = PLANES[mode];
     page.planes[index] ??= new Int32Array((Math.min(PAGE_BYTES, this.block.size + 3) >> page.shift) * 2);
     const plane = page.planes[index];
     const first = ((from & (PAGE_BYTES - 1)) >> page.shift) * 2;
@@ -139,8 +155,7 @@ export class Accesses {
   }
 
   /** Memory from the host has the type of what was last stored in it. */
-  private checkStoredType(run: Run, site: Site, store: Site): void {
-    if (!store.alias || store.alias === site.alias || this.block.type) return;
+  private reportStoredType(run: Run, site: Site, store: Site): void {
     const stored = `${quote(store.node)} (${where(store.at)}) stored as ${store.alias}`;
     run.raise("aliasing", site, () => `${quote(site.node)} reads as ${site.alias} what ${stored}`);
   }

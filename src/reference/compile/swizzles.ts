@@ -1,0 +1,136 @@
+// Lanes of a vector as lvalues.
+import type { Expression, Index, Member } from "../../language/tree.js";
+import { type Numeric, sizeOf } from "../../language/types.js";
+import { quote } from "../runtime/faults.js";
+import type { Evaluate, Frame } from "../runtime/frame.js";
+import { checkAlignment, Lanes } from "../runtime/memory.js";
+import { type Cell, cellsOf, laneOf, type Numbers, type Pointer, swizzled, UNSET } from "../runtime/values.js";
+import type { Builder } from "./builder.js";
+import { filled } from "./conversions.js";
+import { expression } from "./expressions.js";
+import { addressOf, alignmentAt, checkOf, type Location, registerOf, variableOf } from "./places.js";
+import { logEffect } from "./sequencing.js";
+import { single } from "./transfers.js";
+
+/** Whether the node picks lanes of a vector. */
+export function isLanes(b: Builder, node: Expression): node is Member | Index {
+  if (node.kind === "Member") return b.analysis.swizzleOf(node) !== undefined;
+  return node.kind === "Index" && b.typeOf(node.base).kind === "numeric" && b.typeOf(node.index).kind === "numeric";
+}
+
+/** The vector under any swizzles, and which of its lanes they pick. */
+function resolveLanes(b: Builder, node: Expression): { vector: Expression; pick: Evaluate<readonly number[]> } {
+  if (!isLanes(b, node)) {
+    const all = Array.from({ length: 16 }, (_, lane) => lane);
+    return { vector: node, pick: () => all };
+  }
+  const own = node.kind === "Member" ? b.analysis.swizzleOf(node) : undefined;
+  if (own && !isLanes(b, node.base)) return { vector: node.base, pick: () => own };
+  const { vector, pick } = resolveLanes(b, node.base);
+  const outer = node.kind === "Index" ? laneIndex(b, node) : () => own ?? [];
+  return {
+    vector,
+    pick(frame) {
+      const inner = pick(frame);
+      return outer(frame).map((lane) => inner[lane] ?? 3);
+    },
+  };
+}
+
+function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
+  const index = expression(b, node.index) as Evaluate<Cell>;
+  const { lanes } = b.typeOf(node.base) as Numeric;
+  const site = b.site(node);
+  const unknown = b.unsupported(node, "a vector's subscript that a driver need not agree on");
+  return (frame) => {
+    const cell = index(frame);
+    if (typeof cell === "object" && frame.run.consume(cell.cause, site, "an address")) unknown(frame);
+    const lane = Number(laneOf(cell));
+    if (lane >= 0 && lane < lanes) return [lane];
+    throw frame.run.fatal("out-of-bounds", site, `${quote(node)} picks lane ${lane} of a vector of ${lanes}`);
+  };
+}
+
+export function lanesLocation(b: Builder, node: Member | Index, writer: Expression): Location {
+  const { vector, pick } = resolveLanes(b, node);
+  const inMemory = registerOf(b, vector) === undefined && isAddressable(b, vector);
+  return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
+}
+
+function isAddressable(b: Builder, node: Expression): boolean {
+  if (node.kind === "Unary") return node.operator === "*";
+  return node.kind === "Member" || node.kind === "Index" || variableOf(b, node) !== undefined;
+}
+
+type Pick = Evaluate<readonly number[]>;
+
+function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
+  const type = b.typeOf(vector) as Numeric;
+  const register = registerOf(b, vector);
+  const unset = filled(type, UNSET) as Cell[];
+  const whole = register === undefined ? expression(b, vector) : (frame: Frame) => frame.registers[register] ?? unset;
+  const lanes = new Lanes(type.element);
+  const [site, change] = [b.site(node), b.site(writer)];
+  const logged = b.sequencing ? register : undefined;
+  const log = (frame: Frame, picked: readonly number[], changes: boolean, object: number): void => {
+    for (const start of picked)
+      logEffect(b, frame, { site: changes ? change : site, object, start, end: start + 1, changes });
+  };
+  const location: Location<readonly number[]> = {
+    locate: pick,
+    read(frame, picked) {
+      if (logged !== undefined) log(frame, picked, false, logged);
+      const cells = whole(frame) as Cell[];
+      if (picked.length === 1) return single(frame.run, cells[picked[0]] ?? unset[0], lanes, site);
+      return swizzled(cells, picked, unset[0]);
+    },
+    write(frame, picked, value) {
+      if (logged !== undefined) log(frame, picked, true, logged);
+      const cells = [...(whole(frame) as Cell[])];
+      for (let i = 0; i < picked.length; i++) {
+        if (picked[i] < type.lanes) cells[picked[i]] = picked.length === 1 ? (value as Cell) : (value as Cell[])[i];
+      }
+      if (register !== undefined) frame.registers[register] = cells;
+    },
+  };
+  return location;
+}
+
+function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
+  const type = b.typeOf(vector) as Numeric;
+  const lanes = new Lanes(type.element);
+  const address = addressOf(b, vector);
+  const alignment = alignmentAt(b, vector, type);
+  const element = { ...type, lanes: 1 };
+  const reading = checkOf(b, vector, element, node, "read");
+  const writing = writer === node ? reading : checkOf(b, vector, element, writer, "write");
+  const location: Location<{ readonly start: Pointer; readonly picked: readonly number[] }> = {
+    locate(frame) {
+      const start = address(frame);
+      if (start.block.size > 0) checkAlignment(frame.run, start, alignment, reading.site);
+      return { start, picked: pick(frame) };
+    },
+    read(frame, { start, picked }) {
+      const cells = picked.map((lane) => {
+        reading.check(frame, start.plus(lane * lanes.bytes));
+        return lanes.read(frame.run, start, lane, reading.site);
+      });
+      return cells.length === 1 ? single(frame.run, cells[0], lanes, reading.site) : cells;
+    },
+    write(frame, { start, picked }, value) {
+      cellsOf(value as Numbers).forEach((cell, i) => {
+        writing.check(frame, start.plus(picked[i] * lanes.bytes));
+        lanes.write(frame.run, start, picked[i], cell, writing.site);
+      });
+      start.block.accesses?.recordLaneStore(frame.run, start.offset, writing.site);
+    },
+  };
+  return location;
+}
+
+export function laneAddress(b: Builder, node: Expression): Evaluate<Pointer> {
+  const { vector, pick } = resolveLanes(b, node);
+  const address = addressOf(b, vector);
+  const size = sizeOf(b.typeOf(node));
+  return (frame) => address(frame).plus(pick(frame)[0] * size);
+}
