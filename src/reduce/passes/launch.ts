@@ -109,7 +109,8 @@ function* fewerGroups(study: Study, local: readonly number[]): Generator<Proposa
   for (const [axis, size] of global.entries()) {
     const groups = Math.ceil(size / local[axis]);
     for (const fewer of new Set([1, 2, Math.ceil(groups / 2)])) {
-      if (fewer < groups) yield resize(study, global.with(axis, fewer * local[axis]), local, 0.7);
+      const sizes = global.with(axis, fewer * local[axis]);
+      if (fewer < groups && product(sizes) > product(local)) yield resize(study, sizes, local, 0.7);
     }
   }
   yield* smallerGroups(study, local);

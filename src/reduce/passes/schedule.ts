@@ -31,7 +31,7 @@ export function schedule(parsed: boolean): Pass[][] {
       ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],
-    [reuseVariables, opaqueValues, loops, singleQualifiers, spelling, singleStatements, tokens],
-    [numbers, plainTypes, plainData, joinDeclarations],
+    [reuseVariables, opaqueValues, loops, singleQualifiers, spelling, tokens],
+    [singleStatements, numbers, plainTypes, plainData, joinDeclarations],
   ];
 }

@@ -6,12 +6,19 @@ import type { Study } from "../edits/study.js";
 /** Deletes statements, declarations that nothing uses, and the optional parts of statements. */
 export const statements: Pass = { name: "statements", propose: deletions };
 
-/** The same, but what becomes dead stays: a bug may need a store that nobody reads. */
+/** The same, but what becomes dead stays: a bug may need a store that nobody reads, or a call for nothing. */
 export const singleStatements: Pass = {
   name: "single statements",
   exhaustive: true,
   *propose(study) {
     for (const proposal of deletions(study)) yield { ...proposal, bare: true, gain: study.size(proposal.on), risk: 2 };
+    for (const call of study.all("Call")) {
+      const statement = study.statementOf(call);
+      const inside = statement?.kind === "ExpressionStatement" && statement.expression !== call;
+      if (!inside || !study.analysis.declarationOf(call) || !study.isPure(call)) continue;
+      const gain = study.size(statement) - study.size(call);
+      yield { on: statement, variant: call.id, changes: [[statement.expression, call]], bare: true, gain };
+    }
   },
 };
 
