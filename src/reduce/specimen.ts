@@ -1,4 +1,5 @@
 import type { Launch } from "../case/case.js";
+import type { Output } from "../device/device.js";
 import type { Program } from "../language/tree.js";
 import type { Trace } from "../reference/examination.js";
 
@@ -21,6 +22,9 @@ export type Answer =
   /** Refused with no driver's help. `ill-typed` shows a fault in a pass. */
   | { readonly kind: "ill-typed" | "invalid"; readonly why: string };
 
+/** A trace, and what the run left in each buffer and image. */
+export type Run = Trace & Pick<Output, "buffers">;
+
 /** All that the search knows of devices. */
 export interface Examiner {
   /** The first half of `test`, with no driver: how many blemishes it has, or undefined if it is not worth a test. */
@@ -36,5 +40,5 @@ export interface Examiner {
     specimen: Specimen,
     watch?: { argument: number; byte: number },
     groups?: readonly number[],
-  ): Promise<Trace | undefined>;
+  ): Promise<Run | undefined>;
 }

@@ -98,6 +98,17 @@ describe("arguments follow the source", () => {
     expect(result.args[1]).toEqual({ ...ints(9), kind: "scalar" });
   });
 
+  test("a table that the kernel fills arrives filled", async () => {
+    const body =
+      "local int t[2]; int i = get_local_id(0); t[i] = 7 + i; barrier(CLK_LOCAL_MEM_FENCE); o[i] = t[1 - i];";
+    const [result] = await resultsOf(
+      "precomputed",
+      await studyOf(launchOf(sourceOf(body), { global: [2], local: [2] })),
+    );
+    expect(result.source).toContain("k(global int *t, global int *o)");
+    expect(result.args[0]).toEqual(ints(7, 8));
+  });
+
   test("buffers are cut to what is used", async () => {
     const [result] = await resultsOf("buffer sizes", await studyOf(launchOf(sourceOf("o[0] = o[1];"))));
     expect(result.args).toEqual([ints(3, 4)]);

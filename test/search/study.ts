@@ -15,7 +15,8 @@ export const PASSES = schedule(true).flat();
 
 async function trace({ program, launch }, watch, groups) {
   const only = groups && { first: groups, only: true };
-  return examine({ program, dialect, launch, maxSteps: 200_000, once: true, groups: only, trace: { watch } }).trace;
+  const run = examine({ program, dialect, launch, maxSteps: 200_000, once: true, groups: only, trace: { watch } });
+  return run.trace && { ...run.trace, buffers: run.buffers };
 }
 
 export async function studyOfCandidate(candidate) {

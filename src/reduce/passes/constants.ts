@@ -13,7 +13,7 @@ export const observedValues: Pass = {
     for (const node of valuesIn(study)) {
       const type = study.typeOf(node);
       if (type.kind !== "numeric" || isLiteral(node) || isDiscarded(study, node)) continue;
-      if (node.kind === "Name" && study.weight(node) < 3) continue;
+      if ((node.kind === "Name" && study.weight(node) < 3) || isFlags(node)) continue;
       const value = observedLiteral(study, node, type);
       const gain = study.weight(node) - nodesOf(value).length;
       const steady = study.observed(node)?.steady ?? true;
@@ -46,6 +46,12 @@ export const plainValues: Pass = {
 export function observedLiteral(study: Study, node: Node, type: Numeric): Expression {
   const value = study.analysis.constantOf(node) ?? study.observed(node)?.first ?? 0;
   return literal(value, type, !isConverted(study, node));
+}
+
+/** The values of fence and sampler flags differ between drivers. */
+export function isFlags(node: Node): boolean {
+  if (node.kind === "Binary") return isFlags(node.left) || isFlags(node.right);
+  return node.kind === "Name" && /^(CLK|memory)_/.test(node.name);
 }
 
 /** A name is as short as its value, so only its last read is worth replacing. */

@@ -26,10 +26,11 @@ export const buildOptions: Pass = {
     for (const [index, word] of words.entries()) {
       // The tree was typed for this version of the language.
       if (!word.startsWith("-") || /^-cl-std=CL[23]/.test(word)) continue;
-      const options = joinOptions(words.toSpliced(index, /^-[IDU]$/.test(word) ? 2 : 1));
+      const gone = words.slice(index, index + (/^-[IDU]$/.test(word) ? 2 : 1));
+      const options = joinOptions(words.toSpliced(index, gone.length));
       yield {
         on,
-        variant: word + (word.length === 2 ? words[index + 1] : ""),
+        variant: gone.join(" "),
         launch: { options },
         gain: 2,
         hazard: 0.05,
@@ -66,14 +67,14 @@ async function oneGroup(study: Study, local: readonly number[]): Promise<Proposa
   ];
 }
 
-/** The part of each buffer that one group used, placed where another group will look for it. */
-function windows(study: Study, used: Trace, looked: Trace): Map<number, Argument> {
+/** The part of each buffer that one group used, placed where another group will look for it, or else first. */
+function windows(study: Study, used: Trace, looked?: Trace): Map<number, Argument> {
   const args = new Map<number, Argument>();
   for (const [index, argument] of study.launch.args.entries()) {
     const shared = study.launch.args.some((other) => other.kind === "alias" && other.of === index);
     if (argument.kind !== "buffer" || shared) continue;
     const size = elementSize(study, index);
-    const [from, to] = [used.touched[index], looked.touched[index]];
+    const [from, to] = [used.touched[index], looked?.touched[index]];
     const start = Math.max(0, Math.round(((from?.start ?? 0) - (to?.start ?? 0)) / size) * size);
     const length = Math.ceil(Math.max(1, (from?.end ?? 0) - start, to?.end ?? 0) / size) * size;
     if (start > 0 || length < argument.data.length) {
@@ -129,14 +130,18 @@ function* fewerItems(study: Study): Generator<Proposal> {
   const { global, local, offset } = study.launch;
   const on = study.nodes[0];
   const shaped = (sizes: readonly number[], hazard: number): Proposal => resize(study, sizes, sizes, hazard);
-  if (offset) yield { on, variant: "offset", launch: { offset: undefined }, gain: 5, hazard: 0.3 };
+  if (offset) {
+    const unmoved = { on, variant: "offset", launch: { offset: undefined }, gain: 5, hazard: 0.4 };
+    yield unmoved;
+    if (study.trace) yield { ...unmoved, variant: "offset and data", args: windows(study, study.trace), hazard: 0.3 };
+  }
   if (product(global) > 1)
     yield shaped(
       global.map(() => 1),
       0.7,
     );
   for (const [axis, size] of global.entries()) {
-    for (const fewer of new Set([1, 2, 4, 8, 16, Math.ceil(size / 2)])) {
+    for (const fewer of new Set([1, 2, Math.ceil(size / 4), Math.ceil(size / 2)])) {
       if (fewer >= size) continue;
       const sizes = global.with(axis, fewer);
       yield local || product(sizes) <= 64

@@ -1,4 +1,3 @@
-import type { Argument } from "../../case/case.js";
 import { print } from "../../language/print.js";
 import type {
   Block,
@@ -11,12 +10,13 @@ import type {
 } from "../../language/tree.js";
 import { type Numeric, numeric, numericName, SCALARS } from "../../language/types.js";
 import { applyEffects } from "../edits/apply.js";
-import { assign, call, dereference, freshName, member, name, namedType, number, variable } from "../edits/build.js";
+import { assign, dereference, freshName, member, name, namedType, number } from "../edits/build.js";
 import { product } from "../edits/candidate.js";
 import type { Change, Effect, Pass, Proposal } from "../edits/edit.js";
 import { isStore } from "../edits/outline.js";
 import { renumbered } from "../edits/rewrite.js";
 import type { Study } from "../edits/study.js";
+import { linearId, withBuffer, zeros } from "./buffers.js";
 import { valuesIn } from "./context.js";
 
 /** A value that the kernel reads, to be stored just before the statement that reads it. */
@@ -44,7 +44,8 @@ export function earliestWrongValue(): Pass {
     async propose(study) {
       const { kernel, candidate, launch } = study;
       if (!kernel?.body || !candidate.wrong || product(launch.global) > MOST_ITEMS) return [];
-      if (candidate.tokens >= FEWEST_TOKENS && candidate.tokens < lookedAt * AGAIN_AT) {
+      if (candidate.tokens < FEWEST_TOKENS) return [];
+      if (candidate.tokens < lookedAt * AGAIN_AT) {
         lookedAt = candidate.tokens;
         const site = await firstWrong(study, kernel, sitesIn(study, kernel.body));
         found = site && { ...site, statement: site.statement.id };
@@ -139,29 +140,4 @@ function* cuts(study: Study, kernel: FunctionDeclaration, { statement, value, ty
     const gain = study.nodes.length * (1 - tokens / study.candidate.tokens);
     if (gain > 0) yield { ...shared, variant: `${value.id} ${variant}`, changes, gain, hazard: 0.3 };
   }
-}
-
-function withBuffer(kernel: FunctionDeclaration, buffer: string, type: string): FunctionDeclaration {
-  const param = variable(buffer, { kind: "PointerType", to: namedType(type, ["global"]), qualifiers: [] });
-  return { ...kernel, params: [param, ...kernel.params] };
-}
-
-function zeros(type: string, bytes: number): Argument {
-  return { kind: "buffer", type, data: new Uint8Array(bytes) };
-}
-
-function linearId({ launch: { global, offset } }: Study): Expression {
-  const id = (axis: number): Expression => {
-    const own = call("get_global_id", number(axis));
-    return offset?.[axis] ? { kind: "Binary", operator: "-", left: own, right: number(offset[axis]) } : own;
-  };
-  return global.slice(1).reduce((sum: Expression, _, below): Expression => {
-    const stride = number(product(global.slice(0, below + 1)));
-    return {
-      kind: "Binary",
-      operator: "+",
-      left: sum,
-      right: { kind: "Binary", operator: "*", left: stride, right: id(below + 1) },
-    };
-  }, id(0));
 }

@@ -5,6 +5,7 @@ import { indirection } from "./indirection.js";
 import { inlineFunctions } from "./inline-functions.js";
 import { buildOptions, launchSize } from "./launch.js";
 import { operands } from "./operands.js";
+import { precomputed } from "./precomputed.js";
 import { earliestWrongValue } from "./probe.js";
 import { qualifiers, singleQualifiers } from "./qualifiers.js";
 import { records } from "./records.js";
@@ -31,7 +32,7 @@ export function schedule(parsed: boolean): Pass[][] {
       ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],
-    [reuseVariables, opaqueValues, loops, singleQualifiers, spelling, tokens],
+    [reuseVariables, opaqueValues, precomputed, loops, singleQualifiers, spelling, tokens],
     [singleStatements, numbers, plainTypes, plainData, joinDeclarations],
   ];
 }

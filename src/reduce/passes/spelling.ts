@@ -70,6 +70,16 @@ function respelt(study: Study, node: Node): Node | undefined {
   if (node.kind === "Index") {
     return is(node.index, 0) && study.typeOf(node.base).kind === "pointer" ? dereference(node.base) : undefined;
   }
+  if (node.kind === "If" && node.consequent.body.length === 0 && node.alternate) {
+    const condition: Expression = { kind: "Unary", operator: "!", operand: node.condition };
+    return { ...node, condition, consequent: node.alternate, alternate: undefined };
+  }
+  if (node.kind === "Binary" && (node.operator === "==" || node.operator === "!=") && is(node.right, 0)) {
+    const parent = study.parent(node);
+    const tested = "condition" in parent && parent.condition === node;
+    if (node.operator === "==") return { kind: "Unary", operator: "!", operand: node.left };
+    return tested ? node.left : undefined;
+  }
   if (node.kind !== "Assign") return undefined;
   const { target, value, operator } = node;
   if ((operator === "+" || operator === "-") && is(value, 1) && !isFloat(study.typeOf(target))) {

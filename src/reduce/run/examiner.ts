@@ -1,7 +1,6 @@
 import type { Case } from "../../case/case.js";
 import { clearest } from "../../oracle/symptom.js";
-import type { Trace } from "../../reference/examination.js";
-import type { Answer, Examiner, Specimen } from "../specimen.js";
+import type { Answer, Examiner, Run, Specimen } from "../specimen.js";
 import type { Arbiter, Sighting } from "./arbiter.js";
 import { digestLaunch } from "./digest.js";
 import type { Guard, Profile, Refusal, Suspect } from "./guard.js";
@@ -59,7 +58,7 @@ export class GuardedExaminer implements Examiner {
     return suspect.hearing?.examination.status !== "fault" && this.arbiter.confirm(suspect, signal);
   }
 
-  trace(...question: Parameters<Examiner["trace"]>): Promise<Trace | undefined> {
+  trace(...question: Parameters<Examiner["trace"]>): Promise<Run | undefined> {
     return this.guard.trace(...question);
   }
 

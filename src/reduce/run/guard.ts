@@ -8,8 +8,7 @@ import { entryOf } from "../../oracle/layouts.js";
 import type { Scope, Semantics } from "../../oracle/semantics.js";
 import { evidenceOf } from "../../oracle/summary.js";
 import type { Evidence, Reading, Symptom } from "../../oracle/verdict.js";
-import type { Trace } from "../../reference/examination.js";
-import type { Answer, Specimen } from "../specimen.js";
+import type { Answer, Run, Specimen } from "../specimen.js";
 import { couldShow, markOf, marksOfRun } from "./marks.js";
 
 /** A candidate may take this many times the steps of the best, or of the original, and a few more. */
@@ -88,12 +87,12 @@ export class Guard {
     return marksOf(this.semantics, suspect);
   }
 
-  async trace(specimen: Specimen, watch?: Watch, groups?: readonly number[]): Promise<Trace | undefined> {
+  async trace(specimen: Specimen, watch?: Watch, groups?: readonly number[]): Promise<Run | undefined> {
     const reading = this.terms.launches && this.read(specimen);
     if (!reading) return undefined;
     const scope = { ...this.scopeForCandidates(), ...(groups && { groups: { first: groups, only: true } }) };
     const found = await this.semantics.examine(reading, { ...scope, once: true, trace: { watch } });
-    return found.status === "ok" ? found.trace : undefined;
+    return found.status === "ok" ? found.trace && { ...found.trace, buffers: found.buffers } : undefined;
   }
 
   private read({ launch, program }: Specimen): Reading | undefined {
