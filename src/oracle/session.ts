@@ -175,7 +175,6 @@ export class OpenSession implements Session {
   async examine(reading: Reading): ReturnType<Session["examine"]> {
     const { semantics, options } = this.court;
     const hearing = await Hearing.openPatiently(semantics, reading, options.signal);
-    await hearing.findAlternatives(options.signal);
     return { examination: hearing.examination, expectation: hearing.expectation };
   }
 
@@ -186,7 +185,7 @@ export class OpenSession implements Session {
   ): Promise<Trial> {
     const { side, fresh, signal = this.court.options.signal } = attempt;
     const bench = side ? await this.devices.open(choose(side, this.case)) : this.bad;
-    const outcome = await bench.run(reading.launch, { timeout: this.limits, fresh, signal });
+    const outcome = await bench.run(reading.launch, { timeout: { ...this.limits, ...attempt.timeout }, fresh, signal });
     return trialOf(outcome, outcome.status === "ok" ? compare(expectation, outcome) : undefined, reading, bench.info);
   }
 

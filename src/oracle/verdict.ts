@@ -194,16 +194,19 @@ export interface Session {
   read(launch: Launch, program?: Program): Reading;
   /** The whole verdict, on the case or on a variant. */
   check(reading?: Reading, attempt?: Attempt): Promise<CheckResult>;
-  /** The reference's word alone. There is an expectation if it ran the launch to its end. */
+  /** The reference's word alone, from one run with no alternatives. There is an expectation if it ran the launch to its end. */
   examine(reading: Reading): Promise<{ readonly examination: Examination; readonly expectation?: Expectation }>;
   /**
    * Runs a variant once, on the bad side or on any other, which stays open until `close`. The expectation may be
-   * that of another variant with the same meaning. Time limits follow from the last `check`.
+   * that of another variant with the same meaning. Other time limits follow from the last `check`.
    */
   trial(
     reading: Reading,
     expectation: Expectation,
-    attempt?: Pick<Attempt, "fresh" | "signal"> & { readonly side?: SideChoice },
+    attempt?: Pick<Attempt, "fresh" | "signal"> & {
+      readonly side?: SideChoice;
+      readonly timeout?: Partial<Record<Stage, number>>;
+    },
   ): Promise<Trial>;
   close(): Promise<void>;
 }

@@ -15,6 +15,7 @@ export interface Facts {
   readonly harness: Harness;
   readonly bug: DriverBug;
   readonly rate: Rate;
+  readonly needsFreshProcess: boolean;
   readonly wrong: OpenSide;
   readonly other: OpenSide;
   readonly devices: readonly SurveyRow[];

@@ -1,5 +1,6 @@
 // A confirmed bug, with the means to ask its driver further questions.
 import type { LimitFunction } from "p-limit";
+import { hangLimit } from "../oracle/limits.js";
 import { REFERENCE } from "../oracle/reference-device.js";
 import { shows } from "../oracle/symptom.js";
 import type {
@@ -49,6 +50,8 @@ export class Finding {
   readonly wrong: OpenSide;
   readonly other: OpenSide;
   rate: Rate;
+  /** Set if the bug shows only in a process that has run nothing before. */
+  fresh = false;
 
   constructor(
     readonly session: Session,
@@ -73,9 +76,13 @@ export class Finding {
   }
 
   /** Runs a variant once, and holds it against what the case should give. */
-  trial(reading: Reading, side = choiceOf(this.wrong), fresh = false): Promise<Trial> {
+  trial(reading: Reading, side = choiceOf(this.wrong), fresh = this.fresh): Promise<Trial> {
     const { limit, signal } = this.schedule;
-    return limit(() => this.session.trial(reading, this.bug.expectation ?? ANYTHING, { side, fresh, signal }));
+    const { symptom, expectation = ANYTHING } = this.bug;
+    // Most variants of a hang hang too, and each costs the whole limit. Other devices may have to compile first.
+    const isWrongDevice = typeof side !== "string" && "device" in side && side.device === this.wrong.device;
+    const timeout = symptom.kind === "hang" && isWrongDevice ? { [symptom.stage]: hangLimit(this.bug) } : {};
+    return limit(() => this.session.trial(reading, expectation, { side, fresh, timeout, signal }));
   }
 
   /** Adds runs to the few that the verdict needed. */
@@ -86,6 +93,7 @@ export class Finding {
     const more = Math.max(0, (build + run > SLOW.seconds ? SLOW.runs : RUNS) - rate.runs);
     const trials = await Promise.all(Array.from({ length: more }, () => this.trial(this.session.reading)));
     const failures = trials.filter((one) => shows(one, symptom)).length;
-    this.rate = { failures: rate.failures + failures, runs: rate.runs + more };
+    this.fresh = more > 0 && failures === 0 && rate.failures === rate.runs;
+    if (!this.fresh) this.rate = { failures: rate.failures + failures, runs: rate.runs + more };
   }
 }

@@ -50,10 +50,12 @@ export async function studyOriginal(
     const session = await openSession(c, { ...terms, ...sides });
     try {
       const { files } = session.reading;
-      const check = await reduced.schedule.limit(() => session.check());
+      const check = await reduced.schedule.limit(() => session.check(session.reading, { fresh: reduced.fresh }));
       if (check.verdict !== "driver-bug") return { files, trouble: check.summary };
       const triggers = await guidance.triggers;
-      const laboratory = new Laboratory(new Finding(session, check, reduced.schedule), guidance.seconds);
+      const finding = new Finding(session, check, reduced.schedule);
+      finding.fresh = reduced.fresh;
+      const laboratory = new Laboratory(finding, guidance.seconds);
       const workaround = await findWorkaround(laboratory, triggers, guidance.surviving);
       return { files, workaround };
     } finally {

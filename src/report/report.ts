@@ -71,6 +71,7 @@ export type ReportResult =
   | { readonly status: "agree" | "legal-difference" | "kernel-fault"; readonly check: CheckResult };
 
 const SEARCH_SECONDS = 60;
+const KNOWN_HANG_SECONDS = 10;
 
 /** Writes all that a vendor asks for about a case that reproduces, and looks for a way round the bug. */
 export async function report(c: Case, given: ReportOptions): Promise<ReportResult> {
@@ -85,7 +86,10 @@ export async function report(c: Case, given: ReportOptions): Promise<ReportResul
     options.onProgress?.({ step: name, seconds: seconds() });
     return result;
   };
-  const session = await openSession(c, options);
+  // A reduction has waited longer for this hang already.
+  const timeout =
+    options.timeout ?? (c.expect === "hang" && options.history.length > 0 ? KNOWN_HANG_SECONDS : undefined);
+  const session = await openSession(c, { ...options, timeout });
   try {
     const check = await step("check", session.check(session.reading, { fresh: true, opinions: true }));
     if (check.verdict !== "driver-bug") return { status: check.verdict, check };
@@ -157,6 +161,7 @@ async function investigate(finding: Finding, options: Settled, step: Step) {
   const facts: Facts = {
     ...{ standalone, harness, bug, wrong, other, devices, repro, triggers, redact },
     rate: finding.rate,
+    needsFreshProcess: finding.fresh,
     system: describeSystem(wrong),
     piglitGaps: piglit.gaps,
     linesMatch:
@@ -174,6 +179,9 @@ function summaryOf(facts: Facts, { trouble }: Original): Omit<Report, "files" | 
   const notes = [
     trouble && `No workaround was tried on the original case. ${trouble}`,
     workaround && !patch && "No edit of the source was found that gets round the bug.",
+    patch &&
+      triggers.every(({ change, effect }) => change !== patch.change || effect !== "vanishes") &&
+      "What mends the original does not mend the reduced kernel, so the two may show different bugs.",
     "reason" in repro && `repro.c was ${repro.status}: ${repro.reason}.`,
     repro.status === "does not show the bug" && "repro.c does not show the bug when it is built and run.",
     !isReduced && "The case was not reduced here, so report.md and repro.zip hold all of its source.",

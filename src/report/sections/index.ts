@@ -32,7 +32,7 @@ export function sectionsOf(facts: Facts): Block[] {
   ].flatMap((section) => section(facts));
 }
 
-function summary({ bug, rate, standalone, devices }: Facts): Block[] {
+function summary({ bug, rate, needsFreshProcess, standalone, devices }: Facts): Block[] {
   const [first] = bug.trial.differences;
   const { good } = standalone;
   const example: Inline = first
@@ -51,6 +51,7 @@ function summary({ bug, rate, standalone, devices }: Facts): Block[] {
     `With the kernel below, the driver ${describeSymptom(bug.symptom)}`,
     example,
     `. It fails in ${rate.failures} of ${plural(rate.runs, "run")}${alwaysFails ? ", and fails whether optimized or not" : ""}. `,
+    needsFreshProcess ? "It does not fail in a process that has built the kernel before. " : "",
     otherIsRight ? rightSide : "",
   ];
   return [{ paragraph }];

@@ -58,7 +58,7 @@ export class Laboratory {
   }
 
   effectOf(variant: Variant): Promise<Effect> {
-    return remembered(this.effects, variant, async () => (this.isOutOfTime ? "not tried" : this.run(variant, false)));
+    return remembered(this.effects, variant, async () => (this.isOutOfTime ? "not tried" : this.run(variant)));
   }
 
   /** The last word on a cure, from a process that has run nothing else. */
@@ -66,7 +66,7 @@ export class Laboratory {
     return (await this.run(variant, true)) === "vanishes";
   }
 
-  private async run(variant: Variant, fresh: boolean): Promise<Effect> {
+  private async run(variant: Variant, fresh?: boolean): Promise<Effect> {
     const { finding } = this;
     const reading = await this.prepare(variant);
     if (!reading) return "invalid";

@@ -65,11 +65,8 @@ async function smallestCure(
     const names = new Set(triggerOf(rewrite)?.cures.flatMap((cure) => cure.flatMap((site) => site.name ?? [])));
     const bound = best ? sizeOf(best.sites) : Infinity;
     const sites = sitesOf(rewrite, laboratory.code).filter((site) => sizeOf([site]) < bound);
-    const cure = await cureNear(
-      sites,
-      (site) => 2 * Number(names.has(site.name ?? "")) + Number(lines.has(keyOf(site.at))),
-      laboratory,
-    );
+    const likeness = (site: Site) => 2 * Number(names.has(site.name ?? "")) + Number(lines.has(keyOf(site.at)));
+    const cure = await cureNear(sites, triggerOf(rewrite) ? likeness : () => 0, laboratory);
     if (cure && sizeOf(cure) < bound && (await laboratory.confirm(variantOf(cure)))) best = { rewrite, sites: cure };
   }
   return best;
