@@ -54,6 +54,11 @@ export async function launchFrom(source: Source, draft: Draft, spot: Spot): Prom
 
 export async function readBareKernel(path: string, options: LoadOptions): Promise<Loaded> {
   const spot = spotIn(path);
-  const source = await readSource(path, resolve(dirname(path)), options.options, spotIn(""));
+  const source = await loadSource(path, options);
   return { case: await launchFrom(source, draftFrom(source, options, spot), spot), spot };
+}
+
+/** Reads a kernel's file with no launch, for a reduction by the user's own test. */
+export function loadSource(path: string, options: Pick<LoadOptions, "options"> = {}): Promise<Source> {
+  return readSource(path, resolve(dirname(path)), options.options, spotIn(""));
 }

@@ -1,0 +1,25 @@
+import { diagnose, type Finding } from "../../index.js";
+import type { Command } from "../command.js";
+import { EXIT } from "../exit.js";
+import { paint, printable } from "../terminal.js";
+
+const COLOURS = { ok: "green", warning: "yellow", error: "red" } as const;
+const MARGIN = "warning  ".length;
+
+export const doctorCommand: Command = {
+  name: "doctor",
+  summary: "explain a missing OpenCL loader, a driver that does not load, or a missing C compiler",
+  options: [],
+  examples: [""],
+  async action(_operands, _flags, { terminal }) {
+    const findings = await diagnose();
+    const ok = findings.every(({ level }) => level !== "error");
+    await terminal.answer({ ok, findings }, [findings.map(showFinding).join("\n")]);
+    return ok ? EXIT.done : EXIT.badInput;
+  },
+};
+
+function showFinding({ level, message, remedy }: Finding): string {
+  const text = printable(remedy ? `${message}\n${remedy}` : message).replaceAll("\n", `\n${" ".repeat(MARGIN)}`);
+  return paint(COLOURS[level], level.padEnd(MARGIN)) + text;
+}

@@ -1,0 +1,35 @@
+import { triage } from "../../index.js";
+import type { Command } from "../command.js";
+import {
+  checkOptionsOf,
+  JUDGING_OPTIONS,
+  type JudgingFlags,
+  outputOption,
+  SEARCH_OPTIONS,
+  type SearchFlags,
+  searchOptionsOf,
+} from "../options.js";
+import { ProgressView } from "../progress.js";
+import { answerWithTriage } from "../show/triage.js";
+
+export const triageCommand: Command<JudgingFlags & SearchFlags & { readonly output: string }> = {
+  name: "triage",
+  summary: "check a folder of cases, and reduce and report each driver bug",
+  operand: ["<folder>", "case files, .cl files, .sim files or Intercept Layer folders, at any depth"],
+  options: [outputOption("where the results go").makeOptionMandatory(), ...SEARCH_OPTIONS, ...JUDGING_OPTIONS],
+  examples: ["cases -o out", "nightly -o out --device nvidia --max-time 2m"],
+  async action([folder], flags, { terminal, signal }) {
+    const { output, report } = flags;
+    const view = new ProgressView(terminal);
+    view.begin("checking the cases");
+    const options = {
+      ...checkOptionsOf(flags),
+      ...searchOptionsOf(flags),
+      output,
+      report,
+      signal,
+      onProgress: view.show,
+    };
+    return answerWithTriage(await triage(folder, options), terminal, view.told);
+  },
+};

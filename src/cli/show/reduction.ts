@@ -1,0 +1,68 @@
+// A reduction and its report, for people and for programs.
+import { join } from "node:path";
+import type { Report, ReportedReduction } from "../../index.js";
+import { paint, printable } from "../terminal.js";
+import { formatSeconds, indent, plural, showNotes, table } from "./text.js";
+import { showDifferences } from "./verdict.js";
+
+const LONGEST_SHOWN_KERNEL = 4000;
+
+const STOPPED = {
+  "max-time": "The time ran out, so this is the best so far. The same command goes on from here.",
+  aborted: "Interrupted, so this is the best so far. The same command goes on from here.",
+  device:
+    "The device stopped showing the bug, so this is the last result that held. Reset it, and run the same command.",
+};
+
+export function reductionJson(result: ReportedReduction, folder: string): object {
+  const { case: c, program, origin, ...figures } = result;
+  return { ...(result.symptom && { verdict: "driver-bug" }), folder, source: c.source, ...figures };
+}
+
+/** `told` are the notes that the user has seen. */
+export function showReduction(
+  result: ReportedReduction,
+  folder: string,
+  told: ReadonlySet<string>,
+): (string | undefined)[] {
+  const { tokensBefore, tokensAfter, seconds, driverRuns, symptom, stopped, report, rate } = result;
+  const { source } = result.case;
+  const runs = plural(driverRuns, symptom ? "driver run" : "test");
+  const headline = `Reduced from ${tokensBefore} to ${tokensAfter} tokens in ${formatSeconds(seconds)}, with ${runs}`;
+  return [
+    `${paint("bold", headline)}: ${printable(join(folder, "kernel.cl"))}`,
+    source.length <= LONGEST_SHOWN_KERNEL ? indent(source) : undefined,
+    showDifferences(result.differences),
+    rate.failures < rate.runs ? `The bug showed in ${rate.failures} of ${rate.runs} runs.` : undefined,
+    report && showReport(report, folder),
+    showNotes([...result.notes, ...(report?.notes ?? [])].filter((note) => !told.has(note))),
+    stopped && STOPPED[stopped],
+  ];
+}
+
+export function showReport({ files, repro, patch, settings }: Report, folder: string): string {
+  const lines = [
+    ["Report:", "report.md", ""],
+    ["Reproducer:", "repro.c", ` (${repro.status})`],
+    ["To attach:", "repro.zip", ""],
+    ["Workaround:", "workaround.patch", ` (${patch?.change})`],
+  ]
+    .filter(([, name]) => files.includes(name))
+    .map(([label, name, remark]) => [label, join(folder, name) + remark]);
+  const others = settings.map(({ change, setting }) => [patch ? "Or:" : "Workaround:", `${change} ${setting}`]);
+  return [...lines, ...others].map(([label, text]) => `${label.padEnd(12)}${printable(text)}`).join("\n");
+}
+
+export function showPasses({ passes }: ReportedReduction): string {
+  return table(
+    ["pass", "tests", "on the driver", "successes", "tokens removed", "seconds"],
+    passes.map((pass) => [
+      pass.name,
+      pass.tests,
+      pass.driverTests,
+      pass.successes,
+      pass.tokensRemoved,
+      pass.seconds.toFixed(2),
+    ]),
+  );
+}

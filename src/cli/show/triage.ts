@@ -1,0 +1,85 @@
+// The table of verdicts, for people and for programs.
+import { loadCase, type Triage, type TriagedCase } from "../../index.js";
+import { EXIT, EXIT_FOR_VERDICT } from "../exit.js";
+import { paint, printable, type Terminal } from "../terminal.js";
+import { reductionJson, showReduction } from "./reduction.js";
+import { plural, showNotes, table } from "./text.js";
+import { showFault } from "./verdict.js";
+
+/** The verdict that comes first here decides the exit status. */
+const WEIGHTIEST_FIRST = ["driver-bug", "kernel-fault", "legal-difference", "agree", "error"] as const;
+
+/** Prints the triage, with `more` in its JSON, and gives its exit status. */
+export async function answerWithTriage(
+  triage: Triage,
+  terminal: Terminal,
+  told: ReadonlySet<string>,
+  more: object = {},
+): Promise<number> {
+  const { cases, groups, aborted } = triage;
+  const verdicts = WEIGHTIEST_FIRST.filter((verdict) => cases.some((entry) => entry.verdict === verdict));
+  const tally = verdicts.map((verdict) => `${cases.filter((entry) => entry.verdict === verdict).length} ${verdict}`);
+  const json = { cases: cases.map((entry) => caseJson(entry, triage)), groups, aborted, ...more };
+  await terminal.answer(json, [
+    cases.length > 0
+      ? table(
+          ["case", "verdict", "result"],
+          cases.map((entry) => rowOf(entry, triage)),
+        )
+      : undefined,
+    ...(await showFaults(cases)),
+    ...cases.filter(({ verdict }) => verdict === "error").map(({ name, summary }) => printable(`${name}: ${summary}`)),
+    showNotes(notesOf(cases)),
+    ...groups.flatMap((names, index) => showGroup(names, index + 1, triage, told)),
+    `${plural(cases.length, "case")}${tally.length > 0 ? `: ${tally.join(", ")}` : ""}.`,
+    aborted ? "Interrupted. The same command goes on from here." : undefined,
+  ]);
+  return verdicts.length > 0 ? EXIT_FOR_VERDICT[verdicts[0]] : EXIT.noBug;
+}
+
+/** From 1, and 0 for a case in no group. */
+function groupOf({ name }: TriagedCase, { groups }: Triage): number {
+  return groups.findIndex((names) => names.includes(name)) + 1;
+}
+
+function caseJson(entry: TriagedCase, triage: Triage): object {
+  const { folder, reduction, ...rest } = entry;
+  const result = folder && reduction && !entry.sameAs ? reductionJson(reduction, folder) : undefined;
+  return { ...rest, folder: folder ?? null, group: groupOf(entry, triage) || null, reduction: result };
+}
+
+function rowOf(entry: TriagedCase, triage: Triage): string[] {
+  const { name, verdict, folder, reduction, fault } = entry;
+  if (reduction) return [name, verdict, `bug ${groupOf(entry, triage)}, ${reduction.tokensAfter} tokens in ${folder}`];
+  if (fault) return [name, verdict, `${fault.kind} at ${fault.file}:${fault.line}`];
+  return [name, verdict, verdict === "driver-bug" ? "not reduced" : ""];
+}
+
+/** A fault that several launches have is shown once. */
+async function showFaults(cases: readonly TriagedCase[]): Promise<string[]> {
+  const shown = new Map<string, string>();
+  for (const { name, path, summary, fault } of cases) {
+    if (!fault) continue;
+    const details = await showFault(fault, await loadCase(path));
+    if (!shown.has(details)) shown.set(details, `${printable(`${name}: ${summary}`)}\n\n${details}`);
+  }
+  return [...shown.values()];
+}
+
+/** A note that several cases have is shown once. Those of a reduced case stand with its result. */
+function notesOf(cases: readonly TriagedCase[]): string[] {
+  const owners = new Map<string, string[]>();
+  for (const { name, notes, reduction } of cases) {
+    for (const note of reduction ? [] : notes) owners.set(note, [...(owners.get(note) ?? []), name]);
+  }
+  return [...owners].map(
+    ([note, [first, ...others]]) => `${first}${others.length > 0 ? ` and ${others.length} more` : ""}: ${note}`,
+  );
+}
+
+function showGroup(names: readonly string[], number: number, { cases }: Triage, told: ReadonlySet<string>) {
+  const first = cases.find(({ name }) => name === names[0]);
+  if (!first?.reduction || !first.folder) return [];
+  const heading = `${paint("red", `Bug ${number}`)}, in ${plural(names.length, "case")}. ${printable(first.summary)}`;
+  return [heading, ...showReduction(first.reduction, first.folder, told)];
+}

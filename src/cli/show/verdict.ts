@@ -1,0 +1,72 @@
+// A check's result, for people and for programs.
+import { resolve } from "node:path";
+import {
+  type BareSource,
+  type CheckResult,
+  type Difference,
+  type Fault,
+  loadSource,
+  type Outcome,
+  type Trial,
+} from "../../index.js";
+import { EXIT_FOR_VERDICT } from "../exit.js";
+import { paint, printable, type Terminal } from "../terminal.js";
+import { indent, plural, showNotes, table, tail } from "./text.js";
+
+const LOG_LINES = 20;
+const LONGEST_SOURCE_LINE = 200;
+const COLOURS = { "driver-bug": "red", "kernel-fault": "yellow", "legal-difference": "green", agree: "green" } as const;
+
+/** Prints the verdict, and gives its exit status. */
+export async function answerWithVerdict(check: CheckResult, c: BareSource, terminal: Terminal): Promise<number> {
+  await terminal.answer(verdictJson(check), [
+    paint(COLOURS[check.verdict], printable(check.summary)),
+    ...(check.verdict === "kernel-fault" ? [await showFault(check.fault, c)] : []),
+    ...(check.verdict === "driver-bug" ? showTrial(check.trial) : []),
+    showNotes(check.notes),
+  ]);
+  return EXIT_FOR_VERDICT[check.verdict];
+}
+
+function verdictJson(check: CheckResult): object {
+  const { verdict, summary, sides, evidence, notes } = check;
+  if (verdict === "kernel-fault") return { verdict, summary, fault: check.fault, sides, notes };
+  if (verdict !== "driver-bug") return { verdict, summary, rate: check.rate, sides, evidence, notes };
+  const { wrong, symptom, rate, trial } = check;
+  const { differences, differing, printed, outcome } = trial;
+  const log = logOf(outcome);
+  return { verdict, summary, wrong, symptom, differences, differing, printed, log, rate, sides, evidence, notes };
+}
+
+function logOf(outcome: Outcome): string | undefined {
+  return outcome.status === "crash" || outcome.status === "refused" ? outcome.log : undefined;
+}
+
+export function showDifferences(differences: readonly Difference[], differing = differences.length): string {
+  if (differences.length === 0) return "";
+  const rows = differences.map(({ name, path, expected, actual }) => [`  ${name}${path}`, expected, actual]);
+  const more = differing > rows.length ? `\n  and ${plural(differing - rows.length, "more value")}` : "";
+  return table(["", "expected", "actual"], rows) + more;
+}
+
+function showTrial({ differences, differing, printed, outcome }: Trial): string[] {
+  const lines = (title: string, text: readonly string[] = []) =>
+    text.length > 0 ? `${title}\n${indent(text.join("\n"))}` : "";
+  return [
+    showDifferences(differences, differing),
+    lines("Expected, and not printed:", printed?.expected),
+    lines("Printed instead:", printed?.actual),
+    indent(tail(logOf(outcome) ?? "", LOG_LINES)),
+  ];
+}
+
+/** The source line, the work-item and the hint. */
+export async function showFault({ kind, file, line, workItem, hint }: Fault, c: BareSource): Promise<string> {
+  const holder = file === c.file ? c : await loadSource(resolve(c.folder ?? ".", file)).catch(() => undefined);
+  const text = holder?.source
+    .split(/\r\n?|\n/)
+    [line - 1]?.trim()
+    .slice(0, LONGEST_SOURCE_LINE);
+  const where = `${kind}, in work-item (${workItem.join(", ")}).`;
+  return `${text ? `${indent(`${line} | ${text}`)}\n\n` : ""}Fault: ${where}\nHint: ${printable(hint)}`;
+}

@@ -1,0 +1,25 @@
+import type { Side } from "../case/case.js";
+import type { Device } from "../device/device.js";
+import { type OpenOptions, openDevice as openDriver } from "../device/open.js";
+import { Reference } from "../reference/reference.js";
+import { checkNumbers } from "./options.js";
+import { REFERENCE, ReferenceDevice } from "./reference-device.js";
+import { addOptions } from "./semantics.js";
+
+/** Opens a driver's device, or the reference, for the caller to close. A side's options are added to every launch. */
+export async function openDevice(
+  choice: string | Side,
+  { jobs }: OpenOptions = {},
+): Promise<Device & { close(): Promise<void> }> {
+  checkNumbers({ jobs }, 1, true);
+  const side = typeof choice === "string" ? { device: choice } : choice;
+  if (side.device.toLowerCase() === REFERENCE) return new ReferenceDevice(new Reference({ jobs }));
+  const driver = await openDriver(side, { jobs });
+  return {
+    name: driver.name,
+    run: (launch, options) => driver.run({ ...launch, options: addOptions(launch.options, side.options) }, options),
+    describe: () => driver.describe(),
+    warm: () => driver.warm(),
+    close: () => driver.close(),
+  };
+}

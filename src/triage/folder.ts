@@ -1,0 +1,31 @@
+// The output folder of a triage or a hunt.
+import { existsSync } from "node:fs";
+import { mkdir, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError } from "../errors.js";
+import { RECORDS } from "../oracle/files.js";
+import { lockFolder } from "../reduce/run/lock.js";
+
+/** Its being there marks a folder as a triage's. */
+export const TRIAGE_RECORDS = join(RECORDS, "triage");
+
+export async function whileLocked<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+  const unlock = await lockFolder(folder);
+  if (!unlock) throw new InputError(`${folder}: another run is using this folder. Wait for it, or choose another.`);
+  return work().finally(unlock);
+}
+
+/** Throws unless the folder is new, empty or an earlier triage's, and no other run has it. */
+export async function inOutputFolder<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
+  await mkdir(folder, { recursive: true }).catch((error: Error) => {
+    throw new InputError(`${folder}: cannot make the output folder (${error.message}). Choose another.`);
+  });
+  const other = (await readdir(folder)).find((name) => name !== RECORDS);
+  if (other !== undefined && !existsSync(join(folder, TRIAGE_RECORDS))) {
+    throw new InputError(
+      `${folder}: the output folder holds other files, such as ${other}. Choose a new or empty one.`,
+    );
+  }
+  await mkdir(join(folder, TRIAGE_RECORDS), { recursive: true });
+  return whileLocked(folder, work);
+}

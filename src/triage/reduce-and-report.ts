@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Case } from "../case/case.js";
+import { RECORDS, writeFileAtomically } from "../oracle/files.js";
+import type { SideChoice } from "../oracle/verdict.js";
+import { reduce } from "../reduce/reduce.js";
+import type { Progress, ReduceOptions, ReduceResult, Reduction } from "../reduce/result.js";
+import { type Report, type ReportProgress, report } from "../report/report.js";
+import { whileLocked } from "./folder.js";
+
+const SUMMARY_FILE = join(RECORDS, "report-summary.json");
+
+export interface ReduceAndReportOptions extends Omit<ReduceOptions, "onProgress" | "test"> {
+  readonly output: string;
+  /** A report's first event has no step. */
+  readonly onProgress?: (event: Progress | ({ readonly kind: "report" } & Partial<ReportProgress>)) => void;
+}
+
+/** The report is absent after an abort, and if the result stopped showing the bug. */
+export type ReportedReduction = Reduction & { readonly report?: Report };
+
+/** `reduce`, and then `report` into the same folder. On a finished folder it gives the earlier answer at once. */
+export async function reduceAndReport(
+  original: Case,
+  options: ReduceAndReportOptions,
+): Promise<ReportedReduction | Exclude<ReduceResult, Reduction>> {
+  const result = await reduce(original, options);
+  if (result.status !== "reduced" || !result.confirmed) return result;
+  try {
+    return await whileLocked(options.output, () => addReport(result, original, options));
+  } catch (error) {
+    if (options.signal?.aborted) return { ...result, stopped: "aborted" };
+    throw error;
+  }
+}
+
+async function addReport(
+  result: Reduction,
+  original: Case,
+  options: ReduceAndReportOptions,
+): Promise<ReportedReduction> {
+  const { output, device, bad, good, maxTime, onProgress } = options;
+  const earlier = await earlierReport(output);
+  if (earlier) return { ...result, report: earlier };
+  await rm(join(output, SUMMARY_FILE), { force: true });
+  onProgress?.({ kind: "report" });
+  const written = await report(result.case, {
+    ...options,
+    // The result names its own sides, which may have changed places. Only the caller's Devices cannot be named.
+    ...(![device, bad, good].some(isOwnDevice) && { device: undefined, bad: undefined, good: undefined }),
+    original,
+    searchTime: result.stopped === "max-time" ? maxTime : undefined,
+    onProgress: (event) => onProgress?.({ kind: "report", ...event }),
+  });
+  if (written.status !== "reported") {
+    const note = `There is no report, since the result did not show the bug once more. ${written.check.summary}`;
+    return { ...result, notes: [...result.notes, note] };
+  }
+  await writeFileAtomically(join(output, SUMMARY_FILE), JSON.stringify(written));
+  return { ...result, report: written };
+}
+
+/** A reduction removes the report's files whenever its result changes. */
+async function earlierReport(folder: string): Promise<Report | undefined> {
+  if (!existsSync(join(folder, SUMMARY_FILE))) return undefined;
+  const summary: Report = JSON.parse(await readFile(join(folder, SUMMARY_FILE), "utf8"));
+  return summary.files.every((name) => existsSync(join(folder, name))) ? summary : undefined;
+}
+
+function isOwnDevice(choice?: SideChoice): boolean {
+  return typeof choice === "object" && ("run" in choice || typeof choice.device !== "string");
+}

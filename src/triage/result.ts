@@ -1,0 +1,43 @@
+// What a triage is asked, what it tells on the way, and what it gives back.
+import type { CheckResult, Symptom } from "../oracle/verdict.js";
+import type { Fault } from "../reference/examination.js";
+import type { ReduceAndReportOptions, ReportedReduction } from "./reduce-and-report.js";
+
+/** The options of a reduction hold for each reduction. */
+export interface TriageOptions extends Omit<ReduceAndReportOptions, "casePath" | "onProgress"> {
+  /** `false` leaves the reports out. */
+  readonly report?: boolean;
+  readonly onProgress?: (event: TriageProgress) => void;
+}
+
+type ReductionEvent = Parameters<NonNullable<ReduceAndReportOptions["onProgress"]>>[0];
+
+export type TriageProgress =
+  | { readonly kind: "verdict"; readonly case: TriagedCase; readonly done: number; readonly of: number }
+  | { readonly kind: "reducing"; readonly case: TriagedCase }
+  | ReductionEvent;
+
+export interface TriagedCase {
+  /** Short, and that of no other case of the triage. */
+  readonly name: string;
+  readonly path: string;
+  /** `error`: the case could not be read or checked. */
+  readonly verdict: CheckResult["verdict"] | "error";
+  readonly summary: string;
+  readonly notes: readonly string[];
+  readonly symptom?: Symptom;
+  readonly fault?: Fault;
+  /** Where the bug's result is. Launches of one kernel with one symptom share a result. */
+  readonly folder?: string;
+  readonly reduction?: ReportedReduction;
+  /** The name of the case that was reduced in place of this one. */
+  readonly sameAs?: string;
+}
+
+export interface Triage {
+  readonly cases: readonly TriagedCase[];
+  /** The names of the cases that end as the same kernel, names and literals aside. */
+  readonly groups: readonly (readonly string[])[];
+  /** After an abort, `cases` lacks those that were not checked yet. */
+  readonly aborted: boolean;
+}

@@ -1,0 +1,125 @@
+import { availableParallelism } from "node:os";
+import { join, resolve, sep } from "node:path";
+import pLimit from "p-limit";
+import { findCases } from "../case/find.js";
+import { loadCase } from "../case/load.js";
+import { InputError } from "../errors.js";
+import { checkNumbers, checkOptions } from "../oracle/options.js";
+import { openSession } from "../oracle/session.js";
+import type { CheckResult, Session } from "../oracle/verdict.js";
+import { reduce } from "../reduce/reduce.js";
+import { digest } from "../reduce/run/digest.js";
+import { inOutputFolder } from "./folder.js";
+import { likenessOf } from "./likeness.js";
+import { nameCases } from "./names.js";
+import { reduceAndReport } from "./reduce-and-report.js";
+import type { Triage, TriagedCase, TriageOptions } from "./result.js";
+
+/** A check keeps both of its sides busy. */
+const JOBS_PER_CHECK = 2;
+
+/** Launches of one kernel that show one symptom have the same `bug`. */
+interface Checked {
+  readonly entry: TriagedCase;
+  readonly bug?: string;
+}
+
+/** Checks every case under a folder, reduces and reports each driver bug, and groups the results that are alike. */
+export async function triage(folder: string, options: TriageOptions): Promise<Triage> {
+  checkTriageOptions(options);
+  const results = resolve(options.output) + sep;
+  const isResult = (path: string) => resolve(path).startsWith(results) && !(resolve(folder) + sep).startsWith(results);
+  const paths = (await findCases(folder)).filter((path) => !isResult(path));
+  if (paths.length === 0) {
+    throw new InputError(`${folder}: there is no case in this folder. Name one with case files, .cl or .sim files.`);
+  }
+  return inOutputFolder(options.output, () => triageCases(folder, paths, options));
+}
+
+export function checkTriageOptions(options: TriageOptions): void {
+  checkOptions(options);
+  checkNumbers({ maxTime: options.maxTime, patience: options.patience }, 0);
+  checkNumbers({ seed: options.seed }, 0, true);
+}
+
+/** The output folder must be claimed. */
+export async function triageCases(folder: string, paths: readonly string[], options: TriageOptions): Promise<Triage> {
+  const reduced = new Map<string, TriagedCase>();
+  const cases: TriagedCase[] = [];
+  for (const { entry, bug } of await checkAll(folder, paths, options)) {
+    const twin = bug === undefined ? undefined : reduced.get(bug);
+    if (twin) {
+      cases.push({ ...entry, folder: twin.folder, reduction: twin.reduction, sameAs: twin.name });
+    } else if (bug === undefined || options.signal?.aborted) {
+      cases.push(entry);
+    } else {
+      const done = await reduceCase(entry, options);
+      if (done.reduction) reduced.set(bug, done);
+      cases.push(done);
+    }
+  }
+  return { cases, groups: groupsOf(cases), aborted: options.signal?.aborted ?? false };
+}
+
+async function checkAll(folder: string, paths: readonly string[], options: TriageOptions): Promise<Checked[]> {
+  const { jobs = availableParallelism(), signal, onProgress } = options;
+  const names = nameCases(folder, paths);
+  let done = 0;
+  const checked = await pLimit(Math.ceil(jobs / JOBS_PER_CHECK)).map(paths, async (path, index) => {
+    if (signal?.aborted) return [];
+    const result = await checkCase(names[index], path, { ...options, jobs: Math.min(jobs, JOBS_PER_CHECK) });
+    if (signal?.aborted) return [];
+    onProgress?.({ kind: "verdict", case: result.entry, done: ++done, of: paths.length });
+    return [result];
+  });
+  return checked.flat();
+}
+
+async function checkCase(name: string, path: string, options: TriageOptions): Promise<Checked> {
+  let session: Session | undefined;
+  try {
+    session = await openSession(await loadCase(path), options);
+    const check = await session.check();
+    const { verdict, summary, notes } = check;
+    const entry = { name, path, verdict, summary, notes };
+    if (verdict === "kernel-fault") return { entry: { ...entry, fault: check.fault } };
+    if (verdict === "driver-bug") return { entry: { ...entry, symptom: check.symptom }, bug: bugOf(session, check) };
+    return { entry };
+  } catch (error) {
+    return { entry: { name, path, verdict: "error", summary: (error as Error).message, notes: [] } };
+  } finally {
+    await session?.close();
+  }
+}
+
+function bugOf({ reading }: Session, { symptom, sides, wrong }: Extract<CheckResult, { verdict: "driver-bug" }>) {
+  const { kernel, options } = reading.launch;
+  // Which values go wrong, and how plainly, depends on the data.
+  const shown = symptom.kind === "wrong-values" ? symptom.kind : symptom;
+  return digest(JSON.stringify([reading.text, kernel, options, sides, wrong, shown]));
+}
+
+/** The case is read again, since the data of all the cases may not fit in memory at once. */
+async function reduceCase(entry: TriagedCase, options: TriageOptions): Promise<TriagedCase> {
+  const folder = join(options.output, entry.name);
+  const unreduced = (why: string) => ({ ...entry, notes: [...entry.notes, `It was not reduced. ${why}`] });
+  options.onProgress?.({ kind: "reducing", case: entry });
+  try {
+    const work = options.report === false ? reduce : reduceAndReport;
+    const result = await work(await loadCase(entry.path), { ...options, output: folder, casePath: entry.path });
+    if (result.status === "reduced") return { ...entry, folder, reduction: result };
+    return unreduced(`The bug did not show again: ${result.check.summary}`);
+  } catch (error) {
+    return options.signal?.aborted ? entry : unreduced((error as Error).message);
+  }
+}
+
+function groupsOf(cases: readonly TriagedCase[]): string[][] {
+  const groups = new Map<string, string[]>();
+  for (const { name, reduction } of cases) {
+    if (!reduction) continue;
+    const key = `${reduction.symptom?.kind} ${likenessOf(reduction.case.source, reduction.program)}`;
+    groups.set(key, [...(groups.get(key) ?? []), name]);
+  }
+  return [...groups.values()];
+}
