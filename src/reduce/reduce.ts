@@ -11,7 +11,6 @@ import { Course, type Ending } from "./run/course.js";
 import { digest, digestLaunch } from "./run/digest.js";
 import { GuardedExaminer } from "./run/examiner.js";
 import { type Footing, type Quarry, standOnSides, standOnTest } from "./run/footing.js";
-import { Guard } from "./run/guard.js";
 import { Journal } from "./run/journal.js";
 import { Keeper } from "./run/keeper.js";
 import { Ledger } from "./run/ledger.js";
@@ -47,9 +46,7 @@ export async function reduce(input: Case | BareSource, options: ReduceOptions = 
   const timer = setTimeout(() => deadline.abort(), Math.min(LONGEST_TIMER, (maxTime ?? Infinity) * 1000));
   let footing: Footing | undefined;
   try {
-    footing = await (test === undefined
-      ? standOnSides(c, options, ledger.tell)
-      : standOnTest(c, launches, test, options));
+    footing = await (test === undefined ? standOnSides(c, options, ledger) : standOnTest(c, launches, test, options));
     return await new Run(c, options, footing, ledger, folder).toEnd(deadline.signal);
   } finally {
     clearTimeout(timer);
@@ -96,10 +93,9 @@ class Run {
     if (finished) return finished;
     const { repeat } = this.strictness.precautions;
     const begun = await this.footing.begin(this.strictness);
-    if (begun.check) this.ledger.emit({ kind: "checked", check: begun.check });
-    if (!begun.quarry) return { status: begun.check.verdict, check: begun.check };
+    if ("verdict" in begun) return { status: begun.verdict, check: begun };
     if (repeat !== this.strictness.precautions.repeat) this.journal.clear();
-    return this.pursue(begun.quarry, deadline);
+    return this.pursue(begun, deadline);
   }
 
   /** Gives the earlier result if it is finished and nothing has changed since. */
@@ -127,20 +123,26 @@ class Run {
 
   private async pursue(quarry: Quarry, deadline: AbortSignal): Promise<Reduction> {
     const { c, options, ledger, journal, keeper, earlier, patience } = this;
-    const { semantics, original, arbiter, symptom, wrong } = quarry;
+    const { guard, arbiter, dialect, symptom } = quarry;
+    const { reading } = this.footing;
     const { jobs = availableParallelism(), seed = 0, rename, signal } = options;
     ledger.countRuns = () => arbiter.driverRuns;
-    const guard = await Guard.open(semantics, original, symptom, wrong);
     const examiner = new GuardedExaminer(guard, arbiter, journal, () => ledger.spent);
     const course: Course = new Course(examiner, arbiter, journal, ledger, {
-      ...{ dialect: semantics.dialectOf(c), jobs, seed, rename, signal, deadline, patience },
-      original: { launch: original.launch, program: original.reading?.analysis.program },
+      dialect,
+      jobs,
+      seed,
+      rename,
+      signal,
+      deadline,
+      patience,
+      original: { launch: reading?.launch ?? c, program: reading?.analysis.program },
       onChange: () => keeper.keep(() => this.stateOf(course, examiner)),
     });
     // The author's names cannot be got back from a result that has lost them.
     const kept =
       earlier && (rename || !earlier.renamed) ? [earlier.best, ...(earlier.spare ? [earlier.spare] : [])] : [];
-    const started = await course.start(startsOf(c, original.reading), kept, symptom !== undefined).catch((error) => {
+    const started = await course.start(startsOf(c, reading), kept, symptom !== undefined).catch((error) => {
       if (!(error instanceof Upset)) throw error;
       throw new InputError(`${c.file}: the device has gone bad (${error.message}). Reset it, and run this again.`);
     });

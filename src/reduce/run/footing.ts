@@ -3,20 +3,23 @@ import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Case } from "../../case/case.js";
 import { InputError } from "../../errors.js";
+import type { Dialect } from "../../language/analysis.js";
 import { Hearing } from "../../oracle/hearing.js";
 import { Semantics } from "../../oracle/semantics.js";
 import { openSession, readChecked } from "../../oracle/session.js";
 import type { Bench } from "../../oracle/sides.js";
 import { describeFault, evidenceOf } from "../../oracle/summary.js";
 import { clearest } from "../../oracle/symptom.js";
-import type { CheckResult, Difference, Reading, Symptom } from "../../oracle/verdict.js";
+import type { CheckResult, Reading, Symptom } from "../../oracle/verdict.js";
 import { Reference } from "../../reference/reference.js";
 import type { Predicate, ReduceOptions } from "../result.js";
 import type { Arbiter } from "./arbiter.js";
 import { digest } from "./digest.js";
-import type { Suspect } from "./guard.js";
+import { Guard } from "./guard.js";
+import type { Ledger } from "./ledger.js";
 import { Script } from "./script.js";
 import { SidesArbiter } from "./sides-arbiter.js";
+import { startsOf } from "./starts.js";
 import type { Strictness } from "./strictness.js";
 import { TestArbiter } from "./test-arbiter.js";
 
@@ -25,14 +28,13 @@ const FIRST_EFFORT = { steadyRuns: 1, seconds: 15 };
 
 type NoBug = Exclude<CheckResult, { verdict: "driver-bug" }>;
 
-/** A bug to reduce. */
+/** A bug to reduce. It holds none of the first check's outputs, which may be large. */
 export interface Quarry {
-  readonly semantics: Semantics;
-  readonly original: Suspect;
+  readonly guard: Guard;
   readonly arbiter: Arbiter;
-  /** Both are absent with the user's own test. */
+  readonly dialect: Dialect;
+  /** Absent with the user's own test. */
   readonly symptom?: Symptom;
-  readonly wrong?: Difference;
   /** For when no form of the source shows the bug. */
   complaint(): InputError;
 }
@@ -42,14 +44,12 @@ export interface Footing {
   readonly reading?: Reading;
   /** Changes when the drivers or the test do. */
   readonly judges: string;
-  /** The first check, if there is one to make, and the bug, if there is one. */
-  begin(
-    strictness: Strictness,
-  ): Promise<{ check: NoBug; quarry?: undefined } | { check?: CheckResult; quarry: Quarry }>;
+  /** Makes the first check. */
+  begin(strictness: Strictness): Promise<Quarry | NoBug>;
   close(): Promise<void>;
 }
 
-export async function standOnSides(c: Case, options: ReduceOptions, tell: (message: string) => void): Promise<Footing> {
+export async function standOnSides(c: Case, options: ReduceOptions, ledger: Ledger): Promise<Footing> {
   const session = await openSession(c, options);
   const { reading } = session;
   const identity = ({ side, info }: Bench) => [side, info?.platform, info?.device, info?.version, info?.driverVersion];
@@ -63,25 +63,29 @@ export async function standOnSides(c: Case, options: ReduceOptions, tell: (messa
     judges: digest(JSON.stringify([identity(session.bad), identity(session.good)])),
     close: () => session.close(),
     async begin(strictness) {
+      session.bad.device.warm?.().catch(() => {});
       const { check, hearing } = await session.hear(reading, {}, FIRST_EFFORT);
-      if (check.verdict !== "driver-bug") return { check };
+      ledger.emit({ kind: "checked", check });
+      if (check.verdict !== "driver-bug") return check;
       const other = check.wrong === "good" ? check.trials?.bad : check.trials?.good;
       if (check.wrong === "good") {
         session.swapSides();
-        tell(`It is ${session.bad.name} that is wrong, so the sides change places.`);
+        ledger.tell(`It is ${session.bad.name} that is wrong, so the sides change places.`);
       }
       if ((check.wrong === "both" || other?.excuse) && check.expectation?.from === "reference") {
-        tell(`${session.good.name} does not get the kernel right either, so the reference is the good side.`);
+        ledger.tell(`${session.good.name} does not get the kernel right either, so the reference is the good side.`);
         await session.makeReferenceGood();
       }
       const arbiter = new SidesArbiter(session, check, strictness);
-      const original = { launch: reading.launch, reading, hearing };
       const { symptom, trial } = check;
       const { semantics } = session.court;
-      return {
-        check,
-        quarry: { semantics, original, arbiter, symptom, wrong: clearest(trial.differences), complaint },
-      };
+      const guard = await Guard.open(
+        semantics,
+        { launch: c, reading, hearing },
+        { symptom },
+        clearest(trial.differences),
+      );
+      return { guard, arbiter, dialect: semantics.dialectOf(c), symptom, complaint };
     },
   };
 }
@@ -118,15 +122,28 @@ export async function standOnTest(
         const hearing = launches && reading ? await Hearing.openPatiently(semantics, reading, signal) : undefined;
         await hearing?.findAlternatives(signal);
         const check = hearing && faultIn(hearing, c);
-        if (check) return { check };
-        const arbiter = new TestArbiter(predicate, c, strictness);
-        return { quarry: { semantics, original: { launch: c, reading, hearing }, arbiter, complaint } };
+        if (check) return check;
+        const fixesLaunch = launches && judge instanceof Script && (await holdsOwnLaunch(judge, c, reading, signal));
+        const guard = await Guard.open(semantics, { launch: c, reading, hearing }, { fixesLaunch });
+        return {
+          guard,
+          arbiter: new TestArbiter(predicate, c, strictness),
+          dialect: semantics.dialectOf(c),
+          complaint,
+        };
       },
     };
   } catch (error) {
     await reference.close();
     throw error;
   }
+}
+
+/** A script that needs no case.json would accept any launch in it, and the result's would not show the bug. */
+async function holdsOwnLaunch(script: Script, c: Case, reading?: Reading, signal?: AbortSignal): Promise<boolean> {
+  for (const { specimen } of startsOf(c, reading))
+    if (await script.accepts(specimen.launch, signal, false)) return true;
+  return false;
 }
 
 /** The test may know of headers and macros that we do not. */

@@ -2,6 +2,7 @@
 import type { Launch } from "../../case/case.js";
 import { checkArguments } from "../../case/signature.js";
 import { InputError } from "../../errors.js";
+import { withoutPreprocessorOptions } from "../../language/options.js";
 import type { Program } from "../../language/tree.js";
 import { FIRST_STEPS, Hearing } from "../../oracle/hearing.js";
 import { entryOf } from "../../oracle/layouts.js";
@@ -9,6 +10,7 @@ import type { Scope, Semantics } from "../../oracle/semantics.js";
 import { evidenceOf } from "../../oracle/summary.js";
 import type { Evidence, Reading, Symptom } from "../../oracle/verdict.js";
 import type { Answer, Run, Specimen } from "../specimen.js";
+import { digestLaunch } from "./digest.js";
 import { couldShow, markOf, marksOfRun } from "./marks.js";
 
 /** A candidate may take this many times the steps of the best, or of the original, and a few more. */
@@ -43,21 +45,35 @@ export function geometryOf({ global, local, offset }: Launch): string {
   return JSON.stringify([global, local, offset]);
 }
 
+export interface Rules {
+  readonly symptom?: Symptom;
+  /** Only the source may change. */
+  readonly fixesLaunch?: boolean;
+}
+
+function digestBesideSource(launch: Launch): string {
+  return digestLaunch({ ...launch, source: "", options: withoutPreprocessorOptions(launch.options) });
+}
+
 export class Guard {
   private constructor(
     private readonly semantics: Semantics,
     private readonly original: Profile,
     public best: Profile,
-    private readonly terms: { readonly symptom?: Symptom; readonly launches: boolean },
+    private readonly terms: { readonly symptom?: Symptom; readonly launches: boolean; readonly fixedLaunch?: string },
   ) {}
 
-  static async open(semantics: Semantics, original: Suspect, symptom?: Symptom, wrong?: Watch): Promise<Guard> {
+  static async open(semantics: Semantics, original: Suspect, rules: Rules, wrong?: Watch): Promise<Guard> {
     const profile = await profileOf(semantics, original, wrong);
-    return new Guard(semantics, profile, profile, { symptom, launches: original.hearing !== undefined });
+    const fixedLaunch = rules.fixesLaunch ? digestBesideSource(original.launch) : undefined;
+    return new Guard(semantics, profile, profile, { ...rules, launches: original.hearing !== undefined, fixedLaunch });
   }
 
   async screen(specimen: Specimen, signal?: AbortSignal): Promise<Suspect | Refusal> {
     const { launch } = specimen;
+    const { fixedLaunch } = this.terms;
+    if (fixedLaunch && fixedLaunch !== digestBesideSource(launch))
+      return { kind: "invalid", why: "the launch is fixed" };
     const reading = this.read(specimen);
     if (!reading) return this.best.program ? { kind: "ill-typed", why: "it cannot be preprocessed" } : { launch };
     const refusal = this.objectionToText(reading);

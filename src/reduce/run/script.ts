@@ -40,20 +40,22 @@ export class Script {
     return new Script(path, options);
   }
 
-  async accepts(candidate: Case, signal?: AbortSignal): Promise<boolean> {
+  async accepts(candidate: Case, signal?: AbortSignal, withCase = this.options.withCase): Promise<boolean> {
     const folder = scratchFolder();
     const [work, temporary] = [join(folder, "work"), join(folder, "tmp")];
     try {
       await Promise.all([mkdir(work), mkdir(temporary)]);
-      await Promise.all([...this.filesOf(candidate)].map(([name, content]) => writeFile(join(work, name), content)));
+      await Promise.all(
+        [...this.filesOf(candidate, withCase)].map(([name, content]) => writeFile(join(work, name), content)),
+      );
       return await this.run(work, temporary, signal);
     } finally {
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
   }
 
-  private filesOf(candidate: Case): Map<string, string | Uint8Array> {
-    const { name, withCase } = this.options;
+  private filesOf(candidate: Case, withCase: boolean): Map<string, string | Uint8Array> {
+    const { name } = this.options;
     const files = withCase ? caseFiles(candidate) : new Map<string, string | Uint8Array>();
     if (withCase)
       files.set("case.json", formatCaseFile({ ...JSON.parse(String(files.get("case.json"))), source: name }));

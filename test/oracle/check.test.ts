@@ -1,0 +1,227 @@
+import { describe, expect, it } from "vitest";
+import { loadCase } from "../../src/case/load.js";
+import { check } from "../../src/oracle/check.js";
+import { run } from "../../src/oracle/run.js";
+import { openSession } from "../../src/oracle/session.js";
+import {
+  bytesOf,
+  caseOf,
+  crashed,
+  floats,
+  GPU,
+  interpret,
+  ints,
+  maxAsMin,
+  planted,
+  refused,
+  rewritten,
+  SCORES,
+  zeros,
+} from "./planted.js";
+
+const correct = () => planted(() => undefined);
+const STORE = caseOf("kernel void k(global int *out) { out[get_global_id(0)] = 1; }", [zeros(4)]);
+const OVERFLOW = caseOf(
+  "kernel void k(global int *out, global int *in) {\n  int hash = in[0] * 65536;\n  out[get_global_id(0)] = max(in[0], 1);\n}",
+  [zeros(4), ints(65536)],
+);
+
+describe("verdicts, with planted faults", () => {
+  it("names the wrong side, the symptom and the elements", async () => {
+    const result = await check(SCORES, { device: planted(maxAsMin) });
+    expect(result).toMatchObject({
+      verdict: "driver-bug",
+      wrong: "bad",
+      summary: "A driver bug: planted computes wrong integers.",
+      sides: { bad: { device: "planted" }, good: { device: "planted", options: "-cl-opt-disable" } },
+      rate: { failures: 3, runs: 3 },
+      evidence: { coverage: { groups: 1, of: 1 } },
+      trial: { differing: 4, differences: { 0: { name: "out", path: "[0]", expected: "15", actual: "9" } } },
+    });
+  });
+
+  it("says so when it is the good side that is wrong, or both", async () => {
+    expect(await check(SCORES, { bad: correct(), good: planted(maxAsMin) })).toMatchObject({ wrong: "good" });
+    expect(await check(SCORES, { bad: planted(maxAsMin), good: planted(maxAsMin) })).toMatchObject({ wrong: "both" });
+  });
+
+  it("needs only one device, with the reference as the good side", async () => {
+    expect(await check(SCORES, { bad: planted(maxAsMin), good: "reference" })).toMatchObject({ wrong: "bad" });
+    expect((await check(SCORES, { bad: correct(), good: "reference" })).verdict).toBe("agree");
+  });
+
+  it("blames the kernel first, and keeps it off a GPU", async () => {
+    const device = planted(maxAsMin, { describe: async () => GPU });
+    expect(await check(OVERFLOW, { device })).toMatchObject({
+      verdict: "kernel-fault",
+      fault: { kind: "signed-overflow", line: 2 },
+    });
+    expect(device.seen).toEqual([]);
+  });
+
+  it("carries on from an allowed fault, and says that it remains", async () => {
+    const { verdict, notes } = await check(OVERFLOW, { device: planted(maxAsMin), allow: ["signed-overflow"] });
+    expect([verdict, notes]).toEqual(["driver-bug", [expect.stringContaining("signed-overflow remains")]]);
+  });
+
+  it("takes fusing that cancellation blows up for legal", async () => {
+    const c = caseOf(
+      "kernel void k(global float *out, global float *in) { *out = (in[0] * in[0] - in[1]) * 1e9f; }",
+      [floats(0), floats(1.0001, Math.fround(1.0001) ** 2)],
+      { global: [1], local: [1] },
+    );
+    const fused = planted((launch) => rewritten(launch, "(in[0] * in[0] - in[1])", "fma(in[0], in[0], -in[1])"));
+    expect((await check(c, { device: fused })).verdict).toBe("legal-difference");
+  });
+
+  it("takes any order of an atomic list for legal", async () => {
+    const c = caseOf(
+      "kernel void k(global int *list, global int *count) { list[atomic_inc(count)] = get_global_id(0); }",
+      [zeros(9), zeros(1)],
+      { global: [9], local: [9] },
+    );
+    const shuffled = planted((launch) => rewritten(launch, "get_global_id(0)", "(get_global_id(0) * 4 + 1) % 9"));
+    expect((await check(c, { device: shuffled })).verdict).toBe("legal-difference");
+  });
+
+  it("does not take a bug that shows in one run of five for agreement", async () => {
+    let runs = 0;
+    const result = await check(SCORES, { device: planted((launch) => ++runs % 5 === 0 && maxAsMin(launch)) });
+    expect(result).toMatchObject({ verdict: "driver-bug", rate: { failures: 10, runs: 50 } });
+  });
+
+  it("compares the sides alone where the reference cannot run the kernel, and says so", async () => {
+    const c = { ...STORE, source: "kernel void k(global int *out) { out[get_global_id(0)] = vendor_one(); }" };
+    const giving = (value) => planted((launch) => rewritten(launch, "vendor_one()", value));
+    const result = await check(c, { bad: giving("2"), good: giving("1"), oclgrind: false });
+    expect(result).toMatchObject({
+      verdict: "driver-bug",
+      evidence: { unchecked: expect.stringContaining("vendor_one") },
+    });
+    await expect(check(c, { bad: giving("2"), good: "reference" })).rejects.toThrow(/reference cannot run/);
+  });
+
+  it("finds the one wrong group of a launch that is too long to run whole", async () => {
+    const [items, wrong] = [1 << 16, 50_001];
+    const c = caseOf(
+      "kernel void k(global int *out) { int n = 0; while (n < 4000) n++; out[get_global_id(0)] = n; }",
+      [zeros(items)],
+      { global: [items], local: [16] },
+    );
+    const giving = (value) =>
+      planted(() => ({
+        status: "ok",
+        stdout: "",
+        buffers: [bytesOf(new Int32Array(items).fill(4000).with(wrong, value))],
+      }));
+    const result = await check(c, { bad: giving(4000), good: giving(1), runs: 1 });
+    expect(result).toMatchObject({ wrong: "good", trial: { differences: [{ path: `[${wrong}]`, expected: "4000" }] } });
+    expect(result.notes).toEqual([expect.stringMatching(/checked \d+ of 4096 work-groups/)]);
+  });
+});
+
+describe("failures, with planted faults", () => {
+  it.each([
+    [crashed(), { kind: "crash", stage: "build", signal: "SIGSEGV" }],
+    [
+      { status: "timeout", stage: "build", limit: "memory" },
+      { kind: "hang", stage: "build", limit: "memory" },
+    ],
+    [refused("x.cl:1:2: error: cannot select"), { kind: "refusal", message: "cannot select" }],
+  ])("names %j", async (outcome, symptom) => {
+    expect(await check(STORE, { device: planted(() => outcome) })).toMatchObject({ verdict: "driver-bug", symptom });
+  });
+
+  it.each([
+    [
+      "recursion",
+      "int f(int n) { return n ? f(n - 1) : 1; }\nkernel void k(global int *out) { *out = f(0); }",
+      "error: no",
+    ],
+    ["no doubles", "kernel void k(global int *out) { double d = 1; out[get_global_id(0)] = d; }", "error: no"],
+    ["a feature", STORE.source, "error: use of type 'half' requires cl_khr_fp16 support"],
+  ])("excuses a refusal for %s", async (why, source, log) => {
+    const bad = planted(() => refused(log), { describe: async () => GPU });
+    const good = planted(() => interpret(STORE));
+    const result = await check({ ...STORE, source }, { bad, good });
+    expect([result.verdict, result.notes[0]]).toEqual(["legal-difference", expect.stringContaining(why)]);
+  });
+
+  it("counts a crash only if its message matches", async () => {
+    const device = planted(() => crashed("Assertion `size > 0' failed"));
+    expect((await check(STORE, { device, match: "size > \\d" })).verdict).toBe("driver-bug");
+    expect((await check(STORE, { device, match: /other/ })).verdict).not.toBe("driver-bug");
+  });
+});
+
+describe("bad input", () => {
+  it.each([
+    [{ ...STORE, args: [] }, {}, /kernel\.cl:1: k\(out\) takes 1 argument/],
+    [
+      { ...STORE, source: "kernel void k(global int *out) {\n  *out = out.x;\n}" },
+      {},
+      /kernel\.cl:2: neither side builds.*error:/s,
+    ],
+    [STORE, { allow: ["signed-overflw"] }, /Did you mean "signed-overflow"/],
+    [STORE, { tolerance: -1 }, /tolerance is -1/],
+    [STORE, { match: "(" }, /match: Invalid regular expression/],
+  ])("is refused with its place and remedy (%#)", async (c, options, message) => {
+    const refusal = { name: "InputError", message: expect.stringMatching(message) };
+    await expect(check(c, { device: correct(), ...options })).rejects.toMatchObject(refusal);
+  });
+});
+
+describe("on real drivers", () => {
+  it("reports times-zero, and Oclgrind and clang find nothing in it", async () => {
+    const session = await openSession(await loadCase("examples/times-zero/case.json"));
+    try {
+      expect(await session.check(session.reading, { opinions: true })).toMatchObject({
+        verdict: "driver-bug",
+        wrong: "bad",
+        evidence: {
+          opinions: [
+            { tool: "Oclgrind", finding: "clean" },
+            { tool: "clang", finding: "clean" },
+          ],
+        },
+      });
+      const racy = session.read(
+        caseOf("kernel void k(global int *o) { int u; *o = get_global_id(0) + u; }", [zeros(1)]),
+      );
+      expect((await session.check(racy, { opinions: true })).evidence.opinions).toMatchObject([
+        { finding: "objects" },
+        { finding: "objects" },
+      ]);
+    } finally {
+      await session.close();
+    }
+  });
+
+  it("reads the source with the bad side's macros, and spends no build on an include guard", async () => {
+    const guarded = await openSession(
+      { ...STORE, source: `#ifndef __K_H__\n#define __K_H__\n${STORE.source}\n#endif` },
+      { device: "rusticl" },
+    );
+    await guarded.close();
+    expect(guarded.driverRuns).toBe(0);
+    const source = `#ifdef cl_khr_fp64\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n${STORE.source.replace("1;", "VALUE;")}`;
+    const { verdict, notes, expectation } = await check(
+      { ...STORE, source },
+      { bad: "rusticl", good: "pocl", runs: 1 },
+    );
+    expect([verdict, expectation?.buffers[0][0]]).toEqual(["legal-difference", 1]);
+    expect(notes).toEqual([expect.stringContaining("pocl takes other branches")]);
+  });
+
+  it("runs one launch on a driver or on the reference", async () => {
+    for (const device of ["rusticl", "reference"]) {
+      const { outcome, layouts } = await run(SCORES, { device });
+      expect(outcome.status === "ok" && [...outcome.buffers[0]]).toEqual([...ints(15, 19, 23, 27).data]);
+      expect(layouts.map(({ name }) => name)).toEqual(["out", "in"]);
+    }
+    expect((await run(OVERFLOW, { device: "reference" })).outcome).toMatchObject({
+      status: "fault",
+      fault: { line: 2 },
+    });
+  });
+});

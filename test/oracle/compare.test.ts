@@ -1,0 +1,162 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { numeric } from "../../src/language/types.js";
+import { compare } from "../../src/oracle/compare.js";
+import { comparePrinted } from "../../src/oracle/printed.js";
+import { failsAsOften, measureRate } from "../../src/oracle/rate.js";
+import { gistOf } from "../../src/oracle/refusal.js";
+import { bytesOf } from "./planted.js";
+
+const output = (array) => ({ buffers: [bytesOf(array)], stdout: "" });
+const expecting = (type, array, more = {}) =>
+  ({
+    ...output(array),
+    from: "reference",
+    layouts: [{ argument: 0, name: "out", type }],
+    free: [],
+    alternatives: [],
+    tolerance: 0,
+    signedZeros: true,
+    text: "lines",
+    ...more,
+  }) as const;
+const [FLOAT, INT] = [numeric("float"), numeric("int")];
+const f = (...values) => Float32Array.from(values);
+const i = (...values) => Int32Array.from(values);
+const wrongPaths = (expectation, array) => compare(expectation, output(array)).differences.map(({ path }) => path);
+
+describe("values", () => {
+  it("names what differs, with the shortest digits", () => {
+    expect(compare(expecting(numeric("float", 2), f(1, 2, 3, 0.1)), output(f(1, 2, 3, Infinity))).differences).toEqual([
+      { argument: 0, name: "out", path: "[1].y", byte: 12, type: "float", expected: "0.1", actual: "inf", plain: true },
+    ]);
+  });
+
+  it("ignores the fourth lane of a 3-vector, NaN payloads and free bytes", () => {
+    expect(wrongPaths(expecting(numeric("int", 3), i(1, 2, 3, 4)), i(1, 2, 3, 9))).toEqual([]);
+    expect(compare(expecting(FLOAT, i(0x7fc00000)), output(i(-1))).identical).toBe(true);
+    expect(wrongPaths(expecting(INT, i(1, 2), { free: [bytesOf(i(1, 0))] }), i(-7, 8))).toEqual(["[1]"]);
+  });
+
+  it("sees the sign of a zero unless the options give it up", () => {
+    expect(wrongPaths(expecting(FLOAT, f(-0)), f(0))).toEqual(["[0]"]);
+    expect(wrongPaths(expecting(FLOAT, f(-0), { signedZeros: false }), f(0))).toEqual([]);
+  });
+
+  it("never rounds a 64-bit integer", () => {
+    const [a, b] = [2n ** 63n, 2n ** 63n + 1n].map((value) => BigUint64Array.of(value));
+    expect(compare(expecting(numeric("ulong"), a), output(b)).differences[0].actual).toBe("9223372036854775809");
+  });
+
+  it("widens the spread of the alternatives, but not without end", () => {
+    const expectation = expecting(FLOAT, f(1), { alternatives: [output(f(1.001))] });
+    expect([0.99, 1.01, 1.1, NaN].map((value) => wrongPaths(expectation, f(value)).length)).toEqual([0, 0, 1, 1]);
+  });
+
+  it("frees the middle of a list in any order, but not a steady value between two that vary", () => {
+    expect(
+      wrongPaths(expecting(INT, i(0, 1, 2, 3, 4), { alternatives: [output(i(4, 3, 2, 1, 0))] }), i(2, 1, 0, 3, 4)),
+    ).toEqual([]);
+    const mixed = expecting(INT, i(7, 0, 7, 1, 7), { alternatives: [output(i(7, 1, 7, 0, 7))] });
+    expect(wrongPaths(mixed, i(7, 0, 8, 1, 7))).toEqual(["[2]"]);
+  });
+
+  it("takes the user's tolerance as relative or absolute", () => {
+    expect(wrongPaths(expecting(FLOAT, f(0, 1000, 1), { tolerance: 0.01 }), f(0.009, 1009, 1.02))).toEqual(["[2]"]);
+  });
+
+  it("shows a plain difference even after many small ones", () => {
+    const { differences, differing } = compare(
+      expecting(FLOAT, new Float32Array(30)),
+      output(f(...Array(29).fill(1e-6), 5)),
+    );
+    expect([differing, differences.at(-1)?.path]).toEqual([30, "[29]"]);
+  });
+
+  it("finds exactly the changed elements, wherever blocks begin and end", () => {
+    const nearEdges = fc
+      .tuple(fc.nat(4), fc.integer({ min: -2, max: 2 }))
+      .map(([block, step]) => Math.abs(block * 4096 + step));
+    const property = fc.property(fc.uniqueArray(fc.oneof(nearEdges, fc.nat(16_399)), { maxLength: 8 }), (changed) => {
+      const actual = new Int32Array(16_400);
+      for (const index of changed) actual[index] = 1 << (index % 31);
+      const paths = changed.toSorted((a, b) => a - b).map((index) => `[${index}]`);
+      expect(wrongPaths(expecting(INT, new Int32Array(16_400)), actual)).toEqual(paths);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
+describe("printf text", () => {
+  const differs = (stdout, actual, samples: string[] = [], text = "lines") => {
+    const alternatives = samples.map((sample) => ({ buffers: [], stdout: sample }));
+    return comparePrinted(expecting(INT, i(), { stdout, alternatives, text }), actual) !== undefined;
+  };
+
+  it.each([
+    ["a 1\nb 2\n", "b 2\r\na 1\r\n", []],
+    ["x nan -inf\n", "x -NaN -Infinity\n", []],
+    ["x      inf|\n", "x infinity|\n", []],
+    ["0x1.8p+1\n", "0x3p+0\n", []],
+    ["1.000000\n", "0.999999\n", ["1.000000\n"]],
+    ["0.50\n", "0.60\n", ["0.51\n"]],
+    [
+      "item 0 got 0\nitem 1 got 1\nitem 2 got 2\n",
+      "item 0 got 1\nitem 1 got 0\nitem 2 got 2\n",
+      ["item 0 got 2\nitem 1 got 1\nitem 2 got 0\n"],
+    ],
+    ["low\n", "high\n", ["high\n"]],
+  ])("takes %j and %j for the same", (expected, actual, samples) => {
+    expect(differs(expected, actual, samples)).toBe(false);
+  });
+
+  it.each([
+    ["5%\n", "5%%\n", []],
+    ["a\na\n", "a\n", []],
+    ["1.000000\n", "0.999999\n", []],
+    ["1.000000\n", "nan\n", ["1.000001\n"]],
+    ["1.50\n", "1.5\n", ["1.50\n"]],
+    ["n 7 0.50\n", "n 8 0.50\n", ["n 7 0.51\n"]],
+    ["0 1\n1 0\n", "0 0\n1 1\n", []],
+    ["information\n", "infinityormation\n", []],
+  ])("tells %j from %j", (expected, actual, samples) => {
+    expect(differs(expected, actual, samples)).toBe(true);
+  });
+
+  it("lets work-items that share a line come in any order", () => {
+    expect([differs("0 1 2 ", "2 0 1 ", [], "pieces"), differs("0 1 2 ", "0 1 3 ", [], "pieces")]).toEqual([
+      false,
+      true,
+    ]);
+  });
+});
+
+it("takes an error for the same wherever it is and whatever it names", () => {
+  const gist = gistOf("warning: unused\n/tmp/a1.cl:10:3: error: cannot select 'foo' at %12\n1 error generated.");
+  expect(gistOf("/tmp/b2.cl:1:9: error: cannot select 'bar' at %3")).toBe(gist);
+  expect(gistOf("/tmp/b2.cl:1:9: error: out of registers")).not.toBe(gist);
+});
+
+describe("rates", () => {
+  const chance = (rate, seed) => {
+    const draws = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: 300 }).values();
+    return async () => (draws.next().value ?? 999) < 1000 * rate;
+  };
+  const accepted = async (rate) => {
+    const seeds = Array.from({ length: 100 }, (_, seed) => seed);
+    const answers = await Promise.all(seeds.map((seed) => failsAsOften(chance(rate, seed), { failures: 3, runs: 10 })));
+    return answers.filter(Boolean).length;
+  };
+
+  it("spends many runs only on a bug that comes and goes", async () => {
+    const effort = { steadyRuns: 3, seconds: 1000 };
+    expect(await measureRate(chance(1, 1), effort)).toEqual({ failures: 3, runs: 3 });
+    expect(await measureRate(chance(0, 1), effort)).toEqual({ failures: 0, runs: 20 });
+    expect((await measureRate(chance(0.3, 1), effort)).failures).toBe(10);
+  });
+
+  it("keeps a candidate that fails as often as the original, and refuses one that hardly ever does", async () => {
+    expect(await accepted(0.3)).toBeGreaterThan(88);
+    expect(await accepted(0.03)).toBeLessThan(4);
+  });
+});

@@ -1,0 +1,139 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, describe, expect, it, vi } from "vitest";
+import { loadCase } from "../../src/case/load.js";
+import { readOrigin } from "../../src/oracle/files.js";
+import { digestLaunch } from "../../src/reduce/run/digest.js";
+import { ResultFolder } from "../../src/reduce/run/result-folder.js";
+import { GPU, ints, maxAsMin, planted, SCORES, temporaryFolder } from "../oracle/planted.js";
+import { reduced } from "./reduced.js";
+
+/** Every file is put in place by a rename, so a planted failure there stands for a kill or a full disk. */
+const disk = vi.hoisted(() => ({ beforeRename: () => {} }));
+vi.mock("node:fs/promises", async (load) => {
+  const real = await load<typeof import("node:fs/promises")>();
+  const rename = async (from, to) => {
+    disk.beforeRename();
+    return real.rename(from, to);
+  };
+  return { ...real, rename };
+});
+const full = () => Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
+
+let output = "";
+beforeEach(() => {
+  output = join(temporaryFolder(), "out");
+  disk.beforeRename = () => {};
+});
+const saved = () => loadCase(join(output, "case.json"));
+
+/** Aborts once there have been so many best candidates. */
+function abortingAfter(bests) {
+  const controller = new AbortController();
+  let seen = 0;
+  return {
+    signal: controller.signal,
+    onProgress: ({ kind }) => kind === "best" && ++seen === bests && controller.abort(),
+  };
+}
+
+describe("resuming", () => {
+  it("goes on after an abort without repeating a test, and then returns at once", async () => {
+    const device = planted(maxAsMin);
+    const first = await reduced(SCORES, { device, output, ...abortingAfter(4) });
+    expect(first).toMatchObject({ stopped: "aborted", confirmed: false, case: { source: (await saved()).source } });
+    const tested = new Set(device.seen.map(({ launch }) => digestLaunch(launch)));
+    const again = planted(maxAsMin);
+    const second = await reduced(SCORES, { device: again, output });
+    const repeats = again.seen.filter(
+      ({ launch }) => launch.source !== SCORES.source && tested.has(digestLaunch(launch)),
+    );
+    expect(repeats.length).toBeLessThanOrEqual(2);
+    expect(second.tokensAfter).toBeLessThan(first.tokensAfter);
+    expect(second.driverRuns).toBe(device.seen.length + again.seen.length);
+    expect((await readOrigin(output))?.lines).toContainEqual({ file: "kernel.cl", line: 12 });
+
+    const idle = planted(maxAsMin);
+    expect(await reduced(SCORES, { device: idle, output })).toEqual(second);
+    expect(idle.seen).toEqual([]);
+    expect(readdirSync(output, { recursive: true }).length).toBe(6);
+  });
+
+  it("ends at maxTime with a confirmed result", async () => {
+    const result = await reduced(SCORES, { device: planted(maxAsMin), output, maxTime: 0 });
+    expect(result).toMatchObject({ stopped: "max-time", confirmed: true, case: { source: (await saved()).source } });
+  });
+
+  it("notices another driver, and refuses another input", async () => {
+    const version = (driverVersion, fault) => planted(fault, { describe: async () => ({ ...GPU, driverVersion }) });
+    await reduced(SCORES, { device: version("1", maxAsMin), output });
+    writeFileSync(join(output, "report.md"), "of the earlier result");
+    const device = version("2", (launch) => launch.source.includes("for") && maxAsMin(launch));
+    const result = await reduced(SCORES, { device, output, maxTime: 0 });
+    expect([result.notes[0], (await saved()).source]).toEqual([
+      expect.stringContaining("drivers are not"),
+      expect.stringContaining("for"),
+    ]);
+    expect(existsSync(join(output, "report.md"))).toBe(false);
+    const other = { ...SCORES, args: [SCORES.args[0], ints(1, 2, 3, 4)] };
+    await expect(reduced(other, { device, output })).rejects.toThrow(/input has changed/);
+  });
+});
+
+describe("the folder", () => {
+  const device = planted(maxAsMin);
+
+  it("is not taken if it holds other files or the input, or if another run has it", async () => {
+    mkdirSync(output);
+    const held = await ResultFolder.claim(output, SCORES, true);
+    await expect(reduced(SCORES, { device, output })).rejects.toThrow(/another run is using/);
+    await held.close();
+    writeFileSync(join(output, "kernel.cl"), "mine");
+    await expect(reduced(SCORES, { device, output })).rejects.toThrow(/holds other files, such as kernel.cl/);
+    await expect(reduced({ ...SCORES, folder: output }, { device, output })).rejects.toThrow(/holds the input/);
+    expect([readdirSync(output), readFileSync(join(output, "kernel.cl"), "utf8")]).toEqual([["kernel.cl"], "mine"]);
+  });
+
+  it("holds the old result or the new one, wherever the writing stops", async () => {
+    const [before, after] = [1, 2].map((n) => {
+      const data = ints(...Array.from({ length: 2000 }, (_, index) => index * n));
+      return { ...SCORES, source: `${SCORES.source}// ${n}\n`, args: [ints(n, 0, 0, 0), data] };
+    });
+    const save = async (launch) => {
+      const folder = await ResultFolder.claim(output, SCORES, true);
+      await folder.save({ version: 1, input: "", best: { launch }, origin: {} } as never).finally(() => folder.close());
+    };
+    const found = new Set();
+    for (let allowed = 0, done = false; !done; allowed++) {
+      disk.beforeRename = () => {};
+      await save(before);
+      let renames = 0;
+      disk.beforeRename = () => {
+        if (renames++ >= allowed) throw full();
+      };
+      done = await save(after).then(
+        () => true,
+        () => false,
+      );
+      found.add(digestLaunch({ ...(await saved()), options: "" }));
+    }
+    expect(found).toEqual(new Set([before, after].map(digestLaunch)));
+  });
+
+  it("is written once a full disk has room again, and resumed if it never has", async () => {
+    disk.beforeRename = () => {
+      throw full();
+    };
+    await expect(reduced(SCORES, { device, output, patience: 0, maxTime: 0 })).rejects.toThrow(
+      /cannot write the result/,
+    );
+    const onProgress = ({ kind }) => {
+      if (kind === "final-check") disk.beforeRename = () => {};
+    };
+    const result = await reduced(SCORES, { device, output, onProgress });
+    expect([result.notes[0], result.case.source]).toEqual([
+      expect.stringContaining("disk is full"),
+      (await saved()).source,
+    ]);
+  });
+});

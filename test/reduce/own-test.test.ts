@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { reduce } from "../../src/reduce/reduce.js";
+import { interpret, SCORES, temporaryFolder, zeros } from "../oracle/planted.js";
+import { reduced } from "./reduced.js";
+
+function script(body, mode = 0o755) {
+  const path = join(temporaryFolder(), "is it.sh");
+  writeFileSync(path, `#!/bin/sh\n${body}\n`, { mode });
+  return path;
+}
+const BARE = { source: SCORES.source, file: "src/scores.cl" };
+
+it("reduces a bare source with a script that finds only that file, under its own name", async () => {
+  const output = temporaryFolder();
+  const test = script('[ $# = 0 ] && [ "$(ls)" = scores.cl ] && grep -q 1000 scores.cl');
+  const result = await reduced(BARE, { test, output, jobs: 2 });
+  expect(result.tokensAfter).toBeLessThan(15);
+  expect(readdirSync(output)).toEqual([".clshrink", "kernel.cl"]);
+  expect(readFileSync(join(output, "kernel.cl"), "utf8")).toContain("1000");
+  expect(result.notes).toEqual([expect.stringContaining("unchecked")]);
+});
+
+it("reduces as text what cannot be preprocessed here", async () => {
+  const source = '#include "elsewhere.h"\nint a;\nint needed;\nint b;\n';
+  const result = await reduced({ source, file: "a.cl" }, { test: (c) => c.source.includes("needed") });
+  expect(result.case.source).not.toMatch(/\b(a|b|include)\b/);
+});
+
+it("guards a case, and shrinks its launch", async () => {
+  const asked: unknown[] = [];
+  const result = await reduced(SCORES, { test: (c) => asked.push(c) > 0 && c.source.includes("max(") });
+  expect(asked.filter((c) => interpret(c).status !== "ok")).toEqual([]);
+  expect([result.case.global, result.driverRuns]).toEqual([[1], asked.length]);
+  expect((await reduce({ ...SCORES, args: [zeros(1), zeros(4)] }, { test: () => true })).status).toBe("kernel-fault");
+});
+
+it("changes the launch only if the script reads it", async () => {
+  const c = { ...SCORES, file: "scores.cl" };
+  const reading = await reduced(c, { test: script("grep -q scores.cl case.json && grep -q 'max(' scores.cl") });
+  const blind = await reduced(c, { test: script("grep -q 'max(' scores.cl") });
+  expect(reading.case.global).toEqual([1]);
+  expect(blind.case).toMatchObject({ global: [4], args: SCORES.args });
+  expect(blind.tokensAfter).toBeLessThan(40);
+});
+
+it.each([
+  ["echo no such tool; exit 7", 0o755, /does not accept the untouched kernel.*status 7.*no such tool/s],
+  ["sleep 600", 0o755, /ran past 0.2 s/],
+  ["true", 0o644, /chmod \+x/],
+])("explains a script that does not work: %s", async (body, mode, message) => {
+  await expect(reduce(BARE, { test: script(body, mode), timeout: 0.2 })).rejects.toThrow(message);
+});
+
+it("needs a test for a source with no launch", async () => {
+  await expect(reduce(BARE)).rejects.toThrow(/needs a test of your own/);
+});

@@ -1,0 +1,120 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { loadCase } from "../../src/case/load.js";
+import { check } from "../../src/oracle/check.js";
+import { reduce } from "../../src/reduce/reduce.js";
+import {
+  caseOf,
+  crashed,
+  floats,
+  GPU,
+  interpret,
+  ints,
+  maxAsMin,
+  planted,
+  rewritten,
+  SCORES,
+  temporaryFolder,
+  zeros,
+} from "../oracle/planted.js";
+import { reduced } from "./reduced.js";
+
+const optimized = ({ seen }) => seen.filter(({ launch }) => !launch.options.includes("-cl-opt-disable"));
+
+describe("with planted faults", () => {
+  it("gives a small case that shows the bug, and lets no faulty candidate reach the device", async () => {
+    const device = planted(maxAsMin);
+    const events: string[] = [];
+    const result = await reduced(SCORES, { device, onProgress: ({ kind }) => events.push(kind) });
+    expect(result).toMatchObject({ tokensBefore: 111, confirmed: true, driverRuns: device.seen.length });
+    expect(result.tokensAfter).toBeLessThan(30);
+    expect(result.case.good).toEqual({ device: "planted", options: "-cl-opt-disable" });
+    expect(result.origin.lines).toContainEqual({ file: "kernel.cl", line: 12 });
+    expect(new Set(events)).toEqual(new Set(["checked", "best", "test", "final-check"]));
+    expect(device.seen.filter(({ launch }) => interpret(launch).status !== "ok")).toEqual([]);
+    expect(device.seen.length - optimized(device).length).toBeLessThan(5);
+    expect(device.seen.at(-1)?.options.fresh).toBe(true);
+    expect(await check(result.case, { device })).toMatchObject({ verdict: "driver-bug", notes: [] });
+  });
+
+  it("says when there is nothing to reduce", async () => {
+    const device = planted(() => undefined);
+    expect((await reduce(SCORES, { device })).status).toBe("agree");
+    expect((await reduce({ ...SCORES, args: [zeros(1), zeros(4)] }, { device })).status).toBe("kernel-fault");
+  });
+
+  it("makes the wrong side the bad one, and the reference the good one where both are wrong", async () => {
+    const [right, wrong] = [planted(() => undefined, { name: "right" }), planted(maxAsMin)];
+    const swapped = await reduced(SCORES, { bad: right, good: wrong, maxTime: 0 });
+    expect(swapped).toMatchObject({ case: { bad: { device: "planted" }, good: { device: "right" } }, confirmed: true });
+    expect((await reduced(SCORES, { bad: wrong, good: wrong, maxTime: 0 })).case.good).toEqual({ device: "reference" });
+  });
+
+  it("keeps a crash's signal, and builds without a launch", async () => {
+    const device = planted(
+      ({ source }) => source.includes("max(") && crashed("", source.includes("for") ? "SIGSEGV" : "SIGABRT"),
+    );
+    const { case: c } = await reduced(SCORES, { device });
+    expect([c.expect, c.source]).toEqual(["crash", expect.stringContaining("for")]);
+    expect(optimized(device).filter(({ options }) => options.buildOnly).length).toBeGreaterThan(5);
+  });
+
+  it("does not let a plain float difference fade", async () => {
+    const c = caseOf(
+      "kernel void k(global float *out, global float *in) { int me = get_global_id(0); out[me] = fabs(in[me]) * 4096.0f; }",
+      [floats(0, 0, 0, 0), floats(1, 2, 3, 4)],
+    );
+    const device = planted((launch) => rewritten(launch, /fabs\((?:[^()]|\([^()]*\))*\)/g, "($& + 0.0005f)"));
+    const { differences } = await reduced({ ...c, args: [c.args[0], floats(0.01, 0.02, 0.03, 0.04)] }, { device });
+    expect(differences.some(({ plain }) => plain)).toBe(true);
+  });
+
+  it("asks the good side about every candidate once it has got one wrong", async () => {
+    const good = planted((launch) => !launch.source.includes("for") && crashed(), { name: "good" });
+    const result = await reduced(SCORES, { bad: planted(maxAsMin), good });
+    expect([result.confirmed, result.case.source]).toEqual([true, expect.stringContaining("for")]);
+    expect(result.tokensAfter).toBeLessThan(45);
+  });
+
+  it("sheds an allowed fault that the bug does not need", async () => {
+    const c = { ...SCORES, source: SCORES.source.replace("int total = 0;", "int total = 0, hash = in[0] * INT_MAX;") };
+    const { evidence } = await reduced(c, { device: planted(maxAsMin), allow: ["signed-overflow"] });
+    expect(evidence.blemishes).toEqual([]);
+  });
+
+  it("takes over from the other guards once what it cannot run is gone, and keeps new loops off a GPU", async () => {
+    const c = { ...SCORES, source: SCORES.source.replace("int total = 0;", "int total = 0; vendor_hint();") };
+    const strip = (launch) => ({ ...launch, source: launch.source.replace("vendor_hint()", "0") });
+    const [bad, good] = [maxAsMin, interpret].map((run) =>
+      planted((launch) => run(strip(launch)), { describe: async () => GPU }),
+    );
+    const { evidence, tokensAfter } = await reduced(c, { bad, good });
+    expect([evidence.unchecked, tokensAfter < 30]).toEqual([undefined, true]);
+    const unchecked = [...bad.seen, ...good.seen]
+      .map(({ launch }) => launch.source)
+      .filter((text) => /vendor_hint.*for/s.test(text));
+    for (const source of unchecked) expect(source).toContain("for (int round = 0; round < 3; round++)");
+  });
+
+  it("falls back to the original text, headers and all, if only that shows the bug", async () => {
+    const folder = temporaryFolder();
+    writeFileSync(join(folder, "one.h"), "#pragma once\n#define ONE 1\n");
+    const source = '#include "one.h"\nkernel void k(global int *out) {\n  int idle = 3;\n  *out = ONE + N;\n}\n';
+    const c = caseOf(source, [ints(0)], { folder, options: "-I. -DN=2", global: [1], local: [1] });
+    const result = await reduced(c, { device: planted((launch) => rewritten(launch, "= ONE", "= -ONE")) });
+    expect(result.case.source).toContain("#define ONE 1");
+    expect(result.case.source).not.toMatch(/idle|include/);
+    expect(result.notes).toContainEqual(expect.stringContaining("reduced as text"));
+  });
+});
+
+it("reduces a real bug to a folder that loads and reproduces", async () => {
+  const output = join(temporaryFolder(), "out");
+  const result = await reduced(await loadCase("examples/times-zero/case.json"), { output, oclgrind: true });
+  expect(result.tokensAfter).toBeLessThan(result.tokensBefore);
+  expect(result.evidence.opinions.map(({ finding }) => finding)).toEqual(["clean", "clean"]);
+  const saved = await loadCase(join(output, "case.json"));
+  expect(saved.bad).toEqual({ device: "rusticl", env: { RUSTICL_ENABLE: "llvmpipe" } });
+  expect((await check(saved, { runs: 1 })).verdict).toBe("driver-bug");
+});
