@@ -150,7 +150,7 @@ class Inquiry {
     const { timeout } = this.court.options;
     const longer = firstLimits(bench.isGpu, timeout, other, work);
     if (longer[outcome.stage] <= 1.5 * firstLimits(bench.isGpu, timeout)[outcome.stage]) return outcome;
-    return bench.run(this.reading.launch, { ...this.options, timeout: longer });
+    return this.run(bench, other);
   }
 
   private noReference(other?: Outcome): InputError {
@@ -205,9 +205,9 @@ class Inquiry {
     return again.status === "ok" && !areIdentical(layouts, first, again) ? [again] : [];
   }
 
-  private run(bench: Bench): Promise<Outcome> {
-    const timeout = firstLimits(bench.isGpu, this.court.options.timeout, undefined, this.hearing.work);
-    return bench.run(this.reading.launch, { ...this.options, timeout });
+  private run(bench: Bench, other?: Outcome): Promise<Outcome> {
+    const timeout = firstLimits(bench.isGpu, this.court.options.timeout, other, this.hearing.work);
+    return bench.run(this.reading.launch, { timeout, fresh: this.options.fresh, signal: this.options.signal });
   }
 
   private async try(bench: Bench, outcome: Outcome, hearing = this.hearing): Promise<Trial> {
@@ -234,7 +234,7 @@ class Inquiry {
     const isSlow = first.outcome.status === "timeout" && effort.runs === undefined;
     if (bench.isReference || first.excuse || isSlow) return [first, rate];
     const fails = async () => {
-      const outcome = await this.run(bench);
+      const outcome = await this.run(bench, other.outcome);
       const isNews = !found && outcome.status === "ok" && !this.standIn;
       if (isNews) await this.settleExpectation(outcome, other.outcome);
       const trial = await this.try(bench, outcome);

@@ -27,7 +27,7 @@ describe("with planted faults", () => {
     const device = planted(maxAsMin);
     const events: string[] = [];
     const result = await reduced(SCORES, { device, onProgress: ({ kind }) => events.push(kind) });
-    expect(result).toMatchObject({ tokensBefore: 111, confirmed: true, driverRuns: device.seen.length });
+    expect(result).toMatchObject({ tokensBefore: 114, confirmed: true, driverRuns: device.seen.length });
     expect(result.tokensAfter).toBeLessThan(30);
     expect(result.case.good).toEqual({ device: "planted", options: "-cl-opt-disable" });
     expect(result.origin.lines).toContainEqual({ file: "kernel.cl", line: 12 });

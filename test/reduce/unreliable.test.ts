@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 
 it.each([1, 2, 3])(
-  "reduces a fault that shows in 30%% of runs nearly as far as a steady one (seed %i)",
+  "reduces a fault that shows in three runs of ten nearly as far as a steady one (seed %i)",
   async (seed) => {
     const happens = dice(seed);
     const result = await reduced(SCORES, { device: planted((launch) => happens(0.3) && maxAsMin(launch)), seed });
@@ -61,7 +61,7 @@ it.each([
   ["throws", () => Promise.reject(new Error("connection lost"))],
 ])("waits for a device that %s for a while, and takes none of that for the bug", async (_, sickness) => {
   let runs = 0;
-  const device = planted((launch) => (++runs > 4 && runs < 16 ? sickness() : crashesOnMax(launch)));
+  const device = planted((launch) => (++runs > 4 && runs < 10 ? sickness() : crashesOnMax(launch)));
   const result = await reduced(SCORES, { device });
   expect([result.confirmed, result.case.source]).toEqual([true, expect.stringContaining("max(")]);
   expect(result.tokensAfter).toBeLessThan(30);

@@ -18,7 +18,7 @@ const CHECKPOINT = { shrunk: 4, milliseconds: 60_000, misses: 50 };
 const MOST_SETBACKS = 8;
 /** With a flaky bug some good edits are refused by chance, so the search runs again while that pays. */
 const FLAKY_ROUNDS = 4;
-const LONGEST_PAUSE_MILLISECONDS = 15_000;
+const LONGEST_PAUSE_MILLISECONDS = 5000;
 
 export interface CourseOptions extends Pick<ShrinkOptions, "dialect" | "jobs" | "seed" | "rename" | "signal"> {
   /** Ends the search, but not the last check. */

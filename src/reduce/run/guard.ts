@@ -112,6 +112,8 @@ export class Guard {
   }
 
   private read({ launch, program }: Specimen): Reading | undefined {
+    // What could not be read at first is mere text to the end.
+    if (!this.original.program) return undefined;
     try {
       return this.semantics.read(launch, program);
     } catch (error) {
@@ -133,7 +135,7 @@ export class Guard {
 
   private objectionToText(reading: Reading): Refusal | undefined {
     const { analysis, launch } = reading;
-    const news = this.best.program ? analysis.problems.filter((problem) => !this.best.marks.has(markOf(problem))) : [];
+    const news = analysis.problems.filter((problem) => !this.best.marks.has(markOf(problem)));
     const error = news.find(({ severity }) => severity === "error");
     if (error) return { kind: "ill-typed", why: error.message };
     if (news.length > 0) return { kind: "invalid", why: news[0].message };
