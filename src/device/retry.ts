@@ -50,7 +50,7 @@ function isDiskFull(): boolean {
   return blocks > 0 && (process.getuid?.() === 0 ? bfree : bavail) * bsize < ROOM_BYTES;
 }
 
-function isOutOfSpace(error: unknown): boolean {
+export function isOutOfSpace(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   return ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "") || isOutOfSpace(error.cause);
 }

@@ -31,6 +31,7 @@ describe("with planted faults", () => {
     expect(result.tokensAfter).toBeLessThan(30);
     expect(result.case.good).toEqual({ device: "planted", options: "-cl-opt-disable" });
     expect(result.origin.lines).toContainEqual({ file: "kernel.cl", line: 12 });
+    expect(result.origin.lines).not.toContainEqual({ file: "kernel.cl", line: 1 });
     expect(new Set(events)).toEqual(new Set(["checked", "best", "test", "final-check"]));
     expect(device.seen.filter(({ launch }) => interpret(launch).status !== "ok")).toEqual([]);
     expect(device.seen.length - optimized(device).length).toBeLessThan(5);

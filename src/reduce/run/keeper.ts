@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isOutOfSpace } from "../../device/retry.js";
 import { InputError } from "../../errors.js";
-import { isDiskFull, type ResultFolder } from "./result-folder.js";
+import type { ResultFolder } from "./result-folder.js";
 import type { State } from "./state.js";
 
 const RETRY_MILLISECONDS = 250;
+const LONGEST_REST_MILLISECONDS = 1000;
 
 /** Writes the latest state behind the search's back. A full disk only delays it. */
 export class Keeper {
@@ -44,14 +46,18 @@ export class Keeper {
   private async write(folder: ResultFolder): Promise<void> {
     for (let state = this.wanted; state; state = this.wanted) {
       try {
+        const began = performance.now();
         await folder.save(state());
         this.trouble = undefined;
         if (this.wanted === state) this.wanted = undefined;
+        // Writing a large tree takes the main thread, which the search needs too.
+        else if (this.giveUpAt === Infinity)
+          await sleep(Math.min(LONGEST_REST_MILLISECONDS, 3 * (performance.now() - began)));
       } catch (error) {
-        if (!this.trouble && isDiskFull(error))
+        if (!this.trouble && isOutOfSpace(error))
           this.tell(`The disk is full. ${folder.path} is written once it has room.`);
         this.trouble = error;
-        if (!isDiskFull(error) || this.signal?.aborted || performance.now() > this.giveUpAt) return;
+        if (!isOutOfSpace(error) || this.signal?.aborted || performance.now() > this.giveUpAt) return;
         await sleep(RETRY_MILLISECONDS);
       }
     }

@@ -38,6 +38,6 @@ function nameFor(type: Type, wrong?: ScalarName): string | undefined {
 
 export function survivingLines(program?: Program): Place[] {
   const places = new Map<string, Place>();
-  for (const { at } of program ? nodesOf(program) : []) if (at) places.set(`${at.line} ${at.file}`, at);
+  for (const { at } of program?.body.flatMap(nodesOf) ?? []) if (at) places.set(`${at.line} ${at.file}`, at);
   return [...places.values()].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
 }

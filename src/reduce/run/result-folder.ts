@@ -16,10 +16,6 @@ const DATA_FILE = /^arg\d+\.bin$/;
 
 type Content = string | Uint8Array;
 
-export function isDiskFull(error: unknown): boolean {
-  return error instanceof Error && ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
-}
-
 export class ResultFolder {
   /** The digest of each file of the result that this run has written. */
   private readonly published = new Map<string, string>();

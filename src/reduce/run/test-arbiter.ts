@@ -1,9 +1,9 @@
 import type { Case } from "../../case/case.js";
+import { isOutOfSpace } from "../../device/retry.js";
 import type { Predicate } from "../result.js";
 import { type Arbiter, type Proof, type Sighting, Upset } from "./arbiter.js";
 import type { Profile, Suspect } from "./guard.js";
 import { resultCase } from "./result-case.js";
-import { isDiskFull } from "./result-folder.js";
 import type { Strictness } from "./strictness.js";
 
 /** Asks the user's own test. It has no device that we could see the health of. */
@@ -38,7 +38,7 @@ export class TestArbiter implements Arbiter {
     try {
       return await this.predicate(this.caseOf(suspect), signal);
     } catch (error) {
-      throw isDiskFull(error) ? new Upset("the disk is full", { cause: error }) : error;
+      throw isOutOfSpace(error) ? new Upset("the disk is full", { cause: error }) : error;
     }
   }
 
