@@ -40,7 +40,15 @@ async function table(study: Study, kernel: FunctionDeclaration, array: Variable)
     [array, []],
     [kernel, withBuffer(kernel, array.name, element)],
   ];
-  const data = await filled(study, { changes, added: [array.name, zeros(element, sizeOf(type))] });
+  // While it is being filled, the barriers must order its new address space.
+  const fences = study.all("Name").filter((flag) => flag.name === "CLK_LOCAL_MEM_FENCE");
+  const widened = fences.map(
+    (flag): Change => [flag, { kind: "Binary", operator: "|", left: flag, right: name("CLK_GLOBAL_MEM_FENCE") }],
+  );
+  const data = await filled(study, {
+    changes: [...changes, ...widened],
+    added: [array.name, zeros(element, sizeOf(type))],
+  });
   const gain = statements.reduce((sum, statement) => sum + study.weight(statement), 1);
   const deletions = statements.map((statement): Change => [statement, []]);
   const added = data && ([array.name, { kind: "buffer", type: element, data }] as const);
