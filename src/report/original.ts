@@ -50,7 +50,9 @@ export async function studyOriginal(
     const session = await openSession(c, { ...terms, ...sides });
     try {
       const { files } = session.reading;
-      const check = await reduced.schedule.limit(() => session.check(session.reading, { fresh: reduced.fresh }));
+      // A flaky bug needs as many runs to show as it needs to be called gone.
+      const attempt = { fresh: reduced.fresh, runs: reduced.repeats > 1 ? reduced.repeats : undefined };
+      const check = await reduced.schedule.limit(() => session.check(session.reading, attempt));
       if (check.verdict !== "driver-bug") return { files, trouble: check.summary };
       const triggers = await guidance.triggers;
       const finding = new Finding(session, check, reduced.schedule);

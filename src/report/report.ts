@@ -1,8 +1,10 @@
 import { availableParallelism, homedir } from "node:os";
 import pLimit from "p-limit";
 import type { Case } from "../case/case.js";
+import { describeBytes } from "../case/limits.js";
 import { caseFiles } from "../case/save.js";
 import { listDevices } from "../device/list.js";
+import { InputError } from "../errors.js";
 import type { Place } from "../language/tree.js";
 import type { Origin } from "../oracle/files.js";
 import { checkNumbers } from "../oracle/options.js";
@@ -19,6 +21,7 @@ import { outputsOf } from "./outputs.js";
 import type { Sample } from "./plot.js";
 import { redactor } from "./privacy.js";
 import { titleOf } from "./sections/index.js";
+import { noPatchFound } from "./sections/triggers.js";
 import { harnessOf, standaloneOf } from "./standalone.js";
 import { survey } from "./survey.js";
 import { describeSystem } from "./system.js";
@@ -70,6 +73,7 @@ export type ReportResult =
   /** There is no driver bug to report, and no file is written. */
   | { readonly status: "agree" | "legal-difference" | "kernel-fault"; readonly check: CheckResult };
 
+const MOST_DATA_BYTES = 32 * 2 ** 20;
 const SEARCH_SECONDS = 60;
 const KNOWN_HANG_SECONDS = 10;
 
@@ -78,6 +82,7 @@ export async function report(c: Case, given: ReportOptions): Promise<ReportResul
   const start = performance.now();
   const seconds = () => (performance.now() - start) / 1000;
   checkNumbers({ searchTime: given.searchTime }, 0);
+  checkSize(c);
   const origin = await originOf(c, given.output);
   const options = withDefaults(given, origin);
   const folder = await ReportFolder.claim(options.output, c);
@@ -106,6 +111,15 @@ export async function report(c: Case, given: ReportOptions): Promise<ReportResul
 type Step = <Result>(name: ReportProgress["step"], work: Promise<Result>) => Promise<Result>;
 type Settled = ReturnType<typeof withDefaults>;
 
+function checkSize({ file, args }: Case): void {
+  const bytes = args.reduce((sum, argument) => sum + ("data" in argument ? argument.data.length : 0), 0);
+  if (bytes <= MOST_DATA_BYTES) return;
+  throw new InputError(
+    `${file}: the arguments hold ${describeBytes(bytes)}, and a report takes up to ${describeBytes(MOST_DATA_BYTES)}, ` +
+      "since repro.c must hold them. Reduce the case first.",
+  );
+}
+
 function withDefaults(options: ReportOptions, origin?: Origin) {
   return {
     ...options,
@@ -133,7 +147,6 @@ async function investigate(finding: Finding, options: Settled, step: Step) {
     ["piglit.cl", piglit.text],
   ]);
 
-  const installed = listDevices();
   // The rate says how often each later test must be repeated.
   if (options.runs === undefined) await step("rate", finding.measureRate());
   const laboratory = new Laboratory(finding, options.searchTime);
@@ -149,7 +162,7 @@ async function investigate(finding: Finding, options: Settled, step: Step) {
   const work = [
     step(
       "devices",
-      installed.then((infos) => survey(finding, infos)),
+      listDevices().then((infos) => survey(finding, infos)),
     ),
     step("repro", verifyRepro(source, finding, standalone)),
     searching,
@@ -178,7 +191,7 @@ function summaryOf(facts: Facts, { trouble }: Original): Omit<Report, "files" | 
   const { patch, settings = [] } = workaround ?? {};
   const notes = [
     trouble && `No workaround was tried on the original case. ${trouble}`,
-    workaround && !patch && "No edit of the source was found that gets round the bug.",
+    workaround && !patch && noPatchFound(workaround),
     patch &&
       triggers.every(({ change, effect }) => change !== patch.change || effect !== "vanishes") &&
       "What mends the original does not mend the reduced kernel, so the two may show different bugs.",

@@ -73,12 +73,13 @@ async function runOnBothSides(program: string, finding: Finding, standalone: Sta
 
 /** Until a run fails, with only the side's own driver loaded. */
 async function runOn(open: OpenSide, command: readonly string[], finding: Finding, runs: number) {
+  if (!open.info) return undefined;
   const environment = expandEnvironment(open.side);
   const choice = await chooseDevice(open.side.device, environment).catch((error) => {
     if (!(error instanceof InputError)) throw error;
   });
   await choice?.worker.stop();
-  if (!choice || choice.info.platform !== open.info?.platform) return undefined;
+  if (!choice || choice.info.platform !== open.info.platform) return undefined;
   const folder = scratchFolder();
   try {
     const env = prepareEnvironment(choice.driver, environment, folder);

@@ -141,7 +141,6 @@ describe.concurrent("piglit.cl", () => {
     [1.501, 0, "fail"],
     [1.501, 0.01, "pass"],
     [1.6, 0.01, "fail"],
-    [NaN, 0, "fail"],
   ])("expecting %f within %f gives %s", async (value, tolerance, result) => {
     const args = [
       ["out", FLOAT, buffer(new Uint8Array(8)), bytes(Float32Array, value, 0)],

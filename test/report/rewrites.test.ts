@@ -141,3 +141,13 @@ test("halving finds just the sites that the bug needs, past those that spoil the
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test("a site that runs into another bug does not hide the cure", async () => {
+  const sites = ["idle", "cures", "idle", "breaks"].map((role) => ({ edits: [role] }));
+  const effectOf = async ({ edits }) =>
+    edits.includes("breaks") ? "changes" : edits.includes("cures") ? "vanishes" : "stays";
+  expect(await findCure(sites, { isValid: async () => true, effectOf })).toEqual({
+    effect: "vanishes",
+    sites: [sites[1]],
+  });
+});

@@ -95,7 +95,7 @@ export function forEachScalar(check: Check, visit: (at: number, byte: number, sc
 }
 
 /** Data as numbers that a person can read, and that give back every bit. */
-export interface Numbers {
+interface Numbers {
   readonly element: ScalarName;
   readonly values: readonly Written[];
 }
@@ -112,6 +112,11 @@ export function numbersOf(data: Uint8Array, type: Type | undefined): Numbers {
   const widest = element === "half" ? "ushort" : "uint";
   const bits = data.length % SCALARS[widest].bytes === 0 ? widest : "uchar";
   return { element: bits, values: unpack(data, bits).map((value) => value && `0x${Number(value).toString(16)}`) };
+}
+
+export function repeatsOneValue(data: Uint8Array, element: ScalarName): boolean {
+  const { bytes } = SCALARS[element];
+  return data.length > bytes && Buffer.compare(data.subarray(bytes), data.subarray(0, -bytes)) === 0;
 }
 
 /** More data than this is packed, since nobody reads it and compilers choke on it. */

@@ -4,7 +4,7 @@ import { pixelOf } from "../../case/pixels.js";
 import { LANES, viewOf } from "../../language/lanes.js";
 import { numeric, numericName, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
 import { commentText } from "../escape.js";
-import { type Check, forEachScalar, type Harness, type Numbers, numbersOf, wrap } from "./harness.js";
+import { type Check, forEachScalar, type Harness, numbersOf, repeatsOneValue, wrap } from "./harness.js";
 
 export interface PiglitTest {
   readonly text: string;
@@ -30,7 +30,7 @@ export function piglitTest(harness: Harness): PiglitTest {
   const { launch, checks, symptom } = harness;
   const inputs = launch.args.map((argument, index) => input(harness, argument, index));
   const canLaunch = inputs.every((entry) => typeof entry === "string");
-  const outputs = canLaunch ? checks.map((check) => output(harness, check)) : [];
+  const outputs = canLaunch ? checks.flatMap((check) => output(harness, check)) : [];
   const gaps = [...inputs, ...outputs].flatMap((entry) => (typeof entry === "string" ? [] : [entry.gap]));
   if (!canLaunch) gaps.push("the kernel is only built");
   if (symptom.kind === "wrong-printf") gaps.push("printf's text is not checked");
@@ -69,7 +69,7 @@ function input(harness: Harness, argument: Argument, index: number): Entry {
   const start = `arg_in: ${index}`;
   switch (argument.kind) {
     case "buffer":
-      return buffer(start, name, numbersOf(argument.data, type));
+      return buffer(start, name, argument.data, type);
     case "scalar":
       return value(start, name, argument.data, type);
     case "null":
@@ -106,50 +106,58 @@ function localMemory(start: string, name: string, bytes: number): Entry {
   return type ? `${start} ${numericName(type)} NULL` : { gap: `${name} is ${bytes} bytes of local memory` };
 }
 
-function list(values: Numbers["values"]): string | undefined {
-  if (values.length > 1 && new Set(values).size === 1) return `repeat ${values[0]}`;
-  return values.length > MAX_VALUES ? undefined : wrap(values.map(String), " ").join(" \\\n    ");
+/** Data as piglit lists it. Undefined if there is too much. */
+function list(data: Uint8Array, type: Type | undefined) {
+  const sample = numbersOf(data.subarray(0, MAX_VALUES * SCALARS.long.bytes), type);
+  const { element, values } = sample;
+  const count = data.length / SCALARS[element].bytes;
+  if (repeatsOneValue(data, element)) return { element, count, text: `repeat ${values[0]}` };
+  return count > MAX_VALUES ? undefined : { element, count, text: wrap(values.map(String), " ").join(" \\\n    ") };
 }
 
-function buffer(start: string, name: string, { element, values }: Numbers, tolerance = ""): Entry {
-  const text = list(values);
-  return text ? `${start} buffer ${element}[${values.length}] ${text}${tolerance}` : { gap: `${name} is too large` };
+function buffer(start: string, name: string, data: Uint8Array, type: Type | undefined, steps = 0n): Entry {
+  const listed = list(data, type);
+  if (!listed) return { gap: `${name} is too large` };
+  return `${start} buffer ${listed.element}[${listed.count}] ${listed.text}${tolerance(steps)}`;
 }
 
 function image(start: string, name: string, format: ImageArgument, data: Uint8Array, steps = 0n): Entry {
   const { size, order, channel } = format;
   if (size.length !== 2) return { gap: `${name} is a 3-D image` };
-  const pixel = pixelOf(format);
-  const own = numbersOf(data, numeric(pixel.element));
-  const { element, values } = steps > 0n || own.element !== pixel.element ? asIntegers(data, pixel.element) : own;
-  const text = list(values);
-  if (!text) return { gap: `${name} is too large` };
+  const { element, lanes } = pixelOf(format);
+  const listed = list(data, numeric(steps > 0n || element === "half" ? bitsOf(element) : element));
+  if (!listed) return { gap: `${name} is too large` };
   return (
-    `${start} image ${numericName(numeric(element, pixel.lanes))} ${text} \\\n    ` +
+    `${start} image ${numericName(numeric(listed.element, lanes))} ${listed.text} \\\n    ` +
     `image_type 2d image_width ${size[0]} image_height ${size[1]} ` +
-    `image_channel_order ${order} image_channel_data_type ${channel}${steps > 0n ? ` tolerance ${steps}` : ""}`
+    `image_channel_order ${order} image_channel_data_type ${channel}${tolerance(steps)}`
   );
 }
 
-function asIntegers(data: Uint8Array, element: ScalarName): Numbers {
-  const { bytes, class: kind } = SCALARS[element];
-  return numbersOf(data, numeric(kind === "float" ? (INTEGERS.get(bytes) ?? element) : element));
+function tolerance(steps: bigint): string {
+  return steps > 0n ? ` tolerance ${steps}` : "";
 }
 
-function output(harness: Harness, check: Check): Entry {
+function bitsOf(element: ScalarName): ScalarName {
+  return SCALARS[element].class === "float" ? (INTEGERS.get(SCALARS[element].bytes) ?? element) : element;
+}
+
+function output(harness: Harness, check: Check): Entry[] {
+  const { expected, lanes, stride } = check;
   const { name, type } = harness.parameters[check.argument];
   const argument = harness.launch.args[check.argument];
   const start = `arg_out: ${check.argument}`;
+  const listed = list(expected, type);
+  if (!listed) return [{ gap: `${name} is too large to check` }];
+  const isPadded = lanes.reduce((sum, lane) => sum + SCALARS[lane.element].bytes, 0) < stride;
+  if (isPadded) return [{ gap: `${name} is not checked, since it has padding` }];
   const steps = toleranceOf(check);
-  if (steps === undefined) return { gap: `${name} is not checked, since no one tolerance fits all of it` };
-  if (argument.kind === "image") return image(start, name, argument, check.expected, steps);
-  // The tester's float comparison has no working tolerance, and takes no NaN for a wrong value, so bits are compared.
-  const [{ element }] = check.lanes;
-  const numbers = numbersOf(check.expected, type);
-  const isPlain = steps === 0n && !numbers.values.some((lane) => /nan|-0\.0/.test(`${lane}`));
-  const isUniform = check.lanes.every((lane) => SCALARS[lane.element].bytes === SCALARS[element].bytes);
-  if (isPlain || !isUniform) return buffer(start, name, numbers);
-  return buffer(start, name, asIntegers(check.expected, element), steps > 0n ? ` tolerance ${steps}` : "");
+  if (steps === undefined) return [{ gap: `${name} is not checked, since no one tolerance fits all of it` }];
+  if (argument.kind === "image") return [image(start, name, argument, expected, steps)];
+  // The tester has no working tolerance for floats and ignores the sign of zero, so their bits are compared.
+  const byBits = steps > 0n || (harness.signedZeros && /-0\.0\b/.test(listed.text));
+  const entry = buffer(start, name, expected, byBits ? numeric(bitsOf(lanes[0].element)) : type, steps);
+  return listed.text.includes("nan") ? [entry, { gap: `a NaN in ${name} is not checked soundly` }] : [entry];
 }
 
 /**
@@ -167,7 +175,7 @@ function toleranceOf(check: Check): bigint | undefined {
   forEachScalar(check, (at, byte, element) => {
     const { read, write } = LANES[element];
     const bits = (data: Uint8Array, offset: number) => {
-      return BigInt(LANES[INTEGERS.get(SCALARS[element].bytes) ?? element].read(viewOf(data), offset));
+      return BigInt(LANES[bitsOf(element)].read(viewOf(data), offset));
     };
     const stepsTo = (data: Uint8Array, offset: number) => {
       const steps = bits(data, offset) - bits(expected, byte);

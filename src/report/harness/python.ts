@@ -11,6 +11,7 @@ import {
   instructions,
   MAX_READABLE_BYTES,
   numbersOf,
+  repeatsOneValue,
   splitEnvironment,
   suffixOf,
   wrap,
@@ -94,8 +95,7 @@ function bytes(data: Uint8Array, type: Type | undefined): string {
     return `zlib.decompress(base64.b64decode("""\n${base64.replace(/.{1,100}/g, "$&\n")}"""))`;
   }
   const { element, values } = numbersOf(data, type);
-  if (values.length > 1 && new Set(values).size === 1)
-    return `pack("${LETTERS[element]}", [${values[0]}] * ${values.length})`;
+  if (repeatsOneValue(data, element)) return `pack("${LETTERS[element]}", [${values[0]}] * ${values.length})`;
   const rows = wrap(values.map(String), ", ");
   return `pack("${LETTERS[element]}", [${rows.length > 1 ? `\n    ${rows.join(",\n    ")}\n` : rows}])`;
 }

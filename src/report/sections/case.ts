@@ -5,7 +5,7 @@ import { numericName, SCALARS, sizeOf } from "../../language/types.js";
 import { describeSymptom } from "../../oracle/symptom.js";
 import { type Block, code, type Inline, joined } from "../document.js";
 import type { Facts } from "../facts.js";
-import { numbersOf, type Parameter } from "../harness/harness.js";
+import { numbersOf, type Parameter, repeatsOneValue } from "../harness/harness.js";
 
 const SHOWN_VALUES = 16;
 const SHOWN_LOG_LINES = 30;
@@ -75,11 +75,8 @@ function kindOf(argument: Argument, parameters: readonly Parameter[], index: num
 
 function contents(data: Uint8Array, { type }: Parameter): Inline {
   const { element, values } = numbersOf(data.subarray(0, SHOWN_VALUES * SCALARS.ulong.bytes), type);
-  const { bytes } = SCALARS[element];
-  if (data.length > bytes && Buffer.compare(data.subarray(bytes), data.subarray(0, -bytes)) === 0) {
-    return ["all ", code(`${values[0]}`)];
-  }
-  const rest = data.length / bytes - SHOWN_VALUES;
+  if (repeatsOneValue(data, element)) return ["all ", code(`${values[0]}`)];
+  const rest = data.length / SCALARS[element].bytes - SHOWN_VALUES;
   return [code(values.slice(0, SHOWN_VALUES).join(", ")), rest > 0 ? ` and ${Math.ceil(rest)} more` : ""];
 }
 

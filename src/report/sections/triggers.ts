@@ -4,9 +4,10 @@ import { type Block, code, type Inline, joined, words } from "../document.js";
 import type { Facts } from "../facts.js";
 import type { Effect } from "../triggers/laboratory.js";
 import type { Trigger } from "../triggers/triggers.js";
+import type { Workaround } from "../triggers/workaround.js";
 
 const OTHER_EFFECTS: readonly (readonly [Effect, string])[] = [
-  ["stays", "The bug stays after each of these:"],
+  ["stays", "The bug stays after each of these, made wherever it can be:"],
   ["changes", "The driver fails in another way after each of these:"],
   ["not tried", "There was no time for these:"],
 ];
@@ -47,10 +48,14 @@ function byVerb(triggers: readonly Pick<Trigger, "change" | "setting">[]): Inlin
   });
 }
 
+export function noPatchFound({ cutShort }: Workaround): string {
+  return `No edit of the source was found that works${cutShort ? ", in the time allowed" : ""}.`;
+}
+
 export function workaroundSection({ workaround, isReduced }: Facts): Block[] {
   const heading = { heading: "Workaround" };
   if (!workaround) return [heading, { paragraph: "None was tried on the application's own kernel." }];
-  const { patch, settings, cutShort } = workaround;
+  const { patch, settings } = workaround;
   const kernel = isReduced ? "the application's own kernel, with its own launch," : "the kernel";
   const list = [
     ...(patch
@@ -65,10 +70,9 @@ export function workaroundSection({ workaround, isReduced }: Facts): Block[] {
       : []),
     ...byVerb(settings),
   ];
-  const noPatch = `No edit of the source was found that works${cutShort ? ", in the time allowed" : ""}.`;
   const working: Block[] = [
     { paragraph: `After ${list.length > 1 ? "any one of these" : "this"}, ${kernel} gives the right results:` },
     { list },
   ];
-  return [heading, ...(list.length > 0 ? working : []), ...(patch ? [] : [{ paragraph: noPatch }])];
+  return [heading, ...(list.length > 0 ? working : []), ...(patch ? [] : [{ paragraph: noPatchFound(workaround) }])];
 }

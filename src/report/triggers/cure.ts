@@ -4,6 +4,8 @@ import type { Code, Rewrite, Site } from "./rewrite.js";
 
 type Tester = Pick<Laboratory, "effectOf" | "isValid">;
 
+const MOST_SPLITS = 3;
+
 export interface Attempt {
   readonly effect: Effect;
   /** If the bug vanishes, the sites that it takes. */
@@ -22,10 +24,16 @@ export function variantOf(sites: readonly Site[]): Variant {
 }
 
 /** All the sites at once, since a bug may strike in several places, and then by halves. Earlier sites are preferred. */
-export async function findCure(sites: readonly Site[], tester: Tester): Promise<Attempt> {
+export async function findCure(sites: readonly Site[], tester: Tester, splits = MOST_SPLITS): Promise<Attempt> {
   const valid = await validAmong(sites, tester);
   const effect = valid.length > 0 ? await tester.effectOf(variantOf(valid)) : "invalid";
-  return { effect, sites: effect === "vanishes" ? await needed(valid, [], tester) : valid };
+  if (effect === "vanishes") return { effect, sites: await needed(valid, [], tester) };
+  // One site may run into another bug, and so hide what the others do.
+  for (const half of effect === "changes" && splits > 0 && valid.length > 1 ? halves(valid) : []) {
+    const attempt = await findCure(half, tester, splits - 1);
+    if (attempt.effect === "vanishes") return attempt;
+  }
+  return { effect, sites: valid };
 }
 
 function halves(sites: readonly Site[]): [Site[], Site[]] {
