@@ -68,11 +68,11 @@ export class Finding {
     return missing === 0 ? 1 : Math.min(MOST_REPEATS, Math.ceil(Math.log(RISK) / Math.log(missing)));
   }
 
-  /** Seconds after which a variant is taken to hang: many times what a right run takes. */
+  /** Seconds after which a variant is taken to hang: several times what a right run takes. */
   get patience(): number {
     const runs = Object.values(this.bug.trials ?? {}).map(({ outcome }) => outcome);
     const seconds = runs.map(({ status, seconds }) => (status === "ok" && seconds ? seconds.build + seconds.run : 0));
-    return Math.ceil(Math.max(10, 10 * Math.max(...seconds)));
+    return Math.ceil(Math.max(10, 4 * Math.max(...seconds)));
   }
 
   /** Runs a variant once, and holds it against what the case should give. */

@@ -18,15 +18,18 @@ export class ReportFolder {
   private constructor(
     private readonly path: string,
     private readonly ours: readonly string[],
+    /** The case was read from here, so its files are the user's input. */
+    private readonly isHome: boolean,
   ) {}
 
   /** Refuses now what it would have to refuse after all the work. */
   static async claim(path: string, c: Case): Promise<ReportFolder> {
     const record = await readFile(join(path, WRITTEN), "utf8").catch(() => "[]");
     const isResult = existsSync(join(path, ORIGIN_FILE));
-    const folder = new ReportFolder(path, isResult ? REPORT_FILES : JSON.parse(record));
-    const isHome = (c.folder && resolve(path) === resolve(c.folder)) || (await holdsCase(path, c));
-    const foreign = [...REPORT_FILES, ...(isHome ? [] : ["kernel.cl", "case.json"])].find((name) =>
+    const isHome = c.folder !== undefined && resolve(path) === resolve(c.folder);
+    const folder = new ReportFolder(path, isResult ? REPORT_FILES : JSON.parse(record), isHome);
+    const hasSameCase = isHome || (await holdsCase(path, c));
+    const foreign = [...REPORT_FILES, ...(hasSameCase ? [] : ["kernel.cl", "case.json"])].find((name) =>
       folder.isForeign(name),
     );
     if (foreign) {
@@ -40,8 +43,9 @@ export class ReportFolder {
 
   /** The case goes beside the report, unless it is there already. Gives the names written. */
   async write(report: Files, caseFiles: Files): Promise<string[]> {
-    const hasCase = [...caseFiles.keys()].some((name) => this.isForeign(name));
+    const hasCase = this.isHome || [...caseFiles.keys()].some((name) => this.isForeign(name));
     const files = new Map([...(hasCase ? [] : caseFiles), ...report]);
+    const kept = this.ours.filter((name) => !REPORT_FILES.includes(name));
     const put = (name: string, data: string | Uint8Array) =>
       writeFileAtomically(join(this.path, name), data, join(this.path, RECORDS, "report.part"));
     try {
@@ -51,7 +55,7 @@ export class ReportFolder {
         if (this.ours.includes(name) && !files.has(name)) await rm(join(this.path, name), { force: true });
       }
       for (const [name, data] of files) await put(name, data);
-      await put(WRITTEN, JSON.stringify([...files.keys()]));
+      await put(WRITTEN, JSON.stringify([...new Set([...kept, ...files.keys()])]));
     } catch (cause) {
       const remedy = "Make room, or name another folder.";
       throw new InputError(`Cannot write the report to ${this.path}: ${(cause as Error).message}. ${remedy}`, {
