@@ -18,7 +18,8 @@ static handle add_kernel(handle kernel, handle original) {
     lock_registry();
     struct record *record = add_record(kernel, KERNEL), *model = find_record(original);
     if (record && (record->arguments = calloc(count, sizeof *record->arguments))) record->argument_count = count;
-    for (cl_uint index = 0; record && model && index < record->argument_count && index < model->argument_count; index++) {
+    cl_uint copied = record && model && record->argument_count == model->argument_count ? record->argument_count : 0;
+    for (cl_uint index = 0; index < copied; index++) {
         const struct argument *argument = &model->arguments[index];
         store_argument(&record->arguments[index], argument->kind, argument->size, argument->value);
     }

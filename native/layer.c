@@ -31,7 +31,8 @@ EXPORT cl_int clGetLayerInfo(cl_uint query, size_t capacity, void *value, size_t
     return CL_SUCCESS;
 }
 
-EXPORT cl_int clInitLayer(cl_uint count, const any_function *table, cl_uint *own_count, const any_function **own_table) {
+EXPORT cl_int clInitLayer(cl_uint count, const any_function *table, cl_uint *own_count,
+                          const any_function **own_table) {
     static bool is_in_use;
     /* A second loader in the process would get the first one's drivers. */
     if (!table || !own_count || !own_table || is_in_use) return CL_INVALID_VALUE;
@@ -42,6 +43,7 @@ EXPORT cl_int clInitLayer(cl_uint count, const any_function *table, cl_uint *own
     hook_objects();
     hook_programs();
     hook_kernels();
+    hook_queues();
     hook_events();
     hook_launches();
     *own_count = count < SLOT_COUNT ? count : SLOT_COUNT;

@@ -25,6 +25,7 @@ extern bool wants_results;
 void hook_objects(void);
 void hook_programs(void);
 void hook_kernels(void);
+void hook_queues(void);
 void hook_events(void);
 void hook_launches(void);
 
@@ -69,6 +70,9 @@ void unlock_registry(void);
 struct record *find_record(handle object);
 struct record *add_record(handle object, enum kind);
 void remove_record(handle object);
+
+/* queues.c */
+void flush_queues(void);
 
 /* events.c: whether a wait could last until the application acts, which it cannot do while we hold its thread. */
 bool has_open_user_events(void);

@@ -32,7 +32,8 @@ CREATOR(MEMORY, CreateImage3D, (a, b, c, d, e, f, g, h, i, j), handle a, cl_flag
         size_t f, size_t g, size_t h, void *i, cl_int *j)
 CREATOR(MEMORY, CreateFromGLBuffer, (a, b, c, d), handle a, cl_flags b, cl_uint c, cl_int *d)
 CREATOR(MEMORY, CreateFromGLRenderbuffer, (a, b, c, d), handle a, cl_flags b, cl_uint c, cl_int *d)
-CREATOR(MEMORY, CreateFromGLTexture, (a, b, c, d, e, f), handle a, cl_flags b, cl_uint c, cl_int d, cl_uint e, cl_int *f)
+CREATOR(MEMORY, CreateFromGLTexture, (a, b, c, d, e, f), handle a, cl_flags b, cl_uint c, cl_int d, cl_uint e,
+        cl_int *f)
 CREATOR(MEMORY, CreateFromGLTexture2D, (a, b, c, d, e, f), handle a, cl_flags b, cl_uint c, cl_int d, cl_uint e,
         cl_int *f)
 CREATOR(MEMORY, CreateFromGLTexture3D, (a, b, c, d, e, f), handle a, cl_flags b, cl_uint c, cl_int d, cl_uint e,

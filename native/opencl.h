@@ -57,6 +57,9 @@ typedef void (*event_callback)(handle, cl_int, void *);
 #define CALLS(X) \
     X(1, cl_int, GetPlatformInfo, INFO) \
     X(3, cl_int, GetDeviceInfo, INFO) \
+    X(9, handle, CreateCommandQueue, handle, handle, cl_flags, cl_int *) \
+    X(10, cl_int, RetainCommandQueue, handle) \
+    X(11, cl_int, ReleaseCommandQueue, handle) \
     X(12, cl_int, GetCommandQueueInfo, INFO) \
     X(14, handle, CreateBuffer, handle, cl_flags, size_t, void *, cl_int *) \
     X(15, handle, CreateImage2D, handle, cl_flags, void *, size_t, size_t, size_t, void *, cl_int *) \
@@ -80,6 +83,7 @@ typedef void (*event_callback)(handle, cl_int, void *);
     X(41, cl_int, WaitForEvents, cl_uint, const handle *) \
     X(43, cl_int, RetainEvent, handle) \
     X(44, cl_int, ReleaseEvent, handle) \
+    X(46, cl_int, Flush, handle) \
     X(48, cl_int, EnqueueReadBuffer, handle, handle, cl_uint, size_t, size_t, void *, EVENTS) \
     X(50, cl_int, EnqueueCopyBuffer, handle, handle, handle, size_t, size_t, size_t, EVENTS) \
     X(51, cl_int, EnqueueReadImage, handle, handle, cl_uint, SIZES, SIZES, size_t, size_t, void *, EVENTS) \
@@ -102,6 +106,7 @@ typedef void (*event_callback)(handle, cl_int, void *);
       program_callback, void *, cl_int *) \
     X(108, handle, CreateFromGLTexture, handle, cl_flags, cl_uint, cl_int, cl_uint, cl_int *) \
     X(119, handle, CreateFromEGLImageKHR, handle, void *, void *, cl_flags, void *, cl_int *) \
+    X(123, handle, CreateCommandQueueWithProperties, handle, handle, void *, cl_int *) \
     X(133, handle, CreateSamplerWithProperties, handle, void *, cl_int *) \
     X(134, cl_int, SetKernelArgSVMPointer, handle, cl_uint, const void *) \
     X(137, handle, CloneKernel, handle, cl_int *) \

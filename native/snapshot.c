@@ -2,6 +2,7 @@
 #include "layer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct snapshot {
     const char *topic;
@@ -28,7 +29,8 @@ static handle context_of(handle queue) {
 
 static cl_int read_directly(handle queue, const struct memory *memory, void *bytes, struct events waits, handle *done) {
     if (!memory->is_image) {
-        return next.EnqueueReadBuffer(queue, memory->object, false, 0, memory->size, bytes, waits.count, waits.list, done);
+        return next.EnqueueReadBuffer(queue, memory->object, false, 0, memory->size, bytes, waits.count, waits.list,
+                                      done);
     }
     return next.EnqueueReadImage(queue, memory->object, false, ORIGIN, memory->region, 0, 0, bytes, waits.count,
                                  waits.list, done);
@@ -57,7 +59,10 @@ static bool add_part(struct snapshot *snapshot, handle queue, const struct memor
     handle done;
     void *bytes = malloc(memory->size);
     if (snapshot->last_read) waits = (struct events){1, &snapshot->last_read};
-    if (!bytes || (memory->is_hidden_from_host ? read_through_copy : read_directly)(queue, memory, bytes, waits, &done)) {
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (bytes && memory->is_hidden_from_host) status = read_through_copy(queue, memory, bytes, waits, &done);
+    else if (bytes) status = read_directly(queue, memory, bytes, waits, &done);
+    if (status != CL_SUCCESS) {
         free(bytes);
         return false;
     }
@@ -69,6 +74,7 @@ static bool add_part(struct snapshot *snapshot, handle queue, const struct memor
 }
 
 static void finish(handle last_read, cl_int status, void *data) {
+    (void)last_read;
     struct snapshot *snapshot = data;
     if (status == CL_COMPLETE && !snapshot->has_failed) {
         struct message message;
@@ -80,13 +86,23 @@ static void finish(handle last_read, cl_int status, void *data) {
         ask(&message);
     }
     /* After a failure, an earlier read may still be writing. */
-    for (cl_uint index = 0; status == CL_COMPLETE && index < snapshot->count; index++) free(snapshot->parts[index].bytes);
+    for (cl_uint index = 0; status == CL_COMPLETE && index < snapshot->count; index++) {
+        free(snapshot->parts[index].bytes);
+    }
     if (snapshot->gate) {
         next.SetUserEventStatus(snapshot->gate, CL_COMPLETE);
         next.ReleaseEvent(snapshot->gate);
     }
-    (void)last_read;
     free(snapshot);
+}
+
+/* Oclgrind runs a queue's commands inside clFlush, so there it would wait for the user event. */
+static bool does_flush_wait(handle queue) {
+    handle device = NULL;
+    char name[256] = "";
+    next.GetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
+    next.GetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+    return strstr(name, "Oclgrind") != NULL;
 }
 
 static handle finish_later(struct snapshot *snapshot, handle queue) {
@@ -95,7 +111,15 @@ static handle finish_later(struct snapshot *snapshot, handle queue) {
     if (gate) next.RetainEvent(gate);
     cl_int status = next.SetEventCallback(last_read, CL_COMPLETE, finish, snapshot);
     if (status != CL_SUCCESS) finish(last_read, status, snapshot);
+    /* Rusticl deadlocks if the reads and the launch behind their gate reach it in one batch. */
+    if (!does_flush_wait(queue)) next.Flush(queue);
     return gate;
+}
+
+static void finish_now(struct snapshot *snapshot) {
+    handle last_read = snapshot->last_read;
+    flush_queues();
+    finish(last_read, last_read ? next.WaitForEvents(1, &last_read) : CL_COMPLETE, snapshot);
 }
 
 handle send_snapshot(const char *topic, uint64_t ticket, handle queue, const struct memory *list, cl_uint count,
@@ -110,7 +134,7 @@ handle send_snapshot(const char *topic, uint64_t ticket, handle queue, const str
     handle last_read = snapshot->last_read, gate = NULL;
     /* Asked only now, since another thread may have put a user event ahead of the reads. */
     if (last_read && has_open_user_events()) gate = finish_later(snapshot, queue);
-    else finish(last_read, last_read ? next.WaitForEvents(1, &last_read) : CL_COMPLETE, snapshot);
+    else finish_now(snapshot);
     if (last_read) next.ReleaseEvent(last_read);
     return gate;
 }

@@ -11,13 +11,19 @@ import type { CapturedCase } from "./store.js";
 /** CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE and CL_LINK_PROGRAM_FAILURE. */
 const REFUSALS = [-11, -15, -17];
 
+/** What a program is on one device. */
+interface Executable {
+  readonly built: Built;
+  readonly side: Side;
+  /** The kernels that have been created from it. */
+  readonly kernels: Set<string>;
+}
+
 interface Program {
   /** Absent for one from a binary or from the linker. */
   readonly source?: string;
-  readonly built?: Built;
-  readonly side?: Side;
-  /** The kernels that have been created from it. */
-  readonly kernels?: Set<string>;
+  /** The latest first. Each device may have been given other options. */
+  executables: readonly Executable[];
 }
 
 export class Builds {
@@ -25,19 +31,21 @@ export class Builds {
 
   constructor(private readonly context: Context) {}
 
-  builtAs(handle: string): Built | undefined {
-    return this.programs.get(handle)?.built;
+  /** A build for several devices at once is known by the first of them. */
+  builtFor(handle: string, { device }: Side): Built | undefined {
+    const executables = this.programs.get(handle)?.executables ?? [];
+    return (executables.find(({ side }) => side.device === device) ?? executables.at(0))?.built;
   }
 
   onSource(message: Message): number {
     const handle = message.handle();
     const source = Buffer.concat(message.rest(() => message.bytes()));
-    this.programs.set(handle, { source: decodeText(source).replaceAll("\0", "") });
+    this.programs.set(handle, { source: decodeText(source).replaceAll("\0", ""), executables: [] });
     return 0;
   }
 
   onBinary(message: Message): number {
-    this.programs.set(message.handle(), {});
+    this.programs.set(message.handle(), { executables: [] });
     return 0;
   }
 
@@ -46,11 +54,14 @@ export class Builds {
     const { side, info } = await this.context.deviceIn(message);
     const [options, folder] = [message.text(), message.text()];
     const embedded = message.rest(() => [message.text(), this.programs.get(message.handle())?.source ?? ""] as const);
-    const source = this.programs.get(handle)?.source;
-    if (source === undefined) return 0;
+    const program = this.programs.get(handle);
+    if (program?.source === undefined) return 0;
+    const { source } = program;
+    // Forgotten first, so that a failure below cannot leave an earlier build's options in force.
+    program.executables = program.executables.filter((other) => other.side.device !== side.device);
     // Of two embedded headers with one name, the first counts.
     const built = await understand(makeUnit({ source, options, folder, embedded: new Map(embedded.reverse()) }), info);
-    this.programs.set(handle, { source, built, side, kernels: new Set() });
+    program.executables = [{ built, side, kernels: new Set() }, ...program.executables];
     const captured = await this.saveBuild(built, side, this.context.kernels);
     return this.context.ticket((status) => this.settle(captured, built, status));
   }
@@ -59,27 +70,29 @@ export class Builds {
     message.handle();
     const { side, info } = await this.context.deviceIn(message);
     const [options] = [message.text(), message.text()];
-    const inputs = message.rest(() => this.builtAs(message.handle()));
+    const inputs = message.rest(() => this.builtFor(message.handle(), side));
     const parts = inputs.flatMap((input) => input?.parts ?? []);
     const hasSource = inputs.length > 0 && !inputs.includes(undefined);
-    const built = hasSource ? await link(parts, options, side, info) : undefined;
-    const captured = built && (await this.saveBuild(built, side, this.context.kernels));
+    // The ticket is needed whatever happens, since the new program may get the address of a dead one.
+    const built = hasSource ? await link(parts, options, side, info).catch(this.context.leaveOut) : undefined;
+    const captured = built && (await this.saveBuild(built, side, this.context.kernels).catch(this.context.leaveOut));
     return this.context.ticket((status, handle) => {
-      this.programs.set(handle, { built, side, kernels: new Set() });
+      this.programs.set(handle, { executables: built ? [{ built, side, kernels: new Set() }] : [] });
       if (built) this.settle(captured, built, status);
     });
   }
 
   async onKernel(message: Message): Promise<number> {
-    const { built, side, kernels } = this.programs.get(message.handle()) ?? {};
+    const executable = this.programs.get(message.handle())?.executables.at(0);
     const name = message.text();
-    if (!built || !kernels || kernels.has(name)) return 0;
+    if (!executable || executable.kernels.has(name)) return 0;
+    const { built, side, kernels } = executable;
     kernels.add(name);
     const captured = await this.saveBuild(built, side, name ? [name] : this.context.kernels);
     return this.context.ticket((status) => this.settle(captured, built, status));
   }
 
-  private async saveBuild(built: Built, bad: Side | undefined, preferred: readonly string[]) {
+  private async saveBuild(built: Built, bad: Side, preferred: readonly string[]) {
     return this.context.store.save({ ...(await madeUpLaunch(built, preferred)), bad }, built.unit.headers, "build");
   }
 

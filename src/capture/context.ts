@@ -14,4 +14,6 @@ export interface Context {
   ticket(onEnd: (status: number, result: string) => void): number;
   /** Tells the user, once, of something that was left out. */
   note(text: string): void;
+  /** Reports the error for which something was left out, once the application has ended. */
+  leaveOut(error: unknown): undefined;
 }

@@ -46,8 +46,9 @@ export class Launches {
   ) {}
 
   async onLaunch(message: Message): Promise<number> {
-    const built = this.builds.builtAs(message.handle());
+    const program = message.handle();
     const { side } = await this.context.deviceIn(message);
+    const built = this.builds.builtFor(program, side);
     const kernel = message.text();
     const [global, local, offset] = [message.numbers(), message.numbers(), message.numbers()];
     const { kernels, store } = this.context;

@@ -26,7 +26,7 @@ async function compile(names: readonly string[], library: string): Promise<void>
   const compiler = findCompiler();
   if (!compiler) {
     throw new InputError(
-      "Capture needs a C compiler to build its OpenCL layer, and there is none. Install gcc or clang, or name one in CC.",
+      "Capture needs a C compiler for its OpenCL layer, and found none. Install gcc or clang, or name one in CC.",
     );
   }
   // Another capture may be building it too, and must never load half a file.

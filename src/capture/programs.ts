@@ -7,8 +7,6 @@ import { type Source, tryAnalyseSource } from "../case/parameters.js";
 import { kernelsOf } from "../case/signature.js";
 import { spotIn } from "../case/spot.js";
 import type { DeviceInfo } from "../device/device.js";
-import { probeMacros } from "../device/macros.js";
-import { openDevice } from "../device/open.js";
 import { scratchFolder } from "../device/scratch.js";
 import { InputError } from "../errors.js";
 import type { Analysis } from "../language/analysis.js";
@@ -16,6 +14,9 @@ import { joinOptions, splitOptions, withoutPreprocessorOptions } from "../langua
 import { defaultMacros } from "../language/preprocess/macro-table.js";
 import { readProgram } from "../language/read.js";
 import type { Program } from "../language/tree.js";
+import { macrosOf } from "../oracle/macros.js";
+import { Devices } from "../oracle/sides.js";
+import { Reference } from "../reference/reference.js";
 import type { Unit } from "./headers.js";
 import { linkUnits } from "./link.js";
 import { writeFiles } from "./store.js";
@@ -58,22 +59,17 @@ export async function understand(unit: Unit, device: DeviceInfo | undefined, par
   return { unit, parts, analysis };
 }
 
-/** Linking bakes the driver's macros into the case, so here the driver is asked for them. */
-async function readExactly(source: Source, side: Side, info: DeviceInfo | undefined): Promise<Program> {
-  const options = withoutPreprocessorOptions(source.options);
-  const macros = likelyMacros(options, info);
-  const asked = new Set<string>();
-  for (;;) {
-    const { program, consulted } = readProgram(source, macros);
-    const names = [...consulted].filter((name) => !asked.has(name));
-    if (names.length === 0) return program;
-    const device = await openDevice(side, { jobs: 1 });
-    const answers = await probeMacros(device, names, options).finally(() => device.close());
-    for (const name of names) {
-      asked.add(name);
-      macros.delete(name);
-    }
-    for (const [name, value] of answers) macros.set(name, value);
+/** Joining units bakes the driver's macros into the case, so here the driver is asked for them. */
+async function readExactly(units: readonly Unit[], side: Side): Promise<Program[]> {
+  const reference = new Reference();
+  const devices = new Devices(reference, 1);
+  try {
+    const bench = await devices.open({ side });
+    const read = async (source: Source) =>
+      readProgram(source, await macrosOf(bench, { ...source, kernel: "", global: [1], args: [] })).program;
+    return await Promise.all(units.map((unit) => withFolder(unit, read)));
+  } finally {
+    await Promise.all([devices.close(), reference.close()]);
   }
 }
 
@@ -82,8 +78,7 @@ export async function link(parts: Unit[], linkOptions: string, side: Side, devic
   if (parts.length === 1) {
     return understand({ ...parts[0], options: `${parts[0].options} ${joinOptions(own)}`.trim() }, device, parts);
   }
-  const programs: Program[] = [];
-  for (const part of parts) programs.push(await withFolder(part, (source) => readExactly(source, side, device)));
+  const programs = await readExactly(parts, side);
   const options = new Set([...parts.flatMap((part) => splitOptions(withoutPreprocessorOptions(part.options))), ...own]);
   return understand(
     { source: linkUnits(programs), options: joinOptions([...options]), headers: new Map() },
@@ -92,7 +87,7 @@ export async function link(parts: Unit[], linkOptions: string, side: Side, devic
   );
 }
 
-/** A launch for a program that may never get as far as one: of the first of `preferred` that it has, or of any kernel. */
+/** A launch for a program that may never get as far as one: of a `preferred` kernel, or else of its first. */
 export async function madeUpLaunch({ unit, analysis }: Built, preferred: readonly string[]): Promise<Launch> {
   const kernels = analysis ? kernelsOf(analysis.program) : [];
   const kernel = kernels.find(({ name }) => preferred.includes(name)) ?? kernels.at(0);

@@ -42,6 +42,7 @@ export class Recorder {
       kernels: selection.kernels,
       deviceIn: (message) => this.deviceIn(message),
       note: (text) => this.notes.add(text),
+      leaveOut: (error) => this.leaveOut(error),
       ticket: (onEnd) => {
         this.calls.set(++this.lastTicket, onEnd);
         return this.lastTicket;
@@ -60,10 +61,7 @@ export class Recorder {
     try {
       return await this.dispatch(message);
     } catch (error) {
-      const isUsers = error instanceof InputError || (error instanceof Error && "syscall" in error);
-      if (isUsers)
-        this.notes.add(`A ${message.topic === "link" ? "linked program" : "case"} was left out: ${error.message}`);
-      else this.failure ??= error;
+      this.leaveOut(error);
       return 0;
     }
   }
@@ -72,6 +70,12 @@ export class Recorder {
     if (this.failure) throw this.failure;
     if (this.isLoaded) this.launches.conclude();
     else this.notes.add(NOT_LOADED);
+  }
+
+  private leaveOut(error: unknown): undefined {
+    const isUsers = error instanceof InputError || (error instanceof Error && "syscall" in error);
+    if (isUsers) this.notes.add(`A case was left out: ${error.message}`);
+    else this.failure ??= error;
   }
 
   private dispatch(message: Message): number | Promise<number> {

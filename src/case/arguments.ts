@@ -24,6 +24,7 @@ function withData(data: Planned<Uint8Array>, finish: (data: Uint8Array) => Argum
 
 function shapeFrom(written: string, spot: Spot): Shape & { type: string } {
   const name = written
+    .normalize("NFKC")
     .trim()
     .toLowerCase()
     .replace(/^cl_/, "")

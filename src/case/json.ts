@@ -6,7 +6,7 @@ import { quote } from "./suggest.js";
 const MAX_DEPTH = 32;
 
 const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: 'Put keys and text in straight double quotes (")',
+  InvalidSymbol: 'Put keys and text in straight double quotes ("), and remove what is not JSON, such as a code fence',
   InvalidNumberFormat: "Write a number such as 12 or 0.5",
   UnexpectedEndOfNumber: "Write a number such as 12 or 0.5",
   PropertyNameExpected: "A key in double quotes belongs here",

@@ -36,7 +36,7 @@ async function read(path: string, options: LoadOptions): Promise<Loaded> {
   return ((await isFolder(path)) ? readFolder : readFile)(path, options);
 }
 
-/** Reads a case file, a folder that holds one case, a bare kernel, an Oclgrind `.sim` file or an Intercept Layer folder. */
+/** Reads a case file, a bare kernel, an Oclgrind `.sim` file, an Intercept Layer folder, or a folder with one case. */
 export async function loadCase(path: string, options: LoadOptions = {}): Promise<Case> {
   const { kernel, global, local } = options;
   const { case: c, spot } = await read(path, options);

@@ -26,7 +26,9 @@ const path = text("a file's path in quotes").describe("A path, relative to the c
 const options = z
   .union([z.string(), z.array(z.string())], { error: 'build options, such as "-I. -DN=4"' })
   .describe("Build options.");
-const typeName = word(TYPE_NAMES).describe("How the data is written. For a struct, use uchar.");
+const typeName = text('a type such as "float4"')
+  .meta({ examples: TYPE_NAMES })
+  .describe("How the data is written. For a struct, use uchar.");
 const name = text("a name in quotes").optional().describe("A note for the reader, such as the parameter's name.");
 
 const data = {

@@ -25,7 +25,8 @@ type Header = ReadonlyMap<string, string>;
 /** The words and headers of a file, one after the other. */
 class Words {
   private readonly matches: IterableIterator<RegExpExecArray>;
-  private position = 0;
+  /** Where the last word taken starts. */
+  position = 0;
   private ahead: RegExpExecArray | undefined;
   private readonly text: string;
 
@@ -40,7 +41,10 @@ class Words {
 
   /** The place of the last word taken. */
   get spot(): Spot {
-    const { position } = this;
+    return this.spotAt(this.position);
+  }
+
+  spotAt(position: number): Spot {
     return new Spot(() => `${this.file}:${this.text.slice(0, position).split(/\r\n?|\n/).length}`);
   }
 
@@ -124,15 +128,15 @@ function planData(words: Words, header: Header, element: ScalarName, bytes: numb
         ),
     };
   const values: string[] = [];
-  const spots: Spot[] = [];
+  const positions: number[] = [];
   while (words.peek()?.startsWith("<") === false) {
     values.push(number(words.take("a value")));
-    spots.push(words.spot);
+    positions.push(words.position);
   }
   if (values.length !== count) {
     throw spot.error(`size=${bytes} takes ${plural(count, "value")}, but there are ${values.length}. Correct one.`);
   }
-  return { bytes, make: () => pack(values, element, (index) => spots[index]) };
+  return { bytes, make: () => pack(values, element, (index) => words.spotAt(positions[index])) };
 }
 
 function planArgument(words: Words, name: string, type: Type): Planned<Argument> {

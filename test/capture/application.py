@@ -119,6 +119,14 @@ def events():
     show(a)
 
 
+def held():
+    add, a, go = cl.Kernel(build(ADD), "add"), ints(1), cl.UserEvent(context)
+    add(queue, (1,), None, a, np.int32(1), wait_for=[go])
+    add(queue, (1,), None, a, np.int32(1))
+    go.set_status(cl.command_execution_status.COMPLETE)
+    show(a)
+
+
 def one(number):
     own = cl.CommandQueue(context)
     kernel = cl.Kernel(build(ADD.replace("add", f"add{number}")), f"add{number}")

@@ -115,6 +115,12 @@ describe("a case holds", () => {
     expect(stdout).toBe(`${"a5010000".repeat(4)}\n`);
   });
 
+  test.each(["rusticl", "oclgrind"])("launches that a user event holds back on %s", async (driver) => {
+    const { launches, stdout } = await recordScenario(driver, "held");
+    expect(launches.map(({ args }) => ints(args[0])[0])).toEqual([0, 1]);
+    expect([stdout, launches[0].bad.device]).toEqual(["02000000\n", driver]);
+  });
+
   test("the launches of threads and child processes", async () => {
     const { launches } = await recordScenario("rusticl", "crowd");
     const seen = launches.map(({ kernel, args }) => `${kernel} ${ints(args[1])}`);

@@ -8,7 +8,11 @@ import { loadCase } from "../../src/case/load.js";
 import { openDevice } from "../../src/device/open.js";
 import { scratchFolder } from "../../src/device/scratch.js";
 
-export const PLATFORMS = { pocl: "Portable", rusticl: "rusticl" };
+const DRIVERS = {
+  pocl: { platform: "Portable", vendors: "pocl.icd" },
+  rusticl: { platform: "rusticl", vendors: "rusticl.icd" },
+  oclgrind: { platform: "Oclgrind", vendors: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" },
+};
 
 process.env.XDG_CACHE_HOME = scratchFolder();
 
@@ -26,7 +30,7 @@ export async function record(driver, command, options = {}) {
   const cwd = scratchFolder();
   const [output, stdout, stderr] = ["out", "stdout", "stderr"].map((name) => join(cwd, name));
   const files = [stdout, stderr].map((path) => openSync(path, "w"));
-  const env = { ...process.env, OCL_ICD_VENDORS: `${driver}.icd`, RUSTICL_ENABLE: "llvmpipe", PYOPENCL_NO_CACHE: "1" };
+  const env = { ...process.env, OCL_ICD_VENDORS: DRIVERS[driver].vendors, RUSTICL_ENABLE: "llvmpipe", PYOPENCL_NO_CACHE: "1" };
   const result = await capture(command, { output, cwd, env, stdio: ["ignore", ...files], results: true, ...options });
   files.forEach(closeSync);
   return {
@@ -40,7 +44,7 @@ export async function record(driver, command, options = {}) {
 
 export function recordScenario(driver, words, options = {}) {
   const script = resolve("test/capture/application.py");
-  return record(driver, ["/usr/bin/python3", script, PLATFORMS[driver], ...[words].flat()], options);
+  return record(driver, ["/usr/bin/python3", script, DRIVERS[driver].platform, ...[words].flat()], options);
 }
 
 export async function run(launch) {
