@@ -96,8 +96,8 @@ static void finish(handle last_read, cl_int status, void *data) {
     free(snapshot);
 }
 
-/* Oclgrind runs a queue's commands inside clFlush, so there it would wait for the user event. */
-static bool does_flush_wait(handle queue) {
+/* Oclgrind runs a whole queue inside clFlush or clFinish, and only then its callbacks, so no gate would ever open. */
+static bool runs_callbacks_last(handle queue) {
     handle device = NULL;
     char name[256] = "";
     next.GetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
@@ -107,12 +107,13 @@ static bool does_flush_wait(handle queue) {
 
 static handle finish_later(struct snapshot *snapshot, handle queue) {
     handle last_read = snapshot->last_read;
-    handle gate = snapshot->gate = next.CreateUserEvent(context_of(queue), NULL);
-    if (gate) next.RetainEvent(gate);
+    if (!runs_callbacks_last(queue)) snapshot->gate = next.CreateUserEvent(context_of(queue), NULL);
+    handle gate = snapshot->gate ? snapshot->gate : last_read;
+    next.RetainEvent(gate);
     cl_int status = next.SetEventCallback(last_read, CL_COMPLETE, finish, snapshot);
     if (status != CL_SUCCESS) finish(last_read, status, snapshot);
     /* Rusticl deadlocks if the reads and the launch behind their gate reach it in one batch. */
-    if (!does_flush_wait(queue)) next.Flush(queue);
+    if (gate != last_read) next.Flush(queue);
     return gate;
 }
 

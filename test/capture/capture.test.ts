@@ -117,7 +117,7 @@ describe("a case holds", () => {
 
   test.each(["rusticl", "oclgrind"])("launches that a user event holds back on %s", async (driver) => {
     const { launches, stdout } = await recordScenario(driver, "held");
-    expect(launches.map(({ args }) => ints(args[0])[0])).toEqual([0, 1]);
+    expect(launches.map(({ args }) => ints(args[0])[0]).sort()).toEqual([0, 1]);
     expect([stdout, launches[0].bad.device]).toEqual(["02000000\n", driver]);
   });
 

@@ -30,7 +30,12 @@ export async function record(driver, command, options = {}) {
   const cwd = scratchFolder();
   const [output, stdout, stderr] = ["out", "stdout", "stderr"].map((name) => join(cwd, name));
   const files = [stdout, stderr].map((path) => openSync(path, "w"));
-  const env = { ...process.env, OCL_ICD_VENDORS: DRIVERS[driver].vendors, RUSTICL_ENABLE: "llvmpipe", PYOPENCL_NO_CACHE: "1" };
+  const env = {
+    ...process.env,
+    OCL_ICD_VENDORS: DRIVERS[driver].vendors,
+    RUSTICL_ENABLE: "llvmpipe",
+    PYOPENCL_NO_CACHE: "1",
+  };
   const result = await capture(command, { output, cwd, env, stdio: ["ignore", ...files], results: true, ...options });
   files.forEach(closeSync);
   return {
