@@ -1,21 +1,44 @@
+/// <reference types="node" preserve="true" />
 // The public names. The commands use nothing else.
 
-export { capture } from "./capture/capture.js";
-export { loadSource } from "./case/bare.js";
-export { initCase } from "./case/init.js";
-export { loadCase } from "./case/load.js";
-export { diagnose } from "./device/doctor.js";
-export { listDevices } from "./device/list.js";
+/** A function's modules are loaded at its first call, so that no command waits for those of another. */
+function onDemand<Args extends unknown[], Result>(load: () => Promise<(...args: Args) => Promise<Result>>) {
+  return async (...args: Args): Promise<Result> => (await load())(...args);
+}
+
+/** Reads a case file or its folder, a bare kernel, an Oclgrind `.sim` file or an Intercept Layer folder. */
+export const loadCase = onDemand(async () => (await import("./case/load.js")).loadCase);
+/** Reads a kernel's file with no launch, for a reduction by your own test. */
+export const loadSource = onDemand(async () => (await import("./case/bare.js")).loadSource);
+/** Writes a case file from a kernel's signature, and gives its path. */
+export const initCase = onDemand(async () => (await import("./case/init.js")).initCase);
+/** Runs a program, and writes a case for each recorded launch. */
+export const capture = onDemand(async () => (await import("./capture/capture.js")).capture);
+
+/** The installed devices, each with the short name that selects it. */
+export const listDevices = onDemand(async () => (await import("./device/list.js")).listDevices);
+/** Opens a driver's device, or `"reference"`. Close it when you are done. */
+export const openDevice = onDemand(async () => (await import("./oracle/open.js")).openDevice);
+/** What works on this machine and what does not, with the remedy for each fault. */
+export const diagnose = onDemand(async () => (await import("./device/doctor.js")).diagnose);
+
+/** One launch on one device. */
+export const run = onDemand(async () => (await import("./oracle/run.js")).run);
+/** Says whether a case shows a driver bug, a fault of the kernel, a legal difference or none. */
+export const check = onDemand(async () => (await import("./oracle/check.js")).check);
+/** Makes a case as small as it can be while it stays well defined and shows the same bug. */
+export const reduce = onDemand(async () => (await import("./reduce/reduce.js")).reduce);
+/** Writes what a vendor asks for, and looks for a workaround. */
+export const report = onDemand(async () => (await import("./report/report.js")).report);
+/** `reduce`, and then `report` into the same folder. */
+export const reduceAndReport = onDemand(async () => (await import("./triage/reduce-and-report.js")).reduceAndReport);
+/** Checks a folder of cases, reduces and reports each driver bug, and groups the results that are alike. */
+export const triage = onDemand(async () => (await import("./triage/triage.js")).triage);
+/** `capture`, and then `triage`. */
+export const hunt = onDemand(async () => (await import("./triage/hunt.js")).hunt);
+
 export { InputError } from "./errors.js";
-export { check } from "./oracle/check.js";
-export { openDevice } from "./oracle/open.js";
-export { run } from "./oracle/run.js";
 export { valuesOf } from "./oracle/values.js";
-export { reduce } from "./reduce/reduce.js";
-export { report } from "./report/report.js";
-export { hunt } from "./triage/hunt.js";
-export { reduceAndReport } from "./triage/reduce-and-report.js";
-export { triage } from "./triage/triage.js";
 
 // Their types.
 
