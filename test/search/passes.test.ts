@@ -31,6 +31,8 @@ test.each([
   ["observed values", "o[0] = o[1] * o[2] - 21;", "o[0] = -1;"],
   ["observed values", "o[0] = o[1] + o[0] / 8.0f;", "o[0] = o[1] + 0.375f;"],
   ["plain values", "int a[3] = {o[1], 2, 3}; o[0] = a[0];", "int a[3] = {o[1]}; o[0] = a[0];"],
+  ["plain values", "int x = {o[1]}; o[0] = x;", "int x = o[1]; o[0] = x;"],
+  ["spelling", "if (o[0]); else o[1] = 1;", "if (!o[0]) o[1] = 1;"],
   ["operands", "o[0] = min(o[1], o[2]);", "o[0] = o[2];"],
   [
     "inline functions",
@@ -121,7 +123,7 @@ describe("arguments follow the source", () => {
       args: [ints(1, 2, 3, 4, 5, 6)],
     });
     const results = await resultsOf("launch", await studyOf(launch, { argument: 0, byte: 20 }));
-    expect(results[0]).toMatchObject({ global: [2], args: [ints(5, 6)] });
+    expect(results[2]).toMatchObject({ global: [2], args: [ints(5, 6)] });
     expect(results[1]).toMatchObject({ global: [2], offset: [4] });
   });
 });

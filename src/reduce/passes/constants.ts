@@ -78,7 +78,9 @@ function* shorter(study: Study, list: Extract<Expression, { kind: "InitList" }>)
   }
   const [only] = items;
   const parent = study.parent(list);
-  if (items.length === 1 && parent.kind === "InitList" && only.kind !== "Designated" && parent.items.at(-1) === list) {
-    yield { on: list, variant: "braces", changes: [[list, only]], gain: 1 };
+  const scalar = parent.kind === "Variable" && ["numeric", "pointer"].includes(study.typeOf(parent).kind);
+  const last = parent.kind === "InitList" && parent.items.at(-1) === list;
+  if (items.length === 1 && only.kind !== "Designated" && (scalar || last)) {
+    yield { on: list, variant: "braces", changes: [[list, only]], gain: 1, risk: scalar ? 0.01 : 1 };
   }
 }

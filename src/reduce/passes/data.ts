@@ -62,7 +62,8 @@ export const opaqueValues: Pass = {
       const [type, observed] = [study.typeOf(node), study.observed(node)];
       if (type.kind !== "numeric" || !observed || isDiscarded(study, node)) continue;
       if (type.element === "bool" || type.element === "half" || study.weight(node) < 5) continue;
-      const param = variable(freshName("value", taken), namedType(numericName(type)));
+      const field = node.kind === "Member" && !study.analysis.swizzleOf(node);
+      const param = variable(freshName(field ? node.name : "value", new Set(taken)), namedType(numericName(type)));
       const data = pack(
         [observed.first].flat(),
         type.element,

@@ -8,6 +8,9 @@ import { product } from "../edits/candidate.js";
 import type { Change, Pass, Proposal } from "../edits/edit.js";
 import type { Study } from "../edits/study.js";
 
+/** A smaller launch may take other paths, so a buffer keeps at least this much until it is seen what they use. */
+const SPARE_BYTES = 1 << 16;
+
 /** Fewer work-groups, then fewer work-items. A small launch makes every later question cheaper. */
 export const launchSize: Pass = {
   name: "launch",
@@ -58,13 +61,20 @@ async function oneGroup(study: Study, local: readonly number[]): Promise<Proposa
   const traceOf = (index: number): Promise<Trace | undefined> =>
     study.examiner.trace(study.candidate.specimen, undefined, [index]);
   const [home, there] = await Promise.all([traceOf(0), group === 0 ? undefined : traceOf(group)]);
-  if (!home || !there) return [{ ...first, args: home && windows(study, home, home) }];
-  const variant = `group ${group}`;
-  return [
-    { ...first, variant: `${variant} moved`, args: windows(study, there, home), hazard: 0.3 },
-    { ...first, ...atOwnIds(study, group, local), variant, args: windows(study, there, there), hazard: 0.4 },
-    { ...first, args: windows(study, home, home), hazard: 0.8 },
+  const own = there ?? home;
+  const proposals: Proposal[] = [
+    { ...first, args: home && windows(study, home, home), hazard: there ? 0.8 : 0.1 },
+    {
+      ...first,
+      ...atOwnIds(study, group, local),
+      variant: `at ${group}`,
+      args: own && windows(study, own, own),
+      hazard: 0.4,
+    },
   ];
+  if (home && there)
+    proposals.push({ ...first, variant: `from ${group}`, args: windows(study, there, home), hazard: 0.3 });
+  return proposals;
 }
 
 /** The part of each buffer that one group used, placed where another group will look for it, or else first. */
@@ -76,7 +86,8 @@ function windows(study: Study, used: Trace, looked?: Trace): Map<number, Argumen
     const size = elementSize(study, index);
     const [from, to] = [used.touched[index], looked?.touched[index]];
     const start = Math.max(0, Math.round(((from?.start ?? 0) - (to?.start ?? 0)) / size) * size);
-    const length = Math.ceil(Math.max(1, (from?.end ?? 0) - start, to?.end ?? 0) / size) * size;
+    const needed = Math.max(SPARE_BYTES, (from?.end ?? 0) - start, to?.end ?? 0);
+    const length = Math.ceil(needed / size) * size;
     if (start > 0 || length < argument.data.length) {
       args.set(index, { ...argument, data: new Uint8Array(argument.data.subarray(start, start + length)) });
     }
@@ -93,6 +104,7 @@ function atOwnIds(study: Study, group: number, local: readonly number[]): Pick<P
   const { global, offset = [] } = study.launch;
   const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
   const ids = groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
+  const moved = ids.map((id, axis) => id * local[axis] + (offset[axis] ?? 0));
   const answers = new Map([
     ["get_group_id", ids],
     ["get_num_groups", groups],
@@ -102,7 +114,7 @@ function atOwnIds(study: Study, group: number, local: readonly number[]): Pick<P
     const answer = answers.get(node.callee)?.[Number(study.analysis.constantOf(node.args[0] ?? node))];
     return answer === undefined ? [] : [[node, number(`${answer}u`)]];
   });
-  return { launch: { global: local, offset: ids.map((id, axis) => id * local[axis] + (offset[axis] ?? 0)) }, changes };
+  return { launch: { global: local, offset: moved.some((id) => id > 0) ? moved : undefined }, changes };
 }
 
 function* fewerGroups(study: Study, local: readonly number[]): Generator<Proposal> {
