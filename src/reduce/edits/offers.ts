@@ -18,7 +18,8 @@ export async function editsOf(pass: Pass, study: Study): Promise<Edit[]> {
       const gain = Math.max(0.1, Math.min(total, proposal.gain ?? study.weight(on)));
       const hazard = proposal.hazard ?? Math.min(4, risk * Math.max(1, gain) * hazardOfNode);
       const span = on.kind === "Program" ? ([0, 1] as const) : study.span(on);
+      const destroys = proposal.hazard === undefined;
       const { name, exhaustive } = pass;
-      return { ...proposal, key: `${name} ${on.id} ${variant}`, pass: name, gain, hazard, span, exhaustive };
+      return { ...proposal, key: `${name} ${on.id} ${variant}`, pass: name, gain, hazard, span, destroys, exhaustive };
     });
 }

@@ -1,7 +1,6 @@
+import { Hazards } from "./hazards.js";
 import type { Offer } from "./problem.js";
 
-/** How fast a pass's hazards follow its measured yield. */
-const LEARNING_RATE = 0.35;
 /** An offer that failed is worth another try once the candidate has shrunk to this part of its size... */
 const RETRY_AT = 0.4;
 /** ...or to this part, when nothing else is left. */
@@ -26,17 +25,14 @@ export interface Plan<Edit> {
  * that failed until it has found one offer to blame. The other offers return to the pool, with no stain.
  */
 export class Planner<Edit extends Offer> {
+  readonly hazards = new Hazards();
   private offers = new Map<string, Edit>();
   private size = Number.POSITIVE_INFINITY;
   private version = 0;
   private readonly failures = new Map<string, Failure>();
-  private readonly failedBefore = new Set<string>();
   /** Each holds at least one offer that loses the bug. */
   private readonly suspects = new Set<Set<string>>();
-  /** Succeeded on an older candidate, and so ride along with the next bundle. */
-  private readonly proven = new Set<string>();
   private readonly running = new Set<Plan<Edit>>();
-  private readonly caution = new Map<string, number>();
 
   constructor(private readonly jitter: (key: string) => number) {}
 
@@ -60,6 +56,7 @@ export class Planner<Edit extends Offer> {
 
   /** The most promising plan. With `speculate`, it may overlap one that is running. */
   next(speculate: boolean): Plan<Edit> | undefined {
+    this.hazards.locate(this.offers);
     const running = [...this.running].flatMap((plan) => plan.edits);
     const taken = new Set(running.map((edit) => edit.key));
     const plans = this.halves(taken);
@@ -75,7 +72,7 @@ export class Planner<Edit extends Offer> {
   /** The offer cannot be tested on this candidate. */
   refuse(edit: Edit, size: number, version: number): void {
     this.failures.set(edit.key, { size, version, eager: true });
-    this.proven.delete(edit.key);
+    this.hazards.doubt(edit.key);
   }
 
   get now(): number {
@@ -89,26 +86,21 @@ export class Planner<Edit extends Offer> {
 
   succeeded(plan: Plan<Edit>, tested: readonly Edit[]): void {
     this.running.delete(plan);
-    this.learn(tested, true);
+    this.hazards.learn(tested, true);
     for (const edit of tested) plan.halves?.delete(edit.key);
   }
 
   failed(plan: Plan<Edit>, tested: readonly Edit[], size: number, version: number): void {
     this.running.delete(plan);
     if (plan.halves) this.suspects.delete(plan.halves);
-    else this.learn(tested, false);
+    else this.hazards.learn(tested, false);
     if (tested.length === 1) this.blame(tested[0], size, version);
     else this.suspects.add(new Set(tested.map((edit) => edit.key)));
   }
 
-  prove(keys: Iterable<string>): void {
-    for (const key of keys) this.proven.add(key);
-  }
-
   private blame(edit: Edit, size: number, version: number): void {
     this.failures.set(edit.key, { size, version, eager: edit.exhaustive === true });
-    this.failedBefore.add(edit.key);
-    this.proven.delete(edit.key);
+    this.hazards.blame(edit.key);
   }
 
   private forget(isStale: (failure: Failure) => boolean): boolean {
@@ -117,17 +109,11 @@ export class Planner<Edit extends Offer> {
     return stale.some(([key]) => this.offers.has(key));
   }
 
-  private hazard(edit: Edit): number {
-    if (this.proven.has(edit.key)) return 0.001;
-    const history = this.failedBefore.has(edit.key) ? 1.5 : 0;
-    return edit.hazard * (this.caution.get(edit.pass) ?? 1) + history;
-  }
-
   private worth({ edits, halves }: Plan<Edit>): number {
     // Until a group is resolved, all of its gain is locked up.
     const members = halves ? this.members(halves) : edits;
     const gain = members.reduce((sum, edit) => sum + edit.gain, 0);
-    return gain * (halves ? 0.4 : Math.exp(-edits.reduce((sum, edit) => sum + this.hazard(edit), 0)));
+    return gain * (halves ? 0.4 : Math.exp(-this.hazards.total(edits)));
   }
 
   private members(group: Set<string>): Edit[] {
@@ -153,12 +139,12 @@ export class Planner<Edit extends Offer> {
 
   private half(members: Edit[]): Edit[] {
     // Neighbours tend to stand or fall together, and later code tends to depend on earlier code.
-    const odds = (edit: Edit): number => Math.round(Math.log2(edit.gain / this.hazard(edit)) / 2);
+    const odds = (edit: Edit): number => Math.round(Math.log2(edit.gain / this.hazards.of(edit)) / 2);
     members.sort((a, b) => odds(b) - odds(a) || b.span[0] - a.span[0]);
-    let budget = members.reduce((sum, edit) => sum + this.hazard(edit), 0) / 2;
+    let budget = this.hazards.total(members) / 2;
     const end = members.findIndex((edit) => {
-      const fits = this.hazard(edit) / 2 <= budget;
-      budget -= this.hazard(edit);
+      const fits = this.hazards.of(edit) / 2 <= budget;
+      budget -= this.hazards.of(edit);
       return !fits;
     });
     return members.slice(0, Math.max(1, end));
@@ -167,7 +153,7 @@ export class Planner<Edit extends Offer> {
   /** Takes offers, best odds first, for as long as each raises the expected gain. */
   private bundle(pool: readonly Edit[], avoid: readonly Edit[]): Edit[] {
     const rated = pool.map((edit) => {
-      const hazard = this.hazard(edit);
+      const hazard = this.hazards.of(edit);
       // Between two offers with like odds, the larger covers the smaller.
       const priority = (edit.gain ** 1.15 * this.jitter(edit.key)) / Math.expm1(hazard);
       return { edit, hazard, priority };
@@ -182,18 +168,6 @@ export class Planner<Edit extends Offer> {
       gain += edit.gain;
     }
     return chosen;
-  }
-
-  /** One step of gradient ascent on the likelihood of what was seen. */
-  private learn(tested: readonly Edit[], success: boolean): void {
-    const total = tested.reduce((sum, edit) => sum + this.hazard(edit), 0);
-    const slope = success ? -1 : 1 / Math.expm1(total);
-    const shares = new Map<string, number>();
-    for (const edit of tested) shares.set(edit.pass, (shares.get(edit.pass) ?? 0) + this.hazard(edit));
-    for (const [pass, share] of shares) {
-      const step = Math.max(-1, LEARNING_RATE * slope * share);
-      this.caution.set(pass, (this.caution.get(pass) ?? 1) * Math.exp(step));
-    }
   }
 }
 

@@ -11,6 +11,8 @@ export interface Offer {
   readonly hazard: number;
   /** Where it applies. Offers whose spans overlap are never applied together. */
   readonly span: readonly [start: number, end: number];
+  /** It removes what is in its span, so its failure says that the bug needs something there. */
+  readonly destroys?: boolean;
   /** Try it again after any change at all, so that the result is minimal with respect to it. */
   readonly exhaustive?: boolean;
 }

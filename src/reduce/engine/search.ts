@@ -151,8 +151,8 @@ class Search<Candidate, Edit extends Offer> {
   private async merge({ candidate, edits }: Step<Candidate, Edit>, generation: number): Promise<void> {
     const keys = edits.map((edit) => edit.key);
     this.statistics.count(edits, "successes");
-    if (!this.isBetter(candidate, this.best)) return this.planner.prove(keys);
-    this.planner.prove(this.accepted.slice(generation).flat());
+    if (!this.isBetter(candidate, this.best)) return this.planner.hazards.prove(keys);
+    this.planner.hazards.prove(this.accepted.slice(generation).flat());
     this.accepted.push(keys);
     this.statistics.share(edits, "tokensRemoved", this.problem.size(this.best) - this.problem.size(candidate));
     this.best = candidate;
