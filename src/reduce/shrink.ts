@@ -41,6 +41,8 @@ export async function shrink(
 class KernelProblem implements Problem<Candidate, Edit> {
   private readonly schedule: ReturnType<typeof schedule>;
   private readonly studies = new WeakMap<Candidate, Study>();
+  /** Those of the first candidate that the reference could run. */
+  private nonFinite?: ReadonlySet<number>;
   readonly tiers: number;
   readonly rank = rankOf;
 
@@ -55,6 +57,7 @@ class KernelProblem implements Problem<Candidate, Edit> {
 
   async offers(candidate: Candidate, tier: number): Promise<Edit[]> {
     const study = await this.study(candidate);
+    this.nonFinite ??= study.trace?.nonFinite;
     const edits: Edit[][] = [];
     for (const pass of this.schedule[tier]) edits.push(await editsOf(pass, study));
     return edits.flat();
@@ -81,7 +84,11 @@ class KernelProblem implements Problem<Candidate, Edit> {
   async test(candidate: Candidate, passes: readonly string[]): Promise<Candidate | undefined> {
     this.options.onTest?.(passes[0]);
     const answer = await this.examiner.test(candidate.specimen, this.options.signal);
-    return answer.kind === "same-bug" ? { ...candidate, wrong: answer.wrong } : undefined;
+    if (answer.kind !== "same-bug") return undefined;
+    const tested = { ...candidate, wrong: answer.wrong };
+    // Drivers have bugs of their own with NaN and infinity, and the user's bug must not be traded for one of those.
+    const { nonFinite = [] } = (await this.study(tested)).trace ?? {};
+    return [...nonFinite].every((value) => this.nonFinite?.has(value) ?? true) ? tested : undefined;
   }
 
   onBest({ specimen }: Candidate): void | Promise<void> {

@@ -84,6 +84,8 @@ export interface Trace {
   readonly values: ReadonlyMap<number, Observed>;
   /** By argument index, for buffers and local memory. */
   readonly touched: readonly (Touched | undefined)[];
+  /** Which of NaN and Infinity, of either sign, some expression gave. */
+  readonly nonFinite: ReadonlySet<number>;
   /** Who last wrote the watched byte: the group's linear index, the local id, and the statement. */
   readonly writer?: { readonly group: number; readonly localId: readonly number[]; readonly statement: number };
 }

@@ -34,6 +34,7 @@ export class Recorder {
   private readonly seen: (Seen | undefined)[];
   private readonly unknown = new Set<number>();
   private readonly touched = new Map<Block, Mutable<Touched>>();
+  private readonly nonFinite = new Set<number>();
   private args: readonly (Pointer | undefined)[] = [];
 
   constructor(private readonly options: RecorderOptions) {
@@ -50,6 +51,9 @@ export class Recorder {
     if (!isKnown(value)) {
       this.unknown.add(node);
       return;
+    }
+    for (const lane of typeof value === "object" ? value : [value]) {
+      if (typeof lane === "number" && !Number.isFinite(lane)) this.nonFinite.add(Math.abs(lane));
     }
     const { writer } = this.options;
     const watched = writer !== undefined && writer.item === run.item.index && writer.group === run.group.index;
@@ -96,9 +100,9 @@ export class Recorder {
       const start = Math.max(span.start, argument.start) - argument.start;
       return { ...span, start, end: Math.min(span.end, argument.end) - argument.start };
     });
-    const { writer } = this;
-    if (!writer) return { counts: this.counts, values, touched };
+    const { writer, counts, nonFinite } = this;
+    if (!writer) return { counts, values, touched, nonFinite };
     const { group, localId, statement } = writer;
-    return { counts: this.counts, values, touched, writer: { group, localId, statement } };
+    return { counts, values, touched, nonFinite, writer: { group, localId, statement } };
   }
 }
