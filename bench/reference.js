@@ -7,7 +7,7 @@ import { dialectOf } from "../dist/language/dialect.js";
 import { readProgram } from "../dist/language/read.js";
 import { Reference } from "../dist/reference/reference.js";
 
-const OCLGRIND = { device: "oclgrind", env: { OCLGRIND_DATA_RACES: "1", OCLGRIND_UNINITIALIZED: "1" } };
+const RACES = { OCLGRIND_DATA_RACES: "1" };
 
 const [corpus] = process.argv.slice(2);
 if (!corpus) {
@@ -28,7 +28,20 @@ async function median(runs, action) {
 }
 
 const reference = new Reference({ jobs: 1 });
-const oclgrind = await openDevice(OCLGRIND, { jobs: 1 });
+
+/** Its check of uninitialised values crashes on some valid kernels. Those are timed without it. */
+async function timeOclgrind(launch, env = { ...RACES, OCLGRIND_UNINITIALIZED: "1" }) {
+  const oclgrind = await openDevice({ device: "oclgrind", env }, { jobs: 1 });
+  try {
+    const time = await median(3, () => oclgrind.run({ ...launch, options: `${launch.options} -cl-opt-disable -w` }));
+    return { time, checks: env === RACES ? "races" : "races, uninitialised" };
+  } catch (error) {
+    if (env === RACES) throw error;
+    return await timeOclgrind(launch, RACES);
+  } finally {
+    await oclgrind.close();
+  }
+}
 
 /** Both times include compiling. The reference's include the trip to its thread, but not parsing. */
 async function measure(name, runs) {
@@ -36,13 +49,14 @@ async function measure(name, runs) {
   const request = { program: readProgram(launch).program, dialect: dialectOf(launch.options), launch, maxSteps: 1e8 };
   const checked = await median(runs, () => reference.examine({ ...request, once: true }));
   const varied = await median(runs, () => reference.examine(request));
-  const theirs = await median(3, () => oclgrind.run({ ...launch, options: `${launch.options} -cl-opt-disable -w` }));
+  const theirs = await timeOclgrind(launch);
   const round = (value) => Number(value.toFixed(1));
   return {
     "all checks, ms": round(checked),
     "with the other legal choices, ms": round(varied),
-    "Oclgrind, ms": round(theirs),
-    "Oclgrind / all checks": round(theirs / checked),
+    "Oclgrind, ms": round(theirs.time),
+    "its checks": theirs.checks,
+    "Oclgrind / all checks": round(theirs.time / checked),
   };
 }
 
@@ -51,4 +65,4 @@ console.table({
   "nested-loop (ten lines)": await measure("nested-loop", 101),
   "long-loop": await measure("long-loop", 5),
 });
-await Promise.all([reference.close(), oclgrind.close()]);
+await reference.close();

@@ -33,6 +33,9 @@ export function call(b: Builder, node: Call, used: boolean): Evaluate {
 
 function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate<Datum[]> {
   const args = nodes.map((node, index) => (params[index] ? converted(b, node, params[index]) : expression(b, node)));
+  const [first, second] = args;
+  if (args.length === 1) return (frame) => [first(frame)];
+  if (args.length === 2) return (frame) => [first(frame), second(frame)];
   return (frame) => {
     const values = new Array(args.length);
     for (let i = 0; i < args.length; i++) values[i] = args[i](frame);

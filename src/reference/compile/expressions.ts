@@ -20,7 +20,7 @@ import type { Builder } from "./builder.js";
 import { call } from "./calls.js";
 import { conversionOf, converted } from "./conversions.js";
 import { contractionOf, laneFor, operatorOf } from "./operators.js";
-import { addressOf, locationOf, registerOf, unsetValue, variableOf } from "./places.js";
+import { addressOf, loadOf, locationOf, registerOf, unsetValue, variableOf } from "./places.js";
 import { isPointerLike, moved, pointerOperation, strideOf } from "./pointers.js";
 import { storedSize } from "./variables.js";
 
@@ -94,8 +94,7 @@ function load(b: Builder, node: Expression, type: Type): Evaluate {
     const size = storedSize(type) || Infinity;
     return node.kind === "Name" || node.kind === "Member" ? address : (frame) => address(frame).part(0, size);
   }
-  const { locate, read } = locationOf(b, node);
-  return (frame) => read(frame, locate(frame));
+  return loadOf(b, node);
 }
 
 function unary(b: Builder, node: Unary, type: Type): Evaluate {

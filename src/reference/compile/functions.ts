@@ -44,6 +44,10 @@ export function compileFunction(unit: Unit, declaration: FunctionDeclaration, in
   const binders = declaration.params.map((param) =>
     isRestrict(param) && !isKernel ? restricting(param, binderOf(b, param)) : binderOf(b, param),
   );
+  const registers = declaration.params.map((param) => {
+    const home = b.homes.get(param);
+    return home && "register" in home && !isRestrict(param) ? home.register : -1;
+  });
   const around = within(b, { scopes: [], labels: new Map() }, declaration, declaration.params);
   if (declaration.body) statement(b, declaration.body, around);
   returnFrom(b, undefined, around);
@@ -52,7 +56,10 @@ export function compileFunction(unit: Unit, declaration: FunctionDeclaration, in
     code: b.code,
     registers: b.registers,
     enter(frame, args) {
-      for (let i = 0; i < binders.length; i++) binders[i](frame, args[i]);
+      for (let i = 0; i < binders.length; i++) {
+        if (registers[i] < 0) binders[i](frame, args[i]);
+        else frame.registers[registers[i]] = args[i];
+      }
     },
   };
 }

@@ -11,7 +11,7 @@ import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
 import { offsetBy } from "./pointers.js";
 import { logEffect } from "./sequencing.js";
-import { isLanes, laneAddress, lanesLocation } from "./swizzles.js";
+import { isLanes, laneAddress, lanesLocation, registerSwizzle } from "./swizzles.js";
 import { readerOf, writerOf } from "./transfers.js";
 import { blockOf, frameBlock, initialiser, storedSize, stringBlock } from "./variables.js";
 
@@ -82,7 +82,26 @@ export function checkOf(b: Builder, node: Expression, type: Type, named: Express
     const { block, offset } = pointer;
     logEffect(b, frame, { site, object: block, start: offset, end: offset + size, changes: mode === "write" });
   };
-  return { site, check };
+  return { site, size, alignment, check };
+}
+
+/** Reads an lvalue. The commonest forms take fewer calls than a Location would. */
+export function loadOf(b: Builder, node: Expression): Evaluate {
+  const swizzle = b.sequencing ? undefined : registerSwizzle(b, node);
+  if (swizzle) return swizzle;
+  if (b.sequencing || isLanes(b, node) || registerOf(b, node) !== undefined) {
+    const { locate, read } = locationOf(b, node);
+    return (frame) => read(frame, locate(frame));
+  }
+  const type = b.typeOf(node);
+  const address = addressOf(b, node);
+  const { site, size, alignment } = checkOf(b, node, type, node, "read");
+  const read = readerOf(b, type, site);
+  return (frame) => {
+    const pointer = address(frame);
+    access(frame.run, pointer, size, alignment, "read", site);
+    return read(frame.run, pointer);
+  };
 }
 
 function memoryLocation(b: Builder, node: Expression, writer: Expression): Location<Pointer> {

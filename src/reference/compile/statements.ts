@@ -154,9 +154,12 @@ function declare(b: Builder, node: Variable): void {
   const type = b.typeOf(node);
   if ("register" in home) {
     const value = init ? fullExpression(b, init, () => converted(b, init, type)) : () => undefined;
-    b.emit((frame) => {
-      frame.registers[home.register] = undefined;
-      frame.registers[home.register] = value(frame);
+    const { register } = home;
+    const next = b.code.length + 1;
+    b.code.push((frame) => {
+      frame.registers[register] = undefined;
+      frame.registers[register] = value(frame);
+      return next;
     });
     return;
   }
@@ -179,10 +182,10 @@ export function returnFrom(b: Builder, node: Return | undefined, around: Surroun
   const value = node?.value;
   const plain = value && fullExpression(b, value, () => converted(b, value, type));
   const result = plain && type.kind === "record" ? keptCopy(b, value, type, plain) : plain;
-  const end = ending(around.scopes);
+  const end = around.scopes.length > 0 ? ending(around.scopes) : undefined;
   b.code.push((frame) => {
     frame.result = result?.(frame);
-    end(frame);
+    end?.(frame);
     if (frame.restricted.length > 0) frame.restricted.splice(0).forEach(release);
     if (frame.watch) stopWatching(frame);
     return RETURNED;

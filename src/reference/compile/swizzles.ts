@@ -57,6 +57,15 @@ export function lanesLocation(b: Builder, node: Member | Index, writer: Expressi
   return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
 }
 
+/** Reads three lanes of a vector in a register, as in `v.xyz`. */
+export function registerSwizzle(b: Builder, node: Expression): Evaluate | undefined {
+  const lanes = b.analysis.swizzleOf(node);
+  const register = node.kind === "Member" && lanes?.length === 3 ? registerOf(b, node.base) : undefined;
+  if (register === undefined || !lanes) return undefined;
+  const unset = filled(b.typeOf(node), UNSET) as Cell[];
+  return ({ registers }) => swizzled((registers[register] ?? unset) as Cell[], lanes, unset[0]);
+}
+
 function isAddressable(b: Builder, node: Expression): boolean {
   if (node.kind === "Unary") return node.operator === "*";
   return node.kind === "Member" || node.kind === "Index" || variableOf(b, node) !== undefined;
