@@ -13,8 +13,8 @@ const MAX_STEPS = 1e8;
 const HANDLE_BYTES = 8;
 
 function matches(actual, expected, element, { ulps = 0, absolute = 0 }) {
-  // piglit's tester takes any value for an expected NaN, and its tests rely on that: one has fmod(3, inf) as NaN.
-  if (actual === expected || Number.isNaN(expected)) return true;
+  // piglit's tester takes any value where NaN or infinity is expected, and its tests rely on that.
+  if (actual === expected || !Number.isFinite(Number(expected))) return true;
   return Math.abs(Number(actual - expected)) <= Math.max(absolute, ulps && ulps * ulpOf(expected, element));
 }
 
@@ -39,7 +39,10 @@ function failureOf(test, options, analysis, allow = []) {
   const { kernel, global, local, offset } = test;
   const launch = { kernel, options, global, local, offset, args };
   const result = examine({ program, dialect, launch, allow, maxSteps: MAX_STEPS });
-  if (result.status === "ok") return firstDifference(test, result.buffers);
+  if (result.status === "ok") {
+    const differences = [result, ...result.alternatives].map(({ buffers }) => firstDifference(test, buffers));
+    return differences.every(Boolean) ? differences[0] : undefined;
+  }
   if (result.status === "unchecked") return { cause: result.cause, detail: result.message };
   const { kind, line, message } = result.fault;
   const rightIfAllowed = allow.length === 0 && !failureOf(test, options, analysis, [kind]);

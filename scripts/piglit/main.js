@@ -69,7 +69,8 @@ const failures = tests.flatMap(({ failure }) => failure ?? []);
 const mended = (some) => some.filter(({ rightIfAllowed }) => rightIfAllowed).length;
 for (const cause of new Set(failures.map((failure) => failure.cause))) {
   const some = failures.filter((failure) => failure.cause === cause);
-  console.log(`${cause}: ${some.length}, of which ${mended(some)} give the expected values with --allow ${cause}`);
+  const remark = mended(some) > 0 ? `, of which ${mended(some)} give the expected values with --allow ${cause}` : "";
+  console.log(`${cause}: ${some.length}${remark}`);
 }
 const passed = tests.length - failures.length;
 const clean = files.filter((file) => file.every(({ failure }) => !failure));

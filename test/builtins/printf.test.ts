@@ -22,6 +22,7 @@ test.each([
     ],
     "0xfa,0xfb,0,0xff| 1.0, 2.0",
   ],
+  ["°%c%c|%3s|%.2s", [0xc3, 0xa9, "é", "éa"], "°é| é|é"],
   ["%d", [1, 2], "1"],
 ])("%j", (format, args, text) => {
   expect(formatPrintf(format, args)).toBe(text);

@@ -129,7 +129,7 @@ const RELAXED: Readonly<Record<string, Bound>> = {
 };
 
 /** The bounds of one function for one type. */
-export interface Accuracy {
+interface Accuracy {
   readonly full: Bound;
   readonly embedded: Bound;
   readonly relaxed?: Bound;

@@ -5,13 +5,13 @@ import { formatOf, powerOfTwo, type Rounding, roundDirected, roundDyadic, TO_INT
 
 export { fusedMultiplyAdd, type Rounding, roundTo, ulpOf } from "./floats.js";
 
-export interface ConversionMode {
+interface ConversionMode {
   /** By default toward zero for an integer result, and to nearest for a floating one. */
   readonly rounding?: Rounding;
   readonly saturate?: boolean;
 }
 
-export interface IntegerFormat {
+interface IntegerFormat {
   readonly bits: number;
   readonly signed: boolean;
   readonly min: Lane;

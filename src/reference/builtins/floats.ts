@@ -5,7 +5,7 @@ import type { ScalarName } from "../../language/types.js";
 /** To nearest even, toward zero, toward positive and toward negative infinity. */
 export type Rounding = "rte" | "rtz" | "rtp" | "rtn";
 
-export interface FloatFormat {
+interface FloatFormat {
   /** Bits of significand, with the hidden one. */
   readonly precision: number;
   /** The exponent of the least normal value. */
@@ -96,7 +96,7 @@ export function roundDirected(exact: number, type: ScalarName, rounding: Roundin
 }
 
 /** significand × 2^exponent, with no limit on either. */
-export interface Dyadic {
+interface Dyadic {
   readonly significand: bigint;
   readonly exponent: number;
 }

@@ -14,6 +14,11 @@ interface Pieces {
 const BITS: Readonly<Record<string, number>> = { hh: 8, h: 16, hl: 32, "": 32 };
 const RADIX: Readonly<Record<string, number>> = { o: 8, x: 16, X: 16 };
 
+/** One character for each byte of the text, since widths, precisions and `%c` count in bytes. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
 function signOf(negative: boolean, { flags }: Conversion): string {
   if (negative) return "-";
   return ["+", " "].find((flag) => flags.includes(flag)) ?? "";
@@ -94,7 +99,7 @@ function floating(x: number, conversion: Conversion): Pieces {
 function piecesOf(value: Lane | string, conversion: Conversion): Pieces {
   const { letter, precision } = conversion;
   const text = (body: string): Pieces => ({ prefix: "", body, fillsWithZeros: false });
-  if (typeof value === "string") return text(value.split("\0")[0].slice(0, precision));
+  if (typeof value === "string") return text(asBytes(value).split("\0")[0].slice(0, precision));
   if (letter === "c") return text(String.fromCharCode(Number(value) & 0xff));
   if (letter === "p") return text(`0x${value.toString(16)}`);
   return "diouxX".includes(letter) ? integer(value, conversion) : floating(Number(value), conversion);
@@ -117,7 +122,6 @@ export function formatPrintf(format: string, args: readonly (Value | string)[]):
     const lanes = typeof argument === "string" ? [argument] : lanesOf(argument);
     return lanes.map((lane) => field(lane, conversion)).join(",");
   };
-  return parseFormat(format)
-    .map((piece) => (typeof piece === "string" ? piece : convert(piece)))
-    .join("");
+  const pieces = parseFormat(format).map((piece) => (typeof piece === "string" ? asBytes(piece) : convert(piece)));
+  return Buffer.from(pieces.join(""), "latin1").toString();
 }

@@ -12,9 +12,9 @@ import { flush } from "./lanewise.js";
 export type Colour = number[];
 
 /** Which of `read_imagef` (or `h`), `read_imagei` and `read_imageui` suits a format. */
-export type ColourClass = "float" | "signed" | "unsigned";
+type ColourClass = "float" | "signed" | "unsigned";
 
-export interface TexelCodec {
+interface TexelCodec {
   readonly bytes: number;
   readonly class: ColourClass;
   readonly border: Colour;
