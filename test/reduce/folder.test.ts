@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, it, vi } from "vitest";
@@ -57,6 +58,15 @@ describe("resuming", () => {
     expect(await reduced(SCORES, { device: idle, output })).toEqual(second);
     expect(idle.seen).toEqual([]);
     expect(readdirSync(output, { recursive: true }).length).toBe(6);
+  });
+
+  it("goes on at once after kill -9", () => {
+    const run = (...delay) =>
+      spawnSync(process.execPath, ["test/reduce/killed.js", output, ...delay], { encoding: "utf8" });
+    for (const delay of ["40", "2"]) expect(run(delay).signal).toBe("SIGKILL");
+    const { confirmed, history } = JSON.parse(run().stdout);
+    expect([confirmed, history.at(-1).tokens < 50]).toEqual([true, true]);
+    expect(readdirSync(join(output, ".clshrink"))).toEqual(["data", "origin.json", "state.json"]);
   });
 
   it("ends at maxTime with a confirmed result", async () => {

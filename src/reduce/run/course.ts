@@ -1,4 +1,5 @@
 // Runs the search, confirms checkpoints beside it, and goes back when one of them does not hold.
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "../../language/tokens.js";
 import { isFlaky } from "../../oracle/rate.js";
@@ -135,6 +136,8 @@ export class Course {
       options.deadline,
       ...(options.signal ? [options.signal] : []),
     ]);
+    // Every test in flight listens.
+    setMaxListeners(0, signal);
     const checkpoints = this.watchCheckpoints(surprise, signal);
     const watched: Examiner = {
       screen: (specimen, abort) => examiner.screen(specimen, abort),

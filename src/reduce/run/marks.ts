@@ -11,6 +11,7 @@ import type { Expectation, Symptom } from "../../oracle/verdict.js";
 const PARTIAL = "not every work-group ends in time";
 const FREE = "some of its output may hold anything";
 const UNSTEADY = "its output varies between correct drivers";
+const STORES_NOTHING = /^(printf|\w*barrier|\w*_fence)$/;
 
 export function markOf({ severity, code, message }: Problem): string {
   return `${severity}: ${severity === "warning" ? code : message}`;
@@ -49,7 +50,8 @@ export function couldShow(symptom: Symptom | undefined, analysis: Analysis): boo
 }
 
 function mayStore(node: Node, analysis: Analysis): boolean {
-  if (node.kind === "Call") return !analysis.declarationOf(node) && !isPure(node.callee);
+  if (node.kind === "Call")
+    return !analysis.declarationOf(node) && !isPure(node.callee) && !STORES_NOTHING.test(node.callee);
   if (node.kind !== "Assign" && node.kind !== "Update") return false;
   const space = analysis.storageOf(node.target)?.space;
   return space !== "private" && space !== "local";
