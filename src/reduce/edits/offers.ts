@@ -10,6 +10,7 @@ const NEEDED_NODES = 40;
 export async function editsOf(pass: Pass, study: Study): Promise<Edit[]> {
   const total = study.nodes.length;
   const hazardOfNode = NEEDED_PLACES / total + 0.3 * Math.min(1, NEEDED_NODES / total) ** 2;
+  const tokensOfNode = study.candidate.tokens / total;
   const isKept = ({ on }: Proposal): boolean => study.kept !== "" && !!study.nearest(on, (node) => node.keep === true);
   return [...(await pass.propose(study))]
     .filter((proposal) => !isKept(proposal))
@@ -20,6 +21,15 @@ export async function editsOf(pass: Pass, study: Study): Promise<Edit[]> {
       const span = on.kind === "Program" ? ([0, 1] as const) : study.span(on);
       const destroys = proposal.hazard === undefined;
       const { name, exhaustive } = pass;
-      return { ...proposal, key: `${name} ${on.id} ${variant}`, pass: name, gain, hazard, span, destroys, exhaustive };
+      return {
+        ...proposal,
+        key: `${name} ${on.id} ${variant}`,
+        pass: name,
+        gain: gain * tokensOfNode,
+        hazard,
+        span,
+        destroys,
+        exhaustive,
+      };
     });
 }

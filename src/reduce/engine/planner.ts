@@ -6,6 +6,11 @@ const RETRY_AT = 0.4;
 /** ...or to this part, when nothing else is left. */
 const LAST_RETRY_AT = 0.8;
 
+/** Suspects that have waited while the candidate shrank to this part go back to the pool. */
+const RELEASE_AT = 0.6;
+/** A bundle with this much hazard is as likely to fail as to succeed. */
+const FULL = Math.LN2;
+
 interface Failure {
   readonly size: number;
   readonly version: number;
@@ -15,7 +20,7 @@ interface Failure {
 
 /** Offers to try together. */
 export interface Plan<Edit> {
-  readonly edits: readonly Edit[];
+  edits: readonly Edit[];
   /** The failed group that it is one half of. */
   readonly halves?: Set<string>;
 }
@@ -30,8 +35,8 @@ export class Planner<Edit extends Offer> {
   private size = Number.POSITIVE_INFINITY;
   private version = 0;
   private readonly failures = new Map<string, Failure>();
-  /** Each holds at least one offer that loses the bug. */
-  private readonly suspects = new Set<Set<string>>();
+  /** Each holds at least one offer that lost the bug, in a candidate of the given size. */
+  private readonly suspects = new Map<Set<string>, number>();
   private readonly running = new Set<Plan<Edit>>();
 
   constructor(private readonly jitter: (key: string) => number) {}
@@ -42,6 +47,7 @@ export class Planner<Edit extends Offer> {
     this.version++;
     this.offers = new Map();
     this.forget((failure) => size <= failure.size * RETRY_AT);
+    for (const [group, then] of this.suspects) if (size <= then * RELEASE_AT) this.suspects.delete(group);
   }
 
   add(offers: readonly Edit[]): void {
@@ -57,16 +63,22 @@ export class Planner<Edit extends Offer> {
   /** The most promising plan. With `speculate`, it may overlap one that is running. */
   next(speculate: boolean): Plan<Edit> | undefined {
     this.hazards.locate(this.offers);
-    const running = [...this.running].flatMap((plan) => plan.edits);
-    const taken = new Set(running.map((edit) => edit.key));
-    const plans = this.halves(taken);
-    for (const group of this.suspects) for (const key of group) taken.add(key);
-    const pool = [...this.offers.values()].filter(({ key }) => !taken.has(key) && !this.failures.has(key));
-    const bundle = this.bundle(pool, speculate ? [] : running);
+    const running = this.runningEdits();
+    const plans = this.halves(new Set(running.map((edit) => edit.key)));
+    const bundle = this.bundle(speculate ? [] : running, 0);
     if (bundle.length > 0) plans.push({ edits: bundle });
     const [best] = plans.sort((a, b) => this.worth(b) - this.worth(a));
     if (best) this.running.add(best);
     return best;
+  }
+
+  /** Adds offers to a plan that has turned out to gain only this much, and gives those that it added. */
+  topUp(plan: Plan<Edit>, sound: readonly Edit[], gain: number): readonly Edit[] {
+    plan.edits = sound;
+    if (plan.halves || this.hazards.total(sound) > FULL) return [];
+    const more = this.bundle(this.runningEdits(), gain);
+    plan.edits = [...sound, ...more];
+    return more;
   }
 
   /** The offer cannot be tested on this candidate. */
@@ -95,7 +107,11 @@ export class Planner<Edit extends Offer> {
     if (plan.halves) this.suspects.delete(plan.halves);
     else this.hazards.learn(tested, false);
     if (tested.length === 1) this.blame(tested[0], size, version);
-    else this.suspects.add(new Set(tested.map((edit) => edit.key)));
+    else this.suspects.set(new Set(tested.map((edit) => edit.key)), size);
+  }
+
+  private runningEdits(): Edit[] {
+    return [...this.running].flatMap((plan) => plan.edits);
   }
 
   private blame(edit: Edit, size: number, version: number): void {
@@ -123,7 +139,7 @@ export class Planner<Edit extends Offer> {
   /** For each idle group of suspects, its safer half. */
   private halves(running: ReadonlySet<string>): Plan<Edit>[] {
     const plans: Plan<Edit>[] = [];
-    for (const group of this.suspects) {
+    for (const group of this.suspects.keys()) {
       if ([...group].some((key) => running.has(key))) continue;
       const members = this.members(group);
       if (members.length > 1) {
@@ -151,7 +167,10 @@ export class Planner<Edit extends Offer> {
   }
 
   /** Takes offers, best odds first, for as long as each raises the expected gain. */
-  private bundle(pool: readonly Edit[], avoid: readonly Edit[]): Edit[] {
+  private bundle(avoid: readonly Edit[], gainSoFar: number): Edit[] {
+    const taken = new Set(this.runningEdits().map((edit) => edit.key));
+    for (const group of this.suspects.keys()) for (const key of group) taken.add(key);
+    const pool = [...this.offers.values()].filter(({ key }) => !taken.has(key) && !this.failures.has(key));
     const rated = pool.map((edit) => {
       const hazard = this.hazards.of(edit);
       // Between two offers with like odds, the larger covers the smaller.
@@ -161,7 +180,7 @@ export class Planner<Edit extends Offer> {
     const claimed = new Uint8Array(pool.reduce((end, edit) => Math.max(end, edit.span[1]), 0));
     for (const edit of avoid) claimed.fill(1, ...edit.span);
     const chosen: Edit[] = [];
-    let gain = 0;
+    let gain = gainSoFar;
     for (const { edit, hazard } of rated.sort((a, b) => b.priority - a.priority)) {
       if (edit.gain <= gain * Math.expm1(hazard) || !claim(claimed, edit)) continue;
       chosen.push(edit);

@@ -4,6 +4,9 @@ import { type Plan, Planner } from "./planner.js";
 import { type Offer, type Problem, precedes } from "./problem.js";
 import { type PassStatistics, Statistics } from "./statistics.js";
 
+/** How often a bundle is filled up again after the cheap questions have thinned it. */
+const ROUNDS = 3;
+
 export interface SearchOptions {
   readonly jobs: number;
   readonly seed: number;
@@ -97,7 +100,12 @@ class Search<Candidate, Edit extends Offer> {
     const generation = this.accepted.length;
     const [size, version] = [this.problem.size(base), this.planner.now];
     const refuse = (edit: Edit): void => this.planner.refuse(edit, size, version);
-    const step = await this.sound(base, { candidate: base, edits: [] }, plan.edits, refuse);
+    let step: Step<Candidate, Edit> = { candidate: base, edits: [] };
+    for (let more = plan.edits, round = 1; more.length > 0; round++) {
+      step = await this.sound(base, step, more, refuse);
+      if (round === ROUNDS || base !== this.best) break;
+      more = this.planner.topUp(plan, step.edits, size - this.problem.size(step.candidate));
+    }
     if (step.edits.length === 0 || this.options.signal?.aborted) return this.planner.drop(plan);
 
     const candidate = await this.test(step);
