@@ -13,6 +13,8 @@ import { ORIGIN_FILE, RECORDS } from "../../src/oracle/files.js";
 import { report } from "../../src/report/report.js";
 import { build, POCL, RUSTICL, run, runPiglit, runPython } from "./programs.js";
 
+const UNHURRIED = { searchTime: 3600, oclgrind: false };
+
 const examplePath = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
 const example = (name) => loadCase(join(examplePath(name), "case.json"));
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -94,7 +96,7 @@ kernel void k(global int *out) {
     ];
     const origin = { casePath: join(original, "case.json"), lines, history };
     folderWith({ "kernel.cl": reduced, "case.json": launch, [ORIGIN_FILE]: origin }, output);
-    result = await report(await loadCase(join(output, "case.json")), { output, oclgrind: false });
+    result = await report(await loadCase(join(output, "case.json")), { output, ...UNHURRIED });
   });
 
   test("says what a vendor asks", () => {
@@ -180,7 +182,7 @@ describe("the report of a case alone", () => {
     const folder = scratchFolder();
     cpSync(examplePath("sampling"), folder, { recursive: true });
     const path = join(folder, "case.json");
-    const result = await report(await loadCase(path), { output: folder, runs: 1, oclgrind: false });
+    const result = await report(await loadCase(path), { output: folder, runs: 1, ...UNHURRIED });
     expect(result.repro).toMatchObject({ status: "shows the bug", passesElsewhere: true });
     expect(result.settings).toContainEqual({ change: "Build with", setting: "-cl-opt-disable" });
     expect(read(folder, "workaround.patch").match(/^[-+] .*/gm)).toEqual([
@@ -194,7 +196,7 @@ describe("the report of a case alone", () => {
   test("shows wrong printf text, and says that no edit helps", async () => {
     onlyDevices("rusticl");
     const output = join(scratchFolder(), "new", "folder");
-    const options = { output, good: "reference", runs: 1, oclgrind: false };
+    const options = { output, good: "reference", runs: 1, ...UNHURRIED };
     const result = await report(await example("printf-percent"), options);
     expect(result.repro.output).toMatch(/expected:\nprogress: 42%\n.*actual:\nprogress: 42%%/s);
     expect(read(output, "report.md")).toContain("No edit of the source was found that works.");

@@ -31,7 +31,7 @@ const CURES = [
 
 async function reportOn(fault, c = FLAG, options = {}) {
   const output = temporaryFolder();
-  const result = await report(c, { output, device: planted(fault), oclgrind: false, ...options });
+  const result = await report(c, { output, device: planted(fault), oclgrind: false, searchTime: 3600, ...options });
   return { ...result, read: (name) => readFileSync(join(output, name), "utf8") };
 }
 
