@@ -15,10 +15,13 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "int a[2]; a[0] = 1; out[0] = a[in[«1|0»]];",
     "int a[2]; a[0] = 1; if (a[in[«1|0»]]) out[0] = 1;",
     "int4 v; v.x = 1; int4 w = v; out[0] = w.«y|x»;",
-    "int2 v; v.x = 1; *(global int2 *)out = v« + 1|»;",
+    "int2 v; v.x = 1; «|v.y = 1;» *(global int2 *)out = v + 1;",
     "struct S { int a, b; };@ struct S s; s.a = 1; struct S t = s; out[0] = t.«b|a»;",
     "union { int i; char c[4]; } u; u.c[0] = 1; out[0] = u.«i|c[0]»;",
     "int3 v = 1; out[0] = v.hi.«y|x»;",
+    "int a[2] = {1, a[«1|0»]}; out[0] = a[1];",
+    "for (int i = 0; i < 2; i++) { if (i == «1|2») goto use; int x = 1; use: out[i] = x; }",
+    "for (int i = 0; i < 2; i++) switch (i) { case 0:; int x = 1; case «1|2»: out[i] = x; }",
     "int *p[2], x = 1; p[0] = &x; out[0] = *p[in[«1|0»]];",
     "for (int i = 0; i < 2; i++) { int x; if (i «==|>=» 0) x = 1; out[i] = x; }",
     [`local int l[1]; if (id«| % 4» == 0) l[0] = 1; ${LOCAL} out[id] = l[0];`, GROUPS],
@@ -26,6 +29,7 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
   "out-of-bounds": [
     "out[in[1] * «16|15»] = 1;",
     "out[0] = in[id - «1|0»];",
+    "int2 v __attribute__((aligned(16))) = 1; out[0] = ((«int4|int2» *)&v)->x;",
     "struct { int a[2], b; } s = {0}; out[0] = s.a[in[«2|1»]];",
     "int a[2][2] = {0}; out[0] = a[0][in[«2|1»]];",
     "struct { int a, b; } s = {0}; struct { int *p; } h = {&s.a}, g = h; out[0] = g.p[in[«1|0»]];",
@@ -71,12 +75,14 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     }),
   ],
   aliasing: [
+    "typedef struct { int a, b; } S; *(global S *)(out + «1|2») = *(global S *)out;",
     "float x = 1; out[0] = *(«int|uchar» *)&x;",
     "int x = 1; out[0] = *(«short|uint» *)&x;",
     "f[0] = 1; out[0] = ((global int *)f)[«0|1»];",
     "union U { int i; float f; };@ global union U *u = (global union U *)f; f[0] = 1; out[0] = «*(global int *)u|u->i»;",
   ],
   "data-race": [
+    ["((global int *)in)[«0|id»] = id;", GROUP],
     ["out[«0|id»] = 1;", GROUP],
     [`local int l[4]; l[id] = id; «|${LOCAL}» out[id] = l[3 - id];`, GROUP],
     [`out[id] = 1; «${LOCAL}|${GLOBAL}» f[id] = out[3 - id];`, GROUP],
@@ -173,10 +179,35 @@ test.each([
   ["int x = 1 / in[0]; out[0] = 1;", "division-by-zero"],
   ["out[0] = select(1 / in[0], 1, in[1]);", "division-by-zero"],
   ["int2 v; v.x = 0; v += 1; out[0] = v.x;", "uninitialized"],
+  ["int2 v; v.x = 1; *(global int2 *)out = v;", "uninitialized"],
+  ["typedef struct { int a, b; } S; S s; s.a = 1; *(global S *)out = s;", "uninitialized"],
+  ["local char l[1]; char c[1]; l[0] = c[0]; out[0] = 1;", "uninitialized"],
+  ["bool b[1], c = b[0]; out[0] = 1;", "uninitialized"],
   ["int i = 0; out[0] = (int2)(i++, i).y;", "unsequenced"],
+  ["int *p; { int x; p = &x; } out[0] = p != 0;", "dangling-pointer"],
+  ["struct { int a, b; } *p = 0; out[0] = &p->b ? 1 : 0;", "null-pointer"],
+  ["out[0] = out + 17 > out;", "out-of-bounds"],
+  ["out[0] = 1; out[1] = native_recip(f[0]);", "conversion-range"],
+  ["out[0] = 1; out[1] = (int)native_sqrt(f[10] + 4) + INT_MAX;", "signed-overflow"],
 ])("what does no harm is a blemish: %s", (code, kind) => {
   expect(outOf(run(code), 1)).toEqual([1]);
   expect(defined(run(code)).blemishes.map((fault) => fault.kind)).toEqual([kind]);
+});
+
+test("padding that was never set is no blemish", () => {
+  const code = "typedef struct { char c; float3 v; } S; S s; s.c = 1; s.v = 2; *(global S *)out = s;";
+  expect(defined(run(code)).blemishes).toEqual([]);
+});
+
+test("an initialiser leaves a union free beyond its first member", () => {
+  const code =
+    "struct { union { int i, a[2]; } u; int z; } s = {{1}}; out[0] = s.u.a[0]; out[1] = s.u.a[1]; out[2] = s.z;";
+  expect(outOf(run(code), 3)).toEqual([1, "free", 0]);
+});
+
+test("an arrow picks the lanes of a vector", () => {
+  const code = "int4 v = 0, *p = &v, a[1] = {(int4)7}; p->xy = (int2)(1, 2); p->z += a->w; vstore3(p->zyx, 0, out);";
+  expect(outOf(run(code), 3)).toEqual([7, 2, 1]);
 });
 
 test.each([

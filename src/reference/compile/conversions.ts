@@ -6,7 +6,7 @@ import { samplerFromBits } from "../builtins/image.js";
 import { NOWHERE } from "../runtime/block.js";
 import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate } from "../runtime/frame.js";
-import { addressCause, pointerFromInteger } from "../runtime/memory.js";
+import { addressCause, noteInvalid, pointerFromInteger } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import {
   type Cause,
@@ -60,6 +60,7 @@ function addressConversion(site: Site, to: Numeric): Conversion {
   const convert = converterOf("long", to.element);
   return (value, run) => {
     const pointer = value as Pointer;
+    if (to.element === "bool") noteInvalid(run, pointer, site);
     const cause = to.element === "bool" ? pointer.history?.cause : addressCause(run, pointer, site);
     return taint(convert(BigInt(pointer.address)), cause);
   };
@@ -91,9 +92,9 @@ function numericConversion(b: Builder, node: Expression, from: Numeric, to: Nume
   const convert = laneConversion(from, to, site);
   const onCell = (cell: Cell, run: Run): Cell => {
     if (typeof cell !== "object") return convert(cell, run);
-    run.muted = true;
+    run.muted = cell.cause;
     const result = convert(cell.value, run);
-    run.muted = false;
+    run.muted = undefined;
     return taint(result, cell.cause);
   };
   if (from.lanes === 1) return onCell as Conversion;

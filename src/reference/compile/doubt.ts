@@ -4,7 +4,7 @@ import type { Call, Expression, Node, Variable } from "../../language/tree.js";
 import type { Type } from "../../language/types.js";
 import { isLoop, nodesOf } from "../../language/walk.js";
 import type { Frame } from "../runtime/frame.js";
-import { type Cause, type Image, Pointer, taintAll } from "../runtime/values.js";
+import { type Cause, type Image, Pointer, taintAll, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { addressOf, registerOf, variableOf, wholeOf } from "./places.js";
 import { isPointerLike } from "./pointers.js";
@@ -119,9 +119,9 @@ class Changes {
     const registers = nodesOf(target).flatMap((node) => (node.kind === "Name" ? (registerOf(this.b, node) ?? []) : []));
     this.spoils.push((frame, cause, when) => {
       if (when === "before" || registers.some((register) => frame.registers[register] === undefined)) return;
-      frame.run.muted = true;
+      frame.run.muted = UNSET;
       const { block, offset, history } = address(frame);
-      frame.run.muted = false;
+      frame.run.muted = undefined;
       if (history?.cause) frame.run.spoil(block.pointer, cause);
       else if (offset >= 0 && offset + size <= block.size) block.markCause(offset, size, cause);
     });

@@ -5,7 +5,17 @@ import { isFloat, type Lane, type Numeric, SCALARS, type ScalarName } from "../.
 import type { Site } from "../runtime/faults.js";
 import type { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
-import { type Cause, type Cell, causeOf, graver, isVector, laneOf, type Numbers, taint } from "../runtime/values.js";
+import {
+  type Cause,
+  type Cell,
+  causeOf,
+  graver,
+  isVector,
+  laneOf,
+  type Numbers,
+  taint,
+  UNSET,
+} from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { contracted, floatComparison, floatOperator, quickFloatOperator } from "./floats.js";
 import { integerOperator, type LaneOperator } from "./integers.js";
@@ -41,9 +51,9 @@ export function operatorOf(operator: BinaryOperator, type: Numeric, site: Site):
   const onCells = (a: Cell, b: Cell, run: Run): Cell => {
     if (typeof a !== "object" && typeof b !== "object") return operate(a, b, run);
     const cause = causeOfResult(operator, a, b);
-    run.muted = true;
+    run.muted = cause ?? UNSET;
     const result = operate(laneOf(a), laneOf(b), run);
-    run.muted = false;
+    run.muted = undefined;
     return taint(result, cause && run.compute(cause, site));
   };
   const general = type.lanes === 1 ? (onCells as Operator) : laneByLane(onCells, type.lanes);

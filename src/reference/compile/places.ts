@@ -9,7 +9,7 @@ import { type Datum, FREE, type Pointer, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
-import { offsetBy } from "./pointers.js";
+import { offsetBy, targetOf } from "./pointers.js";
 import { logEffect } from "./sequencing.js";
 import { isLanes, laneAddress, lanesLocation, registerSwizzle } from "./swizzles.js";
 import { readerOf, writerOf } from "./transfers.js";
@@ -125,9 +125,7 @@ function memoryLocation(b: Builder, node: Expression, writer: Expression): Locat
 
 /** The record that a Member looks into. */
 function recordOf(b: Builder, node: Member): Type {
-  const base = b.typeOf(node.base);
-  if (base.kind === "pointer") return base.to;
-  return base.kind === "array" ? base.of : base;
+  return targetOf(b.typeOf(node.base));
 }
 
 function pathTo(record: Type, name: string): FieldLayout[] {

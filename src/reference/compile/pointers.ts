@@ -6,6 +6,7 @@ import { type Numeric, SCALARS, type Type } from "../../language/types.js";
 import { NOWHERE } from "../runtime/block.js";
 import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate } from "../runtime/frame.js";
+import { noteInvalid } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Cell, FREE, graver, type Pointer, taint } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
@@ -15,6 +16,12 @@ import { storedSize } from "./variables.js";
 
 export function isPointerLike(type: Type): boolean {
   return type.kind === "pointer" || type.kind === "array";
+}
+
+/** What a pointer or an array leads to. Any other type stands for itself. */
+export function targetOf(type: Type): Type {
+  if (type.kind === "array") return type.of;
+  return type.kind === "pointer" ? type.to : type;
 }
 
 /** As in GNU C, a `void *` moves by bytes. */
@@ -74,6 +81,8 @@ function isSamePlace(a: Pointer, b: Pointer): boolean {
 function doubtOf(run: Run, a: Pointer, b: Pointer, isEquality: boolean, site: Site): Cause | undefined {
   const inherited = graver(a.history?.cause, b.history?.cause);
   if (inherited) return run.compute(inherited, site);
+  noteInvalid(run, a, site);
+  noteInvalid(run, b, site);
   if (a.block === b.block || (isEquality && (a.block === NOWHERE || b.block === NOWHERE))) return undefined;
   const objects = `${quote(site.node)} relates a pointer into ${a.block.name} to one into ${b.block.name}`;
   if (!isEquality) {

@@ -9,7 +9,7 @@ import { completeLap, stopWatching } from "../runtime/repetition.js";
 import { release } from "../runtime/restrict.js";
 import { type Cell, laneOf } from "../runtime/values.js";
 import { truthOf } from "./branches.js";
-import type { Builder, Label } from "./builder.js";
+import type { Builder, Home, Label } from "./builder.js";
 import { keptCopy } from "./calls.js";
 import { converted } from "./conversions.js";
 import { doubterOf } from "./doubt.js";
@@ -17,7 +17,7 @@ import { expression } from "./expressions.js";
 import { fullExpression } from "./sequencing.js";
 import { blockOf, initialiser } from "./variables.js";
 
-/** What a statement can jump to, and the variables in memory whose lives it would end. */
+/** What a statement can jump to, and the variables whose lives it would end. */
 export interface Surroundings {
   readonly scopes: readonly Scope[];
   readonly exit?: Target;
@@ -28,7 +28,7 @@ export interface Surroundings {
 
 interface Scope {
   readonly node: Node;
-  readonly blocks: readonly number[];
+  readonly homes: readonly Home[];
 }
 
 interface Target {
@@ -37,17 +37,21 @@ interface Target {
 }
 
 export function within(b: Builder, around: Surroundings, node: Node, body: readonly Node[]): Surroundings {
-  const blocks = body.flatMap((child) => {
-    const home = child.kind === "Variable" ? b.homes.get(child) : undefined;
-    return home && "block" in home ? [home.block] : [];
-  });
-  return blocks.length === 0 ? around : { ...around, scopes: [...around.scopes, { node, blocks }] };
+  const variables = body.flatMap((child) => (child.kind === "Variable" && b.homes.get(child)) || []);
+  // A register is set afresh by its declaration, unless a jump can pass that by.
+  const mayBeSkipped =
+    body.some((child) => child.kind === "Label" || child.kind === "CaseLabel") && b.parentOf(node) !== b.owner;
+  const homes = variables.filter((home) => "block" in home || mayBeSkipped);
+  return homes.length === 0 ? around : { ...around, scopes: [...around.scopes, { node, homes }] };
 }
 
 function ending(scopes: readonly Scope[]): (frame: Frame) => void {
-  const blocks = scopes.flatMap((scope) => scope.blocks);
+  const homes = scopes.flatMap((scope) => scope.homes);
+  const blocks = homes.flatMap((home) => ("block" in home ? home.block : []));
+  const registers = homes.flatMap((home) => ("register" in home ? home.register : []));
   return (frame) => {
     for (const index of blocks) frame.blocks[index]?.endLife();
+    for (const index of registers) frame.registers[index] = undefined;
   };
 }
 

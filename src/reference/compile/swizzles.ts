@@ -3,12 +3,13 @@ import type { Expression, Index, Member } from "../../language/tree.js";
 import { type Numeric, sizeOf } from "../../language/types.js";
 import { quote } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
-import { checkAlignment, Lanes } from "../runtime/memory.js";
+import { checkAlignment, checkBounds, Lanes } from "../runtime/memory.js";
 import { type Cell, cellsOf, laneOf, type Numbers, type Pointer, swizzled, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
 import { addressOf, alignmentAt, checkOf, type Location, registerOf, variableOf } from "./places.js";
+import { isPointerLike, targetOf } from "./pointers.js";
 import { logEffect } from "./sequencing.js";
 import { single } from "./transfers.js";
 
@@ -16,6 +17,15 @@ import { single } from "./transfers.js";
 export function isLanes(b: Builder, node: Expression): node is Member | Index {
   if (node.kind === "Member") return b.analysis.swizzleOf(node) !== undefined;
   return node.kind === "Index" && b.typeOf(node.base).kind === "numeric" && b.typeOf(node.index).kind === "numeric";
+}
+
+/** In `p->x`, the pointer stands for its vector. */
+function vectorTypeOf(b: Builder, vector: Expression): Numeric {
+  return targetOf(b.typeOf(vector)) as Numeric;
+}
+
+function vectorAddress(b: Builder, vector: Expression): Evaluate<Pointer> {
+  return isPointerLike(b.typeOf(vector)) ? (expression(b, vector) as Evaluate<Pointer>) : addressOf(b, vector);
 }
 
 /** The vector under any swizzles, and which of its lanes they pick. */
@@ -53,14 +63,14 @@ function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
 
 export function lanesLocation(b: Builder, node: Member | Index, writer: Expression): Location {
   const { vector, pick } = resolveLanes(b, node);
-  const inMemory = registerOf(b, vector) === undefined && isAddressable(b, vector);
+  const inMemory = isPointerLike(b.typeOf(vector)) || (registerOf(b, vector) === undefined && isAddressable(b, vector));
   return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
 }
 
 /** Reads three lanes of a vector in a register, as in `v.xyz`. */
 export function registerSwizzle(b: Builder, node: Expression): Evaluate | undefined {
   const lanes = b.analysis.swizzleOf(node);
-  const register = node.kind === "Member" && lanes?.length === 3 ? registerOf(b, node.base) : undefined;
+  const register = node.kind === "Member" && !node.arrow && lanes?.length === 3 ? registerOf(b, node.base) : undefined;
   if (register === undefined || !lanes) return undefined;
   const unset = filled(b.typeOf(node), UNSET) as Cell[];
   return ({ registers }) => swizzled((registers[register] ?? unset) as Cell[], lanes, unset[0]);
@@ -106,16 +116,22 @@ function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pi
 }
 
 function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
-  const type = b.typeOf(vector) as Numeric;
+  const type = vectorTypeOf(b, vector);
   const lanes = new Lanes(type.element);
-  const address = addressOf(b, vector);
-  const alignment = alignmentAt(b, vector, type);
+  const address = vectorAddress(b, vector);
+  const lvalue = isPointerLike(b.typeOf(vector)) ? node : vector;
+  const [size, alignment] = [
+    sizeOf(type),
+    isPointerLike(b.typeOf(vector)) ? sizeOf(type) : alignmentAt(b, vector, type),
+  ];
   const element = { ...type, lanes: 1 };
-  const reading = checkOf(b, vector, element, node, "read");
-  const writing = writer === node ? reading : checkOf(b, vector, element, writer, "write");
+  const reading = checkOf(b, lvalue, element, node, "read");
+  const writing = writer === node ? reading : checkOf(b, lvalue, element, writer, "write");
   const location: Location<{ readonly start: Pointer; readonly picked: readonly number[] }> = {
     locate(frame) {
       const start = address(frame);
+      // Compilers load the whole vector. An address that is not known is left to the checks of the lanes.
+      if (!start.history?.cause) checkBounds(frame.run, start, size, writer !== node, writing.site);
       if (start.block.size > 0) checkAlignment(frame.run, start, alignment, reading.site);
       return { start, picked: pick(frame) };
     },
@@ -139,7 +155,7 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
 
 export function laneAddress(b: Builder, node: Expression): Evaluate<Pointer> {
   const { vector, pick } = resolveLanes(b, node);
-  const address = addressOf(b, vector);
+  const address = vectorAddress(b, vector);
   const size = sizeOf(b.typeOf(node));
   return (frame) => address(frame).plus(pick(frame)[0] * size);
 }

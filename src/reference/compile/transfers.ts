@@ -1,10 +1,12 @@
 // Moves a value of any type to or from a place that has passed its checks.
 import { sizeOf, type Type } from "../../language/types.js";
+import { MARK } from "../runtime/block.js";
 import { quote, type Site, unsupported } from "../runtime/faults.js";
-import { copy, Lanes, readPointer, writePointer, writeWhole } from "../runtime/memory.js";
+import { copy, Lanes, readPointer, reportUnsetCopy, writePointer, writeWhole } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import { type Cell, type Datum, type Pointer, Tainted, taint, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
+import { memberBytes } from "./padding.js";
 
 export type Reader = (run: Run, from: Pointer) => Datum;
 export type Writer = (run: Run, to: Pointer, value: Datum) => void;
@@ -17,7 +19,7 @@ function addressLanes(b: Builder): Lanes {
 
 /** Reading one unset value is a blemish, and a fault once it is used. Single bytes may be a struct's padding. */
 export function single(run: Run, cell: Cell, lanes: Lanes, site: Site): Cell {
-  if (typeof cell !== "object" || cell.cause !== UNSET || lanes.bytes === 1) return cell;
+  if (typeof cell !== "object" || cell.cause !== UNSET || lanes.element.endsWith("char")) return cell;
   const cause = run.unspecified("uninitialized", site, `${quote(site.node)} is read, but was never set`);
   return new Tainted(cell.value, cause ?? UNSET);
 }
@@ -31,7 +33,8 @@ function truthValue(run: Run, cell: Cell, site: Site): Cell {
 export function readerOf(b: Builder, type: Type, site: Site): Reader {
   if (type.kind === "numeric") {
     const lanes = new Lanes(type.element);
-    if (type.element === "bool") return (run, from) => truthValue(run, lanes.read(run, from, 0, site), site);
+    if (type.element === "bool")
+      return (run, from) => truthValue(run, single(run, lanes.read(run, from, 0, site), lanes, site), site);
     if (type.lanes > 1) return (run, from) => lanes.readVector(run, from, type.lanes, site);
     return (run, from) => single(run, lanes.read(run, from, 0, site), lanes, site);
   }
@@ -53,11 +56,26 @@ export function writerOf(b: Builder, type: Type, site: Site): Writer {
     const addresses = addressLanes(b);
     return (run, to, value) => writePointer(run, to, value as Pointer, addresses, site);
   }
-  if (type.kind === "record" || type.kind === "array") {
-    const size = sizeOf(type);
-    return (run, to, value) => copy(run, value as Pointer, to, size, site);
-  }
+  if (type.kind === "record" || type.kind === "array") return copierOf(type, site);
   return isEvent(type) ? (run, to, value) => EVENTS.write(run, to, 0, value as Cell, site) : refuse(site);
+}
+
+/** Copies an object, with what is unknown in it, from the place that is its value. */
+export function copierOf(type: Type, site: Site): Writer {
+  const size = sizeOf(type);
+  let members: Uint8Array | undefined;
+  const overlap = (): string => `${quote(site.node)} copies an object onto one that it partly overlaps`;
+  return (run, to, value) => {
+    const from = value as Pointer;
+    const { block, offset } = to;
+    if (from.block === block && from.offset !== offset && Math.abs(from.offset - offset) < size) {
+      run.raise("aliasing", site, overlap);
+    }
+    copy(run, from, to, size, site);
+    if (block.space === "private" || block.has(offset, size, MARK.known)) return;
+    members ??= memberBytes(type, "all");
+    if (block.isUnsetUnder(members, offset)) reportUnsetCopy(run, block, site);
+  };
 }
 
 function isEvent(type: Type): boolean {

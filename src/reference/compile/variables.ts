@@ -1,14 +1,25 @@
 // Where variables live, and how they get their first value.
 import { stringBytes } from "../../language/literals.js";
-import type { Attribute, Expression, Node, StringLiteral, TypeSyntax, Variable } from "../../language/tree.js";
+import type {
+  Attribute,
+  Expression,
+  InitList,
+  Node,
+  StringLiteral,
+  TypeSyntax,
+  Variable,
+} from "../../language/tree.js";
 import { alignmentOf, sizeOf, type Type } from "../../language/types.js";
-import type { Block } from "../runtime/block.js";
+import { nodesOf } from "../../language/walk.js";
+import { type Block, MARK } from "../runtime/block.js";
 import { quote } from "../runtime/faults.js";
 import { type Evaluate, enter, type Frame, resume } from "../runtime/frame.js";
 import { noteChange } from "../runtime/memory.js";
-import type { Pointer } from "../runtime/values.js";
+import { FREE, type Pointer } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { converted } from "./conversions.js";
+import { beyondFirstMembers } from "./padding.js";
+import { variableOf } from "./places.js";
 import { writerOf } from "./transfers.js";
 
 const DEFAULT_ALIGNMENT = 128;
@@ -113,14 +124,24 @@ function part(b: Builder, value: Expression, type: Type, offset: number): Initia
   return (frame, object) => write(frame.run, offset === 0 ? object : object.plus(offset), evaluate(frame));
 }
 
+/** Zeroes the object, but for what a union leaves open, and then stores each value. */
+function listParts(b: Builder, list: InitList, type: Type): Initialiser[] {
+  const items = b.analysis.initialisedBy(list);
+  const open = b.owner.kind === "Function" ? beyondFirstMembers(type) : [];
+  const namesItself = (node: Node): boolean => node.kind === "Name" && variableOf(b, node)?.init === list;
+  const unwritten = b.owner.kind === "Function" && nodesOf(list).some(namesItself) ? items : [];
+  const clear: Initialiser = (_, { block }) => {
+    block.zero();
+    for (const offset of open) block.markCause(offset, 1, FREE.unionTail);
+    for (const item of unwritten) block.mark(item.offset, sizeOf(item.type), MARK.unset);
+  };
+  return [clear, ...items.map((item) => part(b, item.value, item.type, item.offset))];
+}
+
 export function initialiser(b: Builder, init: Expression, type: Type): Initialiser {
-  const isList = init.kind === "InitList";
-  const parts = isList
-    ? b.analysis.initialisedBy(init).map((item) => part(b, item.value, item.type, item.offset))
-    : [part(b, init, type, 0)];
+  const parts = init.kind === "InitList" ? listParts(b, init, type) : [part(b, init, type, 0)];
   return (frame, object) => {
     noteChange(frame.run, object.block, 0, object.block.size);
-    if (isList) object.block.zero();
     for (const initialise of parts) initialise(frame, object);
   };
 }

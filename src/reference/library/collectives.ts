@@ -2,10 +2,11 @@
 import { isFloat, type Lane, type Numeric, sizeOf } from "../../language/types.js";
 import { INTEGERS, ulpOf } from "../builtins/convert.js";
 import { laneFor, operatorOf } from "../compile/operators.js";
+import { copierOf } from "../compile/transfers.js";
 import { quote, type Site } from "../runtime/faults.js";
 import type { Meeting } from "../runtime/frame.js";
 import { volume } from "../runtime/grid.js";
-import { access, copy, Lanes } from "../runtime/memory.js";
+import { access, Lanes } from "../runtime/memory.js";
 import { type Run, WorkItem } from "../runtime/run.js";
 import { type Cell, causeOf, type Datum, gravestOf, laneOf, Pointer, taint } from "../runtime/values.js";
 import { type CallSite, pointee } from "./native.js";
@@ -69,6 +70,7 @@ function barrier(_: CallSite, site: Site): Hold {
 
 function asyncCopy({ overload: { params } }: CallSite, site: Site): Hold {
   const size = sizeOf(pointee(params[0]));
+  const copy = copierOf(pointee(params[0]), site);
   return (run, brought) => {
     const [to, from] = [0, 1].map((index) => uniform(run, brought, index, site) as Pointer);
     const count = uniformNumber(run, brought, 2, site);
@@ -82,7 +84,7 @@ function asyncCopy({ overload: { params } }: CallSite, site: Site): Hold {
         const [source, target] = [from.plus(i * fromStride * size), to.plus(i * toStride * size)];
         access(run, source, size, size, "read", site);
         access(run, target, size, size, "write", site);
-        copy(run, source, target, size, site);
+        copy(run, target, source);
       }
     };
     copies.push({ event, site, perform });

@@ -15,6 +15,7 @@ import {
   type Datum,
   FREE,
   graver,
+  gravestOf,
   isKnown,
   isVector,
   laneOf,
@@ -112,9 +113,9 @@ export function pureFor(call: CallSite): Native | undefined {
     const args = (store ? all.toSpliced(pointerAt, 1) : all) as readonly Numbers[];
     const known = args.every(isKnown);
     const latitude = new CallLatitude(run, site);
-    run.muted = !known && args.some((arg) => arg instanceof Tainted);
+    run.muted = known ? undefined : gravestOf(args.filter((arg) => arg instanceof Tainted));
     const value = builtin.call(known ? args : args.map(plainOf), latitude, keep);
-    run.muted = false;
+    run.muted = undefined;
     if (known && !store && !latitude.causes && run.choices.strict) return value;
     return carry(run, args, value, latitude, all.at(pointerAt));
   };

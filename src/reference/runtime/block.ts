@@ -129,6 +129,11 @@ export class Block {
     return this.spoiled === undefined && this.has(offset, size, MARK.known);
   }
 
+  /** Whether a byte is unset where the mask, laid over the block at `offset`, is nonzero. */
+  isUnsetUnder(mask: Uint8Array, offset: number): boolean {
+    return mask.some((covers, at) => covers !== 0 && this.marks?.[offset + at] === MARK.unset);
+  }
+
   pointerAt(offset: number): Pointer | undefined {
     return this.marks?.[offset] === MARK.pointer ? this.pointers?.get(offset) : undefined;
   }

@@ -1,6 +1,7 @@
 // Loads and stores, with every check that an access must pass.
 import { LANES } from "../../language/lanes.js";
 import { type Lane, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
+import type { FaultKind } from "../examination.js";
 import { type Block, MARK, NOWHERE } from "./block.js";
 import { quote, type Site } from "./faults.js";
 import type { Mode } from "./races.js";
@@ -16,9 +17,7 @@ export function access(run: Run, pointer: Pointer, size: number, alignment: numb
     const freedom = run.consume(history.cause, site, "an address");
     if (changes) block.spoiled = freedom;
   }
-  if (offset < pointer.start || offset + size > pointer.end || pointer.life !== block.life) {
-    reportStray(run, pointer, size, changes, site);
-  }
+  checkBounds(run, pointer, size, changes, site);
   checkAlignment(run, pointer, alignment, site);
   if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias))
     reportAliasing(run, block, site);
@@ -32,6 +31,22 @@ export function access(run: Run, pointer: Pointer, size: number, alignment: numb
   run.recorder?.touch(run, block, offset, size, mode, site);
 }
 
+export function checkBounds(run: Run, pointer: Pointer, size: number, changes: boolean, site: Site): void {
+  const { block, offset } = pointer;
+  if (offset < pointer.start || offset + size > pointer.end || pointer.life !== block.life) {
+    reportStray(run, pointer, size, changes, site);
+  }
+}
+
+/** A compiler may assume that a pointer which is tested or compared is null, or lies in a live object or at its end. */
+export function noteInvalid(run: Run, { block, offset, life, history }: Pointer, site: Site): void {
+  if (history?.cause) return;
+  if (life !== block.life) reportInvalid(run, "dangling-pointer", `into ${block.name}, whose scope has ended`, site);
+  else if (offset >= 0 && offset <= block.size) return;
+  else if (block === NOWHERE) reportInvalid(run, "null-pointer", `${offset} bytes from null`, site);
+  else reportInvalid(run, "out-of-bounds", `to offset ${offset} of ${block.name}, which has ${block.size} bytes`, site);
+}
+
 export function checkAlignment(run: Run, { block, offset }: Pointer, alignment: number, site: Site): void {
   if ((offset & (alignment - 1)) !== 0 || alignment > block.alignment)
     reportMisaligned(run, block, offset, alignment, site);
@@ -41,6 +56,14 @@ export function checkAlignment(run: Run, { block, offset }: Pointer, alignment: 
 function reportMisaligned(run: Run, block: Block, offset: number, alignment: number, site: Site): void {
   const place = `byte ${offset} of ${block.name}, which is aligned to ${block.alignment}`;
   run.raise("misaligned", site, () => `${quote(site.node)} needs an alignment of ${alignment}, but is at ${place}`);
+}
+
+function reportInvalid(run: Run, kind: FaultKind, place: string, site: Site): void {
+  run.blemish(kind, site, () => `${quote(site.node)} uses a pointer ${place}`);
+}
+
+export function reportUnsetCopy(run: Run, block: Block, site: Site): void {
+  run.blemish("uninitialized", site, () => `${quote(site.node)} copies into ${block.name} a part that was never set`);
 }
 
 function reportAliasing(run: Run, block: Block, site: Site): void {
@@ -53,6 +76,8 @@ function reportConstant(run: Run, block: Block, site: Site): void {
 
 function prepareChange(run: Run, block: Block, offset: number, size: number, site: Site): void {
   if (block.readOnly) reportConstant(run, block, site);
+  // Only a cast that drops `const` leads to a buffer whose accesses are not yet recorded.
+  else if (block.output && !block.accesses) run.share(block);
   if (block.borrowed) block.own();
   noteChange(run, block, offset, size);
 }
@@ -131,6 +156,7 @@ export class Lanes {
     if (typeof cell === "object") {
       this.codec.write(block.view, offset, cell.value);
       block.markCause(offset, this.bytes, block.output ? outputCause(run, cell.cause, site) : cell.cause);
+      if (cell.cause === UNSET && block.space !== "private") reportUnsetCopy(run, block, site);
     } else {
       this.codec.write(block.view, offset, cell);
       block.mark(offset, this.bytes, Number.isNaN(cell) ? MARK.nan : MARK.known);
@@ -197,7 +223,7 @@ export function writePointer(run: Run, to: Pointer, pointer: Pointer, addresses:
   if (pointer.block !== NOWHERE || pointer.history) to.block.markPointer(to.offset, addresses.bytes, pointer);
 }
 
-/** Copies a struct, a union or an array between places that `access` has passed. */
+/** Copies bytes between places that `access` has passed. */
 export function copy(run: Run, from: Pointer, to: Pointer, size: number, site: Site): void {
   to.block.copyFrom(from.block, from.offset, to.offset, size);
   if (from.history?.cause) to.block.markCause(to.offset, size, from.history.cause);

@@ -56,6 +56,11 @@ export interface RunOptions {
   readonly skipsGroups: boolean;
 }
 
+/** Whether a correct driver could give this run's value, so that a fault which it leads to is a blemish. */
+function isPossible({ freedom }: Cause): boolean {
+  return freedom !== undefined && freedom !== "allowed";
+}
+
 export class Run {
   readonly grid: Grid;
   readonly choices: Choices;
@@ -75,8 +80,8 @@ export class Run {
   stepLimit = 0;
   stdout = "";
   stdoutFree = false;
-  /** Set while computing on a value that is already unknown, whose faults would mislead. */
-  muted = false;
+  /** Set, to its cause, while computing on a value that is already unknown. Nothing then stops the run. */
+  muted: Cause | undefined = undefined;
   private nextAddress = 0x10000;
 
   constructor(private readonly options: RunOptions) {
@@ -128,8 +133,8 @@ export class Run {
 
   /** Stops the run, unless this kind of fault is allowed. */
   raise(kind: FaultKind, site: Site, message: () => string): void {
-    if (this.muted) return;
-    if (!this.options.allow.has(kind)) throw new Faulted(this.fault(kind, site, message()));
+    if (this.muted && !isPossible(this.muted)) return;
+    if (!this.muted && !this.options.allow.has(kind)) throw new Faulted(this.fault(kind, site, message()));
     this.blemish(kind, site, message);
   }
 
@@ -139,10 +144,10 @@ export class Run {
 
   /** The cause for a value that does no harm until it is consumed. */
   unspecified(kind: FaultKind, site: Site, message: string): Cause | undefined {
-    if (this.muted) return undefined;
+    if (this.muted && !isPossible(this.muted)) return undefined;
     const fault = this.fault(kind, site, message);
     if (!this.blemishes.has(kind)) this.blemishes.set(kind, fault);
-    return { fault };
+    return this.muted ? undefined : { fault };
   }
 
   /** The cause that the result of a computation takes from an operand. */

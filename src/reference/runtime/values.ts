@@ -14,6 +14,7 @@ export const FREEDOMS = {
   localSize: "the local size, which the launch leaves to the driver",
   rounding: "a value that other legal rounding leaves unspecified",
   address: "an address",
+  unionTail: "the bytes of a union beyond the member that was initialised",
   allowed: "a fault that is allowed",
 } as const;
 
