@@ -21,6 +21,7 @@ const COMMANDS: readonly Command[] = [
   ...[triageCommand, runCommand, initCommand, devicesCommand, doctorCommand],
 ];
 
+const JSON_HELP = "print the result as JSON";
 const EPILOGUE = `
 Examples:
   clshrink hunt -o out -- ./game --level 3
@@ -32,6 +33,7 @@ Exit status: 0 done, or a driver bug; 1 no driver bug; 2 bad input or set-up; 3 
 /** Runs the command that the words name, and ends the process. */
 export async function main(words: readonly string[]): Promise<never> {
   const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  // This guess serves a usage error. A command line that parses says for itself whose `--json` it is.
   const terminal = new Terminal(ours.includes("--json"));
   const interruption = new Interruption();
   const end = async (status: number) => {
@@ -48,12 +50,14 @@ async function dispatch(words: readonly string[], context: Context): Promise<num
   const parser = new Parser("clshrink")
     .description(`${description}.`)
     .version(version)
+    .option("--json", JSON_HELP)
     .addHelpText("after", EPILOGUE)
     .enablePositionalOptions()
     .exitOverride();
   let status: number = EXIT.done;
   for (const command of COMMANDS) {
     const own = declare(parser, command).action(async () => {
+      context.terminal.json = own.optsWithGlobals().json === true;
       status = await command.action(own.args, own.opts() as never, context);
     });
   }
@@ -68,7 +72,7 @@ function declare(parent: Parser, { name, summary, operand, options, examples }: 
   if (operand?.[0].endsWith("...>")) parser.passThroughOptions();
   for (const option of options) parser.addOption(option);
   return parser
-    .option("--json", "print the result as JSON")
+    .option("--json", JSON_HELP)
     .showHelpAfterError(`See "clshrink ${name} --help".`)
     .addHelpText(
       "after",

@@ -25,7 +25,7 @@ export class Terminal {
   readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
   private status?: { readonly describe: () => string; readonly timer: NodeJS.Timeout };
 
-  constructor(readonly json: boolean) {
+  constructor(public json: boolean) {
     // A reader that has gone, such as `head`, is no reason to give up the work.
     process.stderr.on("error", () => {});
     process.stdout.on("error", (error: NodeJS.ErrnoException) => {

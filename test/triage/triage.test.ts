@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { openDevice, triage } from "../../src/index.js";
+import { parseProgram } from "../../src/language/read.js";
+import { likenessOf } from "../../src/triage/likeness.js";
+import { nameCases } from "../../src/triage/names.js";
+import { caseText, FILL, folderWith, OVERRUN } from "../cli/support.js";
+
+/** A planted fault: the optimizer turns `^` into `|`, and `max` into `min`. */
+async function plantedDevice() {
+  const reference = await openDevice("reference", { jobs: 1 });
+  onTestFinished(() => reference.close());
+  const miscompile = ({ source, options }) =>
+    options.includes("-cl-opt-disable") ? source : source.replaceAll("^", "|").replaceAll("max(", "min(");
+  return {
+    name: "planted",
+    run: (launch, options) => reference.run({ ...launch, source: miscompile(launch) }, options),
+  };
+}
+
+function casesOf(kernels) {
+  const files = Object.entries(kernels).flatMap(([name, [source, changes]]) => [
+    [`${name}/kernel.cl`, source],
+    [`${name}/case.json`, caseText({ global: [1], ...changes })],
+  ]);
+  return folderWith(Object.fromEntries(files));
+}
+
+const kernel = (out, value) => `kernel void fill(global int *${out}, int step) { int spare = 2; *${out} = ${value}; }`;
+
+test("each bug is reduced once, results that are alike share a group, and the rest keep their verdicts", async () => {
+  const folder = casesOf({
+    "1-xor": [kernel("out", "5 ^ 1")],
+    "2-xor-again": [kernel("out", "5 ^ 1"), { local: [1] }],
+    "3-broken": [FILL, { local: [7] }],
+    "4-xor-renamed": [kernel("sum", "7 ^ 3")],
+    "5-max": [kernel("out", "max(5, 1)")],
+    "6-right": [FILL],
+    "7-overrun": [OVERRUN, { global: [4] }],
+  });
+  const output = join(folder, "out");
+  const reduced = [];
+  const onProgress = (event) => event.kind === "reducing" && reduced.push(event.case.name);
+  const options = { output, device: await plantedDevice(), report: false, oclgrind: false, jobs: 1 };
+  const { cases, groups } = await triage(folder, { ...options, onProgress });
+
+  const [bug, fault] = ["driver-bug", "kernel-fault"];
+  expect(cases.map(({ verdict }) => verdict)).toEqual([bug, bug, "error", bug, bug, "agree", fault]);
+  expect(reduced).toEqual(["1-xor", "4-xor-renamed", "5-max"]);
+  expect(cases[1]).toMatchObject({ sameAs: "1-xor", folder: join(output, "1-xor") });
+  expect(groups).toEqual([["1-xor", "2-xor-again", "4-xor-renamed"], ["5-max"]]);
+  expect(existsSync(join(output, "5-max/case.json"))).toBe(true);
+  // The results lie under the folder of cases, and are not taken for cases.
+  expect((await triage(folder, options)).groups).toEqual(groups);
+});
+
+test("an abort gives the verdicts so far, and two runs cannot share a folder", async () => {
+  const folder = casesOf({ a: [FILL], b: [FILL] });
+  const abort = new AbortController();
+  const options = { output: join(folder, "out"), jobs: 1 };
+  const first = Promise.allSettled(
+    [0, 1].map(() => triage(folder, { ...options, signal: abort.signal, onProgress: () => abort.abort() })),
+  );
+  const results = await first;
+  expect(results.find(({ value }) => value).value).toMatchObject({ aborted: true, cases: [{ name: "a" }] });
+  expect(results.find(({ reason }) => reason).reason.message).toMatch(/another run/);
+});
+
+const likeness = (source) => likenessOf(source, parseProgram(source));
+
+test("likeness ignores names and literals, and nothing else", () => {
+  const written = ([k, a, b], x, y) =>
+    `kernel void ${k}(global int *${a}, int ${b}) { ${a}[0] = max(${b} - 1, ${x}) * ${y}; }`;
+  const base = written(["k", "a", "b"], 1, 2);
+  const names = fc.uniqueArray(fc.stringMatching(/^v_[a-z]{1,4}$/), { minLength: 3, maxLength: 3 });
+  fc.assert(
+    fc.property(names, fc.integer(), fc.integer(), (...parts) => likeness(written(...parts)) === likeness(base)),
+    { seed: 1 },
+  );
+  for (const [from, to] of [
+    ["max", "min"],
+    ["int b", "uint b"],
+    ["b - 1", "b + 1"],
+    ["b - 1", "*a - 1"],
+  ]) {
+    expect(likeness(base.replace(from, to))).not.toBe(likeness(base));
+  }
+});
+
+test("no two cases get one name", () => {
+  const paths = ["case.json", "a/b/case.json", "a-b.cl", "A-B.sim", "night.2/case.json"].map((path) =>
+    join("all", path),
+  );
+  expect(nameCases("all", paths)).toEqual(["all", "a-b", "a-b-2", "A-B-3", "night.2"]);
+});
