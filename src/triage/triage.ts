@@ -5,8 +5,9 @@ import { findCases } from "../case/find.js";
 import { loadCase } from "../case/load.js";
 import { InputError } from "../errors.js";
 import { checkNumbers, checkOptions } from "../oracle/options.js";
-import { openSession } from "../oracle/session.js";
-import type { CheckResult, Session } from "../oracle/verdict.js";
+import type { Effort } from "../oracle/rate.js";
+import { type OpenSession, openSession } from "../oracle/session.js";
+import type { CheckResult } from "../oracle/verdict.js";
 import { reduce } from "../reduce/reduce.js";
 import { digest } from "../reduce/run/digest.js";
 import { inOutputFolder } from "./folder.js";
@@ -17,6 +18,8 @@ import type { Triage, TriagedCase, TriageOptions } from "./result.js";
 
 /** A check keeps both of its sides busy. */
 const JOBS_PER_CHECK = 2;
+/** A check repeats its launch for seconds, in case the bug is rare. That is done for one launch of each kernel. */
+const ONE_RUN: Effort = { steadyRuns: 1, seconds: 0 };
 
 /** Launches of one kernel that show one symptom have the same `bug`. */
 interface Checked {
@@ -64,10 +67,12 @@ export async function triageCases(folder: string, paths: readonly string[], opti
 async function checkAll(folder: string, paths: readonly string[], options: TriageOptions): Promise<Checked[]> {
   const { jobs = availableParallelism(), signal, onProgress } = options;
   const names = nameCases(folder, paths);
+  const terms = { ...options, jobs: Math.min(jobs, JOBS_PER_CHECK) };
+  const kernelsSeen = new Set<string>();
   let done = 0;
   const checked = await pLimit(Math.ceil(jobs / JOBS_PER_CHECK)).map(paths, async (path, index) => {
     if (signal?.aborted) return [];
-    const result = await checkCase(names[index], path, { ...options, jobs: Math.min(jobs, JOBS_PER_CHECK) });
+    const result = await checkCase(names[index], path, terms, kernelsSeen);
     if (signal?.aborted) return [];
     onProgress?.({ kind: "verdict", case: result.entry, done: ++done, of: paths.length });
     return [result];
@@ -75,15 +80,23 @@ async function checkAll(folder: string, paths: readonly string[], options: Triag
   return checked.flat();
 }
 
-async function checkCase(name: string, path: string, options: TriageOptions): Promise<Checked> {
-  let session: Session | undefined;
+async function checkCase(
+  name: string,
+  path: string,
+  options: TriageOptions,
+  kernelsSeen: Set<string>,
+): Promise<Checked> {
+  let session: OpenSession | undefined;
   try {
     session = await openSession(await loadCase(path), options);
-    const check = await session.check();
+    const kernel = identityOf(session);
+    const effort = kernelsSeen.has(kernel) ? ONE_RUN : undefined;
+    kernelsSeen.add(kernel);
+    const { check } = await session.hear(session.reading, {}, effort);
     const { verdict, summary, notes } = check;
     const entry = { name, path, verdict, summary, notes };
     if (verdict === "kernel-fault") return { entry: { ...entry, fault: check.fault } };
-    if (verdict === "driver-bug") return { entry: { ...entry, symptom: check.symptom }, bug: bugOf(session, check) };
+    if (verdict === "driver-bug") return { entry: { ...entry, symptom: check.symptom }, bug: bugOf(kernel, check) };
     return { entry };
   } catch (error) {
     return { entry: { name, path, verdict: "error", summary: (error as Error).message, notes: [] } };
@@ -92,11 +105,15 @@ async function checkCase(name: string, path: string, options: TriageOptions): Pr
   }
 }
 
-function bugOf({ reading }: Session, { symptom, sides, wrong }: Extract<CheckResult, { verdict: "driver-bug" }>) {
+/** The same for all launches of one kernel, built one way, on the same sides. */
+function identityOf({ reading, bad, good }: OpenSession): string {
   const { kernel, options } = reading.launch;
+  return digest(JSON.stringify([reading.text, kernel, options, bad.side, good.side]));
+}
+
+function bugOf(kernel: string, { symptom, wrong }: Extract<CheckResult, { verdict: "driver-bug" }>): string {
   // Which values go wrong, and how plainly, depends on the data.
-  const shown = symptom.kind === "wrong-values" ? symptom.kind : symptom;
-  return digest(JSON.stringify([reading.text, kernel, options, sides, wrong, shown]));
+  return JSON.stringify([kernel, wrong, symptom.kind === "wrong-values" ? symptom.kind : symptom]);
 }
 
 /** The case is read again, since the data of all the cases may not fit in memory at once. */
