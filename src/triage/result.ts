@@ -7,6 +7,8 @@ import type { ReduceAndReportOptions, ReportedReduction } from "./reduce-and-rep
 export interface TriageOptions extends Omit<ReduceAndReportOptions, "casePath" | "onProgress"> {
   /** `false` leaves the reports out. */
   readonly report?: boolean;
+  /** Run the bad side of each case exactly this often. */
+  readonly runs?: number;
   readonly onProgress?: (event: TriageProgress) => void;
 }
 

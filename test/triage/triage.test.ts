@@ -43,7 +43,7 @@ test("each bug is reduced once, results that are alike share a group, and the re
   const output = join(folder, "out");
   const reduced = [];
   const onProgress = (event) => event.kind === "reducing" && reduced.push(event.case.name);
-  const options = { output, device: await plantedDevice(), report: false, oclgrind: false, jobs: 1 };
+  const options = { output, device: await plantedDevice(), report: false, oclgrind: false, jobs: 1, runs: 1 };
   const { cases, groups } = await triage(folder, { ...options, onProgress });
 
   const [bug, fault] = ["driver-bug", "kernel-fault"];
@@ -59,7 +59,7 @@ test("each bug is reduced once, results that are alike share a group, and the re
 test("an abort gives the verdicts so far, and two runs cannot share a folder", async () => {
   const folder = casesOf({ a: [FILL], b: [FILL] });
   const abort = new AbortController();
-  const options = { output: join(folder, "out"), jobs: 1 };
+  const options = { output: join(folder, "out"), jobs: 1, runs: 1 };
   const first = Promise.allSettled(
     [0, 1].map(() => triage(folder, { ...options, signal: abort.signal, onProgress: () => abort.abort() })),
   );

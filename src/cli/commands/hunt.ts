@@ -9,6 +9,7 @@ import {
   type JudgingFlags,
   outputOption,
   PROGRAM_OPERAND,
+  RUNS,
   SEARCH_OPTIONS,
   type SearchFlags,
   searchOptionsOf,
@@ -22,6 +23,7 @@ export const huntCommand: Command<CaptureFlags & JudgingFlags & SearchFlags> = {
   operand: PROGRAM_OPERAND,
   options: [
     outputOption("where the cases and the results go").makeOptionMandatory(),
+    RUNS,
     ...SEARCH_OPTIONS,
     ...CAPTURE_OPTIONS,
     ...JUDGING_OPTIONS,

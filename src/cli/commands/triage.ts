@@ -5,6 +5,7 @@ import {
   JUDGING_OPTIONS,
   type JudgingFlags,
   outputOption,
+  RUNS,
   SEARCH_OPTIONS,
   type SearchFlags,
   searchOptionsOf,
@@ -16,7 +17,7 @@ export const triageCommand: Command<JudgingFlags & SearchFlags & { readonly outp
   name: "triage",
   summary: "check a folder of cases, and reduce and report each driver bug",
   operand: ["<folder>", "case files, .cl files, .sim files or Intercept Layer folders, at any depth"],
-  options: [outputOption("where the results go").makeOptionMandatory(), ...SEARCH_OPTIONS, ...JUDGING_OPTIONS],
+  options: [outputOption("where the results go").makeOptionMandatory(), RUNS, ...SEARCH_OPTIONS, ...JUDGING_OPTIONS],
   examples: ["cases -o out", "nightly -o out --device nvidia --max-time 2m"],
   async action([folder], flags, { terminal, signal }) {
     const { output, report } = flags;
