@@ -116,6 +116,17 @@ export function sizeOf(type: Type): number {
   }
 }
 
+/** Whether the test holds for the type, or for an element or member at any depth. Each type is asked once. */
+export function someWithin(type: Type, test: (part: Type) => boolean): boolean {
+  const parts = new Set([type]);
+  for (const part of parts) {
+    if (test(part)) return true;
+    if (part.kind === "array") parts.add(part.of);
+    if (part.kind === "record") for (const field of part.fields) parts.add(field.type);
+  }
+  return false;
+}
+
 export function alignmentOf(type: Type): number {
   if (type.kind === "array") return alignmentOf(type.of);
   return type.kind === "record" ? type.alignment : Math.max(1, sizeOf(type));

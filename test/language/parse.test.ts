@@ -164,6 +164,13 @@ it("takes long lists, and trees as deep as the limit", () => {
   expect(nodesOf(parseProgram(print(structuredClone(program)))).length).toBe(nodesOf(program).length);
 });
 
+it("reads a table of numbers as it reads any list", () => {
+  const items = (list) =>
+    nodesIn(`int t[] = {${list}};`).map(({ kind, at, text, operator }) => [kind, at.line, text ?? operator]);
+  expect(items("1,\n-2.5f,\n0x3,")).toEqual(items("1,\n-2.5f,\n(0x3)"));
+  expect(opaqueIn("void f() { { 1, 2 } a; }")).toEqual(["1, 2"]);
+});
+
 it("carries a statement with too long a chain of operators as text", () => {
   const statement = `a = 1${" + 1".repeat(20_000)};`;
   expect(opaqueIn(`void f() { b; ${statement} }`)).toEqual([statement]);

@@ -224,6 +224,7 @@ describe("limits", () => {
     ["nesting", () => `int a = (1${", 1".repeat(50_000)});`],
     ["nesting", () => `void f() { ${"if (a) b; else ".repeat(5000)}; }`],
     ["nesting", () => `void f() { ${"for (;;)".repeat(50_000)}; }`],
+    ["nesting", () => `void f() { ${"for (;;) if (a) b; else ".repeat(20_000)}; }`],
     ["nesting", () => `#if ${"!".repeat(50_000)}1\n#endif`],
   ])("refuses by name: %s", (name, source, files) => {
     expect(() => read(source(), { files })).toThrow(`over the ${name} limit`);

@@ -2,13 +2,21 @@
 import { STANDARD_CONSTANTS } from "../builtins/constants.js";
 import { isBuiltin } from "../builtins/signatures.js";
 import type { Expression, Index, Member, Name, Node, Unary } from "../tree.js";
-import { type Composite, type Numeric, numeric, type Storage, type Type } from "../types.js";
+import {
+  type Composite,
+  type FieldLayout,
+  type Numeric,
+  numeric,
+  type Storage,
+  someWithin,
+  type Type,
+} from "../types.js";
 import { type Context, type Facts, NOTHING_KNOWN } from "./context.js";
 import { checkHalf } from "./conversions.js";
 import { checkExpression, checkValue, decayed } from "./expressions.js";
 import { pathToField } from "./records.js";
 
-import { describe, innermost, isAtomic, isComplete, isHandle, isInteger, isVector, PRIVATE } from "./type-rules.js";
+import { describe, isAtomic, isComplete, isHandle, isInteger, isVector, PRIVATE } from "./type-rules.js";
 import { checkBounds } from "./warnings/array-bounds.js";
 import { pointerToWritten, unqualified } from "./written-types.js";
 
@@ -137,10 +145,8 @@ export function checkTarget(c: Context, target: Expression): Facts {
 }
 
 function hasConstMember(c: Context, type: Type): boolean {
-  if (type.kind !== "record") return false;
-  return type.fields.some(
-    (field) => c.factsOf(field.declaration).storage?.const || hasConstMember(c, innermost(field.type)),
-  );
+  const isConst = ({ declaration }: FieldLayout): boolean => c.factsOf(declaration).storage?.const === true;
+  return type.kind === "record" && someWithin(type, (part) => part.kind === "record" && part.fields.some(isConst));
 }
 
 function repeatsLane(c: Context, node: Expression): boolean {

@@ -1,14 +1,14 @@
 // Functions: their signatures, the rules for kernels (section 6.11), and the calls between them.
 import { isBuiltin } from "../builtins/signatures.js";
 import type { Block, FunctionDeclaration, Node, Variable } from "../tree.js";
-import type { Type } from "../types.js";
+import { someWithin, type Type } from "../types.js";
 import { isOverloadable, signatureOf } from "./calls.js";
 import { type Context, type Frame, storageIn } from "./context.js";
 import { checkHalf } from "./conversions.js";
 import type { Entity, Scope } from "./scope.js";
 import { isAddressSized } from "./standard-types.js";
 import { checkStatements } from "./statements.js";
-import { compatible, describe, innermost, isComplete, isHalf, isHandle, PRIVATE } from "./type-rules.js";
+import { compatible, describe, isComplete, isHalf, isHandle, PRIVATE } from "./type-rules.js";
 import { checkFlow } from "./warnings/flow.js";
 import { pointerToWritten, readAttributes, resolveType } from "./written-types.js";
 
@@ -103,9 +103,7 @@ function checkKernel(c: Context, node: FunctionDeclaration, result: Type): void 
 }
 
 function holdsPointer(type: Type): boolean {
-  return type.kind === "record"
-    ? type.fields.some((field) => holdsPointer(innermost(field.type)))
-    : type.kind === "pointer";
+  return someWithin(type, (part) => part.kind === "pointer");
 }
 
 /** Whether the host can give a kernel a value of the type. */
@@ -119,7 +117,7 @@ function canPass(c: Context, type: Type, isMember: boolean): boolean {
     case "numeric":
       return type.element !== "bool" && !isAddressSized(type) && (c.halfEnabled || !isHalf(type));
     case "record":
-      return type.fields.every((field) => canPass(c, innermost(field.type), true));
+      return !someWithin(type, (part) => part.kind !== "record" && part.kind !== "array" && !canPass(c, part, true));
     default:
       return !isHandle(type, "event");
   }

@@ -10,6 +10,7 @@ import {
   type ScalarName,
   type Storage,
   sameType,
+  someWithin,
   type Type,
 } from "../types.js";
 
@@ -83,9 +84,7 @@ export function innermost(type: Type): Type {
 
 /** Whether its size rests on a type that we do not understand. */
 export function hasUnknownSize(type: Type): boolean {
-  const element = innermost(type);
-  if (element.kind === "record") return element.fields.some((field) => hasUnknownSize(field.type));
-  return element.kind === "unknown";
+  return someWithin(type, (part) => part.kind === "unknown");
 }
 
 /** The integer promotions, which leave vectors alone. */

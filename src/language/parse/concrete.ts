@@ -26,7 +26,7 @@ export function childAt(node: Concrete, field: string): Concrete | undefined {
 
 /** The items that some words make, with their spans counted from `start`. An empty word is part of the one before. */
 export function parseWords(words: readonly string[], start: number): Concrete[] | "invalid" | "too deep" {
-  const tree = parseText(words.join(" "));
+  const tree = parseText(words.filter(Boolean).join(" "));
   if (!tree) return "invalid";
   const cursor = tree.walk();
   const copier = new Copier(cursor, words, start);

@@ -1,6 +1,7 @@
-import type { ArithmeticOperator, BinaryOperator, Expression, InitList, Query, Unary } from "../tree.js";
+import type { ArithmeticOperator, BinaryOperator, Expression, InitList, NumberLiteral, Query, Unary } from "../tree.js";
 import { type Concrete, childAt } from "./concrete.js";
 import { describedType } from "./declarations.js";
+import type { Span } from "./outline.js";
 import { requiredAt, type Source, Unsupported } from "./source.js";
 import { WORDS } from "./spelling.js";
 
@@ -162,7 +163,23 @@ function query(source: Source, node: Concrete): Query {
 }
 
 function initList(source: Source, node: Concrete): InitList {
-  return { kind: "InitList", at: source.at(node), items: node.children.map((item) => expression(source, item)) };
+  const isTable = node.children.length === 1 && node.children[0].type === "number_literal";
+  const items = isTable ? tableItems(source, node.children[0]) : node.children.map((item) => expression(source, item));
+  return { kind: "InitList", at: source.at(node), items };
+}
+
+/** The numbers, some of them negated, that the grammar saw as one. */
+function tableItems(source: Source, { start, end }: Span): Expression[] {
+  const number = (index: number): NumberLiteral => {
+    const span = { start: index, end: index + 1 };
+    return { kind: "Number", at: source.at(span), text: source.text(span) };
+  };
+  const items: Expression[] = [];
+  for (let i = start; i < end; i += 2) {
+    const first = number(i);
+    items.push(first.text === "-" ? { kind: "Unary", at: first.at, operator: "-", operand: number(++i) } : first);
+  }
+  return items;
 }
 
 function designated(source: Source, node: Concrete): Expression {

@@ -13,6 +13,7 @@ const CLOSERS = new Map(Object.entries({ "(": ")", "[": "]", "{": "}" }));
 export class Outline {
   /** For an opening bracket, the index of its partner. For any other token, its own. */
   private readonly partners: Int32Array;
+  private readonly chainEnds = new Map<number, number>();
 
   constructor(readonly tokens: readonly Token[]) {
     this.partners = new Int32Array(tokens.length);
@@ -67,9 +68,17 @@ export class Outline {
 
   /** The end of the statement at `start`, with its `else` branches or the `while` of its `do`. */
   statementEnd(start: number): number {
-    let end = this.itemEnd(start);
-    while (this.text(end) === "else") end = this.itemEnd(end);
+    const end = this.afterElses(this.itemEnd(start));
     return this.text(start) === "do" ? this.itemEnd(end) : end;
+  }
+
+  /** Statements that nest without braces share one chain of branches, so it is followed only once. */
+  private afterElses(start: number): number {
+    const passed: number[] = [];
+    let end = start;
+    for (; this.text(end) === "else"; end = this.chainEnds.get(end) ?? this.itemEnd(end)) passed.push(end);
+    for (const branch of passed) this.chainEnds.set(branch, end);
+    return end;
   }
 
   *topLevel(): Generator<Span> {

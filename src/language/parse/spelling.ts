@@ -83,7 +83,8 @@ class Speller {
   private bracket(open: number, close: number, level: Level): void {
     const { outline, words } = this;
     if (words[open] === "{") {
-      this.scan(open + 1, close, { holds: "statements", scopeEnd: close });
+      if (isTable(words, open + 1, close)) collapse(words, open + 1, close, LITERALS.number);
+      else this.scan(open + 1, close, { holds: "statements", scopeEnd: close });
       if (!level.hasInitialiser) endDeclaration(level);
     } else if (words[open] === "(" && level.expectsName) {
       this.scan(open + 1, close, level);
@@ -176,6 +177,15 @@ class Speller {
     }
     return end;
   }
+}
+
+/** Whether these are numbers with commas between. The grammar is spared them, since tables can be very long. */
+function isTable(words: readonly string[], start: number, end: number): boolean {
+  for (let i = start; i < end; i += 2) {
+    if (words[i] === "-") i++;
+    if (words[i] !== LITERALS.number || (i + 1 < end && words[i + 1] !== ",")) return false;
+  }
+  return end > start;
 }
 
 function plainWord({ kind, text }: Token): string {

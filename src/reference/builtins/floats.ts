@@ -63,7 +63,7 @@ export function isSubnormal(value: number, type: ScalarName): boolean {
 }
 
 export function roundTo(exact: number, type: ScalarName): number {
-  return formatOf(type).round(exact);
+  return type === "float" ? Math.fround(exact) : formatOf(type).round(exact);
 }
 
 /** The distance from the type's value at or below |value| to the next one up. */

@@ -38,8 +38,9 @@ function largest(v: Vector): number {
 
 /** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
 function productError(a: Vector, b: Vector, factor: number, type: ScalarName): Allowance | undefined {
-  const [mostA, mostB] = [largest(a), largest(b)];
-  const absolute = Math.max(mostA, mostB) ** 2 * factor * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
+  const mostA = largest(a);
+  const mostB = largest(b);
+  const absolute = Math.max(mostA * mostA, mostB * mostB) * factor * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
   const { max } = formatOf(type);
   return mostA * mostB * a.length <= max && absolute <= max ? { absolute } : undefined;
 }
@@ -80,10 +81,10 @@ function fast(ulps: number, v: Vector, type: ScalarName): Allowance | undefined 
 
 const GEOMETRY: Readonly<Record<string, Geometry>> = {
   dot: (a, b, type) => ({ exact: [sumOfProducts(a, b)], allowance: productError(a, b, 2 * a.length - 1, type) }),
-  cross: (a, b, type) => ({
-    exact: [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0].slice(0, a.length),
-    allowance: productError(a, b, 3, type),
-  }),
+  cross: (a, b, type) => {
+    const exact = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+    return { exact: a.length === 3 ? exact : [...exact, 0], allowance: productError(a, b, 3, type) };
+  },
   length: (v, _, type, latitude) => ({ exact: [magnitude(v, type)], allowance: careful(LENGTH, v, type, latitude) }),
   distance: (a, b, type, latitude) => {
     const v = difference(a, b);
@@ -112,8 +113,11 @@ function crossSources(_: readonly Value[], lane: number): [number, number][] {
 
 function operand(value: Value, type: ScalarName, latitude: Latitude): Vector {
   const given = lanesOf(value) as Vector;
-  const v = new Array<number>(given.length);
-  for (let lane = 0; lane < v.length; lane++) v[lane] = flush(given[lane], type, latitude);
+  let v = given;
+  for (let lane = 0; lane < given.length; lane++) {
+    const flushed = flush(given[lane], type, latitude);
+    if (!Object.is(flushed, given[lane])) v = v.with(lane, flushed);
+  }
   return v;
 }
 
@@ -123,7 +127,7 @@ function geometric({ name, type }: Binding, geometry: Geometry): PureBuiltin {
     const a = operand(args[0], type, latitude);
     const { exact, allowance } = geometry(a, args.length > 1 ? operand(args[1], type, latitude) : a, type, latitude);
     const bound = latitude.embedded && type !== "double" ? undefined : allowance;
-    const result = new Array<number>(exact.length);
+    const result = exact.slice();
     for (let lane = 0; lane < result.length; lane++) {
       const isPadding = isCross && lane === 3;
       result[lane] = isPadding ? 0 : flush(approximate(exact[lane], bound, type, { latitude, lane }), type, latitude);

@@ -1,7 +1,7 @@
 // A branch on a value that a driver need not agree on. Whichever way this run goes, all that either way might change
 // is then free. Nothing here is compiled until such a branch is met.
 import type { Call, Expression, Node, Variable } from "../../language/tree.js";
-import type { Type } from "../../language/types.js";
+import { someWithin, type Type } from "../../language/types.js";
 import { isLoop, nodesOf } from "../../language/walk.js";
 import type { Frame } from "../runtime/frame.js";
 import { type Cause, type Image, Pointer, taintAll, UNSET } from "../runtime/values.js";
@@ -65,8 +65,7 @@ function codeFrom(b: Builder, statement: Node): Node[] {
 }
 
 function holdsPointers(type: Type): boolean {
-  if (type.kind === "array") return holdsPointers(type.of);
-  return type.kind === "pointer" || (type.kind === "record" && type.fields.some((field) => holdsPointers(field.type)));
+  return someWithin(type, (part) => part.kind === "pointer");
 }
 
 const spoilEverything: Spoil = ({ run, item }, cause) => {

@@ -1,14 +1,16 @@
 // The warnings that follow control flow: a missing return, and a variable that is read before it is set.
 import type { Block } from "../../tree.js";
 import type { Context, Frame } from "../context.js";
-import { type BasicBlock, type FlowGraph, flowGraphOf } from "./flow-graph.js";
+import { type Access, type BasicBlock, type FlowGraph, flowGraphOf } from "./flow-graph.js";
 
 // What a variable may be at some point. Where paths meet, the bits are joined.
 const SET = 1;
 const UNSET = 2;
 
-/** The state of every variable on leaving each block that can be reached. */
-type Exits = ReadonlyMap<BasicBlock, Uint8Array>;
+/** Those two bits for every variable, so that one operation joins them all. */
+type State = bigint;
+/** The state on leaving each block that can be reached. */
+type Exits = ReadonlyMap<BasicBlock, State>;
 
 export function checkFlow(c: Context, frame: Frame, body: Block): void {
   const graph = flowGraphOf(c, body);
@@ -21,26 +23,30 @@ export function checkFlow(c: Context, frame: Frame, body: Block): void {
   checkReads(c, graph, exits);
 }
 
-function entryState(graph: FlowGraph, exits: Exits, block: BasicBlock): Uint8Array {
+function bitsOf(state: State, variable: number): number {
+  return Number(BigInt.asUintN(2, state >> BigInt(2 * variable)));
+}
+
+function after(state: State, { kind, variable }: Access): State {
+  if (kind === "read") return state;
+  const flipped = bitsOf(state, variable) ^ (kind === "set" ? SET : UNSET);
+  return flipped === 0 ? state : state ^ (BigInt(flipped) << BigInt(2 * variable));
+}
+
+function entryState(graph: FlowGraph, exits: Exits, block: BasicBlock): State {
   // A jump past a declaration leaves its variable unset.
-  const state = new Uint8Array(graph.variables.length).fill(block === graph.entry ? UNSET : 0);
-  for (const predecessor of block.predecessors) {
-    const exit = exits.get(predecessor);
-    if (exit) for (let i = 0; i < state.length; i++) state[i] |= exit[i];
-  }
+  let state = block === graph.entry ? BigInt(`0b0${UNSET.toString(2).repeat(graph.variables.length)}`) : 0n;
+  for (const predecessor of block.predecessors) state |= exits.get(predecessor) ?? 0n;
   return state;
 }
 
 function solve(graph: FlowGraph): Exits {
-  const exits = new Map<BasicBlock, Uint8Array>();
+  const exits = new Map<BasicBlock, State>();
   const pending = new Set([graph.entry]);
   for (const block of pending) {
     pending.delete(block);
-    const state = entryState(graph, exits, block);
-    for (const { kind, variable } of block.accesses) {
-      if (kind !== "read") state[variable] = kind === "set" ? SET : UNSET;
-    }
-    if (exits.get(block)?.every((before, i) => before === state[i])) continue;
+    const state = block.accesses.reduce(after, entryState(graph, exits, block));
+    if (exits.get(block) === state) continue;
     exits.set(block, state);
     for (const successor of block.successors) pending.add(successor);
   }
@@ -54,12 +60,13 @@ function checkReads(c: Context, graph: FlowGraph, exits: Exits): void {
   const reported = new Set<number>();
   for (const block of graph.blocks) {
     if (block.accesses.length === 0) continue;
-    const state = entryState(graph, exits, block);
-    for (const { kind, variable, node } of block.accesses) {
-      if (kind !== "read") state[variable] = kind === "set" ? SET : UNSET;
-      if (kind !== "read" || state[variable] === SET || reported.has(variable)) continue;
+    let state = entryState(graph, exits, block);
+    for (const access of block.accesses) {
+      const { kind, variable, node } = access;
+      state = after(state, access);
+      if (kind !== "read" || bitsOf(state, variable) === SET || reported.has(variable)) continue;
       // Code that cannot be reached has no paths, but a variable that nothing sets is still a blemish there.
-      const always = state[variable] === UNSET || !everSet.has(variable);
+      const always = bitsOf(state, variable) === UNSET || !everSet.has(variable);
       if (!always && !(exits.has(block) && isSometimesUnset(graph, exits, block, variable))) continue;
       reported.add(variable);
       const { name } = graph.variables[variable];
@@ -73,7 +80,10 @@ function checkReads(c: Context, graph: FlowGraph, exits: Exits): void {
  * two choices to go wrong is let pass, as they may exclude each other.
  */
 function isSometimesUnset(graph: FlowGraph, exits: Exits, reader: BasicBlock, variable: number): boolean {
-  const stateAfter = (block: BasicBlock): number => exits.get(block)?.[variable] ?? SET;
+  const stateAfter = (block: BasicBlock): number => {
+    const exit = exits.get(block);
+    return exit === undefined ? SET : bitsOf(exit, variable);
+  };
   const doomed = new Set([reader]);
   const doomedWaysOut = new Map<BasicBlock, number>();
   for (const block of doomed) {
