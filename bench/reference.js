@@ -29,11 +29,12 @@ async function median(runs, action) {
 
 const reference = new Reference({ jobs: 1 });
 
-/** Its check of uninitialised values crashes on some valid kernels. Those are timed without it. */
+/** Its check of uninitialised values crashes on some valid kernels. Those get a pattern in unset variables instead. */
 async function timeOclgrind(launch, env = { ...RACES, OCLGRIND_UNINITIALIZED: "1" }) {
   const oclgrind = await openDevice({ device: "oclgrind", env }, { jobs: 1 });
   try {
-    const time = await median(3, () => oclgrind.run({ ...launch, options: `${launch.options} -cl-opt-disable -w` }));
+    const options = `${launch.options} -cl-opt-disable -w${env === RACES ? " -ftrivial-auto-var-init=pattern" : ""}`;
+    const time = await median(3, () => oclgrind.run({ ...launch, options }));
     return { time, checks: env === RACES ? "races" : "races, uninitialised" };
   } catch (error) {
     if (env === RACES) throw error;

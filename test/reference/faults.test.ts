@@ -56,7 +56,10 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "out[0] = (size_t)(out + 2) - (size_t)«in|out»;",
     "int x = 1; union { int *p; ulong u; } v; v.p = &x; out[0] = «v.u|*(int *)v.u»;",
   ],
-  "constant-write": ["«const|» int x = 1; *(int *)&x = 2; out[0] = x;"],
+  "constant-write": [
+    "«const|» int x = 1; *(int *)&x = 2; out[0] = x;",
+    "int g(«const |»int a) { *(int *)&a = 2; return a; }@ out[0] = g(1);",
+  ],
   "image-bounds": [
     whole("kernel void k(write_only image2d_t i) { write_imagef(i, (int2)(«2|1», 0), (float4)1); }", image),
     whole(
@@ -192,6 +195,15 @@ test.each([
 ])("what does no harm is a blemish: %s", (code, kind) => {
   expect(outOf(run(code), 1)).toEqual([1]);
   expect(defined(run(code)).blemishes.map((fault) => fault.kind)).toEqual([kind]);
+});
+
+test.each([
+  ["if (id == 0) v->x = 1; if (id == 1) f[0] = v->y;", ["data-race"]],
+  ["if (id == 0) f[0] = v->y; if (id == 1) v->x = 1;", ["data-race"]],
+  [`if (id == 0) v->x = 1; ${GLOBAL} f[id] = v->y;`, []],
+])("a race on another lane of a vector is a blemish: %s", (code, kinds) => {
+  const { blemishes } = defined(run(`global int4 *v = (global int4 *)out; ${code}`, GROUP));
+  expect(blemishes.map((fault) => fault.kind)).toEqual(kinds);
 });
 
 test("padding that was never set is no blemish", () => {

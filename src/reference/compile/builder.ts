@@ -96,9 +96,11 @@ export class Builder {
 
   /** Emits book-keeping, which costs no step. */
   emitFree(action: Evaluate<unknown>): void {
-    this.emit((frame) => {
+    const next = this.code.length + 1;
+    this.code.push((frame) => {
       frame.run.steps--;
       action(frame);
+      return next;
     });
   }
 

@@ -81,6 +81,7 @@ function numericConversion(b: Builder, node: Expression, from: Numeric, to: Nume
   if (from.lanes === 1 && to.lanes > 1) {
     const isBool = from.element === "bool";
     const convert = numericConversion(b, node, isBool ? numeric("int") : from, numeric(to.element));
+    if (!convert && !isBool) return (value) => splat(value as Cell, to.lanes);
     return (value, run) => {
       // True is -1 in a vector.
       const scalar = isBool && laneOf(value as Cell) ? withLane(value as Cell, -1) : value;

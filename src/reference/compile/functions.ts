@@ -24,7 +24,12 @@ function binderOf(b: Builder, param: Variable): Binder {
   }
   const block = blockOf(b, param);
   const write = writerOf(b, b.typeOf(param), b.site(param));
-  return (frame, value) => write(frame.run, block(frame).pointer, value);
+  const isConstant = b.analysis.storageOf(param)?.const === true;
+  return (frame, value) => {
+    const object = block(frame);
+    write(frame.run, object.pointer, value);
+    object.readOnly = isConstant;
+  };
 }
 
 function restricting(param: Variable, bind: Binder): Binder {

@@ -67,13 +67,17 @@ export function lanesLocation(b: Builder, node: Member | Index, writer: Expressi
   return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
 }
 
-/** Reads three lanes of a vector in a register, as in `v.xyz`. */
+/** Reads lanes of a vector in a register, as in `v.xyz`. */
 export function registerSwizzle(b: Builder, node: Expression): Evaluate | undefined {
   const lanes = b.analysis.swizzleOf(node);
-  const register = node.kind === "Member" && !node.arrow && lanes?.length === 3 ? registerOf(b, node.base) : undefined;
+  const register = node.kind === "Member" && !node.arrow && lanes ? registerOf(b, node.base) : undefined;
   if (register === undefined || !lanes) return undefined;
-  const unset = filled(b.typeOf(node), UNSET) as Cell[];
-  return ({ registers }) => swizzled((registers[register] ?? unset) as Cell[], lanes, unset[0]);
+  const type = b.typeOf(node) as Numeric;
+  const [unset] = cellsOf(filled(type, UNSET) as Numbers);
+  if (lanes.length > 1) return ({ registers }) => swizzled((registers[register] ?? []) as Cell[], lanes, unset);
+  const [[lane], element, site] = [lanes, new Lanes(type.element), b.site(node)];
+  return ({ registers, run }) =>
+    single(run, (registers[register] as Cell[] | undefined)?.[lane] ?? unset, element, site);
 }
 
 function isAddressable(b: Builder, node: Expression): boolean {
@@ -140,6 +144,7 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
         reading.check(frame, start.plus(lane * lanes.bytes));
         return lanes.read(frame.run, start, lane, reading.site);
       });
+      start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "read", reading.site);
       return cells.length === 1 ? single(frame.run, cells[0], lanes, reading.site) : cells;
     },
     write(frame, { start, picked }, value) {
@@ -148,6 +153,7 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
         lanes.write(frame.run, start, picked[i], cell, writing.site);
       });
       start.block.accesses?.recordLaneStore(frame.run, start.offset, writing.site);
+      start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "write", writing.site);
     },
   };
   return location;

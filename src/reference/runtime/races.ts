@@ -5,6 +5,7 @@
 import type { Block } from "./block.js";
 import { quote, type Site, Unchecked, unsupported, where } from "./faults.js";
 import type { Run } from "./run.js";
+import { FREE } from "./values.js";
 
 export type Mode = "read" | "write" | "atomic-read" | "atomic-write";
 
@@ -84,6 +85,15 @@ export class Accesses {
       this.stamp(run, page, from, to, mode, site);
       from = to;
     }
+  }
+
+  /** Compilers access a lane through its whole vector, so a race on any other lane is a blemish. */
+  checkOtherLanes(run: Run, vector: number, size: number, mode: Mode, site: Site): void {
+    const page = this.pages[vector >>> PAGE_BITS];
+    if (!page || run.group.handedOver) return;
+    run.muted = FREE.order;
+    this.check(run, page, vector, vector + size, mode, site);
+    run.muted = undefined;
   }
 
   /** Compilers store a lane by storing the whole vector, and the specification does not say whether they may. */
