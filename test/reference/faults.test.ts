@@ -41,7 +41,7 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "int a[4] «|__attribute__((aligned(16)))» = {0}; out[0] = (*(int4 *)a).x;",
     "out[0] = *(global const int *)((global const char *)in + «2|4»);",
   ],
-  "null-pointer": ["global int *p = in[«0|1»] ? out : 0; *p = 1;"],
+  "null-pointer": ['printf(«0|"a"»);', "global int *p = in[«0|1»] ? out : 0; *p = 1;"],
   "dangling-pointer": [
     "int *p, y = 1; { int x = 1; p = &«x|y»; } out[0] = *p;",
     "int *f2(int *q) { int x = 1; int *p = «&x|q»; return p; }@ int y = 1; out[0] = *f2(&y);",

@@ -25,7 +25,8 @@ export function call(b: Builder, node: Call, used: boolean): Evaluate {
   };
   const meeting = context && meetingFor(context);
   const native = context && !meeting ? nativeFor(context) : undefined;
-  const args = argumentsOf(b, node.args, node.callee === "printf" ? [] : (overload?.params ?? []));
+  const params = overload?.params ?? [];
+  const args = argumentsOf(b, node.args, node.callee === "printf" ? params.slice(0, 1) : params);
   if (meeting) return meet(b, meeting, args);
   if (!native) return b.unsupported(node, `a call of \`${node.callee}\``);
   return (frame) => native(args(frame), frame.run);

@@ -2,6 +2,7 @@ import { formatMismatch, parseFormat } from "../../language/printf-format.js";
 import type { Value } from "../../language/types.js";
 import { formatPrintf } from "../builtins/printf.js";
 import { type Site, unsupported } from "../runtime/faults.js";
+import { access } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Datum, gravestOf, type Numbers, Pointer, plainOf } from "../runtime/values.js";
 import type { CallSite, Native } from "./native.js";
@@ -42,6 +43,7 @@ export function printfFor(call: CallSite): Native | undefined {
   const types = call.node.args.slice(1).map(call.typeOf);
   const formats = new Map<string, { readonly mismatch?: string; readonly letters: readonly string[] }>();
   return ([first, ...args], run) => {
+    access(run, first as Pointer, 1, 1, "read", site);
     const format = textAt(first as Pointer);
     freeText(run, (first as Pointer).history?.cause, site);
     const { mismatch, letters } = formats.get(format) ?? {
