@@ -1,39 +1,9 @@
 // Arithmetic on scalar constants.
 import { roundFloat, wrapInteger } from "../literals.js";
+import { COMPARISONS, ON_FLOATS, ON_INTEGERS } from "../operators.js";
 import type { ArithmeticOperator, Binary, BinaryOperator, Node } from "../tree.js";
 import { isFloat, type Lane, type Numeric, SCALARS, type Type } from "../types.js";
 import type { Context, Facts } from "./context.js";
-
-type Operation<T> = (a: T, b: T) => T;
-
-export const ON_INTEGERS: Readonly<Record<ArithmeticOperator, Operation<bigint>>> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-  "%": (a, b) => a % b,
-  "&": (a, b) => a & b,
-  "|": (a, b) => a | b,
-  "^": (a, b) => a ^ b,
-  "<<": (a, b) => a << b,
-  ">>": (a, b) => a >> b,
-};
-
-const ON_FLOATS: Partial<Record<ArithmeticOperator, Operation<number>>> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-};
-
-export const COMPARISONS: Partial<Record<BinaryOperator, (a: Lane, b: Lane) => boolean>> = {
-  "<": (a, b) => a < b,
-  ">": (a, b) => a > b,
-  "<=": (a, b) => a <= b,
-  ">=": (a, b) => a >= b,
-  "==": (a, b) => a === b,
-  "!=": (a, b) => a !== b,
-};
 
 /** Undefined where the value is not known. */
 export function truthOf({ value, pointee }: Facts): boolean | undefined {

@@ -1,5 +1,6 @@
 // The operators on one floating-point lane, with what a correct driver may vary.
 import { f16round } from "@petamoriken/float16";
+import { ON_FLOATS } from "../../language/operators.js";
 import type { Lane, ScalarName } from "../../language/types.js";
 import type { Allowance } from "../builtins/builtin.js";
 import { fusedMultiplyAdd, ulpOf } from "../builtins/convert.js";
@@ -8,13 +9,6 @@ import { type Cell, FREE, Tainted } from "../runtime/values.js";
 import type { LaneOperator } from "./integers.js";
 import type { Operator } from "./operators.js";
 
-const EXACT: Readonly<Record<string, (a: number, b: number) => number>> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => a / b,
-};
-
 const FORMATS: Readonly<Record<string, { round(x: number): number; readonly normal: number }>> = {
   half: { round: f16round, normal: 2 ** -14 },
   float: { round: Math.fround, normal: 2 ** -126 },
@@ -22,7 +16,7 @@ const FORMATS: Readonly<Record<string, { round(x: number): number; readonly norm
 };
 
 export function floatOperator(operator: string, element: ScalarName): LaneOperator {
-  const exact = EXACT[operator];
+  const exact = ON_FLOATS[operator];
   const { round, normal } = FORMATS[element];
   const isDenormal = (x: number): boolean => x < normal && x > -normal && x !== 0;
   const rounds = operator !== "/";
@@ -78,7 +72,7 @@ function isShort(x: number): boolean {
 }
 
 function allowanceOf({ licence }: Choices, operator: string, element: ScalarName, a: number, b: number): Allowance {
-  const result = EXACT[operator](a, b);
+  const result = ON_FLOATS[operator](a, b);
   const isEdge = a === 0 || b === 0 || !Number.isFinite(a) || !Number.isFinite(b);
   if (isEdge) return {};
   if (operator === "/") {

@@ -1,5 +1,5 @@
 // The operators on one integer lane.
-import { ON_INTEGERS } from "../../language/check/fold.js";
+import { ON_INTEGERS } from "../../language/operators.js";
 import type { ArithmeticOperator } from "../../language/tree.js";
 import type { Lane, ScalarName } from "../../language/types.js";
 import { INTEGERS, wrapperOf } from "../builtins/convert.js";

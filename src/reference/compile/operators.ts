@@ -1,5 +1,5 @@
 // Operators on whole values: lane by lane, and with unknown lanes carried through.
-import { COMPARISONS } from "../../language/check/fold.js";
+import { COMPARISONS } from "../../language/operators.js";
 import type { ArithmeticOperator, BinaryOperator, Expression } from "../../language/tree.js";
 import { isFloat, type Lane, type Numeric, SCALARS, type ScalarName } from "../../language/types.js";
 import type { Site } from "../runtime/faults.js";

@@ -1,6 +1,6 @@
 // Arithmetic on pointers, and their comparison.
 
-import { COMPARISONS } from "../../language/check/fold.js";
+import { COMPARISONS } from "../../language/operators.js";
 import type { Binary, Expression } from "../../language/tree.js";
 import { type Numeric, SCALARS, type Type } from "../../language/types.js";
 import { NOWHERE } from "../runtime/block.js";
