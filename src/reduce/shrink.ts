@@ -1,17 +1,21 @@
 import type { Dialect } from "../language/analysis.js";
 import { analyse } from "../language/check/analyse.js";
+import { isLoop } from "../language/walk.js";
 import { applyEffects, linesOf } from "./edits/apply.js";
 import { type Candidate, candidateOf, keyOf, rankOf } from "./edits/candidate.js";
 import type { Edit } from "./edits/edit.js";
 import { editsOf } from "./edits/offers.js";
 import { renumbered } from "./edits/rewrite.js";
 import { Study } from "./edits/study.js";
-import type { Problem } from "./engine/problem.js";
+import { type Problem, precedes } from "./engine/problem.js";
 import { type SearchOptions, search } from "./engine/search.js";
-import type { PassStatistics } from "./engine/statistics.js";
+import { type PassStatistics, Statistics } from "./engine/statistics.js";
 import { renaming } from "./passes/rename.js";
 import { schedule } from "./passes/schedule.js";
+import { unrolled } from "./passes/unwrap.js";
 import type { Examiner, Specimen } from "./specimen.js";
+
+const MOST_TOKENS_TO_GROW = 200;
 
 export interface ShrinkOptions extends SearchOptions {
   readonly dialect: Dialect;
@@ -32,9 +36,16 @@ export async function shrink(
   const first = candidateOf({ launch: start.launch, program: start.program && tree }, tree);
   const problem = new KernelProblem(examiner, options, start.program !== undefined);
   const blemishes = (await examiner.screen(start)) ?? 0;
-  const { best, passes } = await search({ ...first, blemishes, wrong: options.wrong }, problem, options);
-  const renamed = options.rename && !options.signal?.aborted ? await problem.renamed(best) : undefined;
-  return { best: (renamed ?? best).specimen, passes };
+  const statistics = new Statistics();
+  let best = await search({ ...first, blemishes, wrong: options.wrong }, problem, options, statistics);
+  // Stuck: a larger kernel may lead to a smaller one.
+  for (let grown = await problem.grown(best); grown; grown = await problem.grown(best)) {
+    const next = await search(grown, problem, options, statistics);
+    if (!precedes(rankOf(next), rankOf(best))) break;
+    best = next;
+  }
+  const renamed = options.rename ? await problem.renamed(best) : undefined;
+  return { best: (renamed ?? best).specimen, passes: statistics.list() };
 }
 
 /** Joins the passes and the examiner to the search. */
@@ -43,6 +54,7 @@ class KernelProblem implements Problem<Candidate, Edit> {
   private readonly studies = new WeakMap<Candidate, Study>();
   /** Those of the first candidate that the reference could run. */
   private nonFinite?: ReadonlySet<number>;
+  private toBeat?: Candidate;
   readonly tiers: number;
   readonly rank = rankOf;
 
@@ -91,7 +103,37 @@ class KernelProblem implements Problem<Candidate, Edit> {
     return [...nonFinite].every((value) => this.nonFinite?.has(value) ?? true) ? tested : undefined;
   }
 
-  onBest({ specimen }: Candidate): void | Promise<void> {
+  /** After a growing step, the search's best is not ours until it has beaten the one before. */
+  onBest(candidate: Candidate): void | Promise<void> {
+    if (this.toBeat && !precedes(rankOf(candidate), rankOf(this.toBeat))) return;
+    return this.announce(candidate);
+  }
+
+  /** The kernel with one loop unrolled, if that still shows the bug. */
+  async grown(best: Candidate): Promise<Candidate | undefined> {
+    const study = await this.study(best);
+    this.toBeat = best;
+    for (const loop of best.tokens <= MOST_TOKENS_TO_GROW ? study.nodes.filter(isLoop) : []) {
+      const effect = unrolled(study, loop);
+      const candidate = effect && applyEffects(study, [effect]);
+      const grown = await this.ifItShows(candidate, "growing step");
+      if (grown) return grown;
+    }
+    return undefined;
+  }
+
+  private async ifItShows(candidate: Candidate | undefined, pass: string): Promise<Candidate | undefined> {
+    const { signal } = this.options;
+    try {
+      const screened = candidate && !signal?.aborted && (await this.screen(candidate));
+      return screened ? await this.test(screened, [pass]) : undefined;
+    } catch (error) {
+      if (signal?.aborted) return undefined;
+      throw error;
+    }
+  }
+
+  private announce({ specimen }: Candidate): void | Promise<void> {
     this.examiner.adopt(specimen);
     return this.options.onBest?.(specimen);
   }
@@ -99,9 +141,8 @@ class KernelProblem implements Problem<Candidate, Edit> {
   /** Renaming makes nothing smaller, so it comes once, after the search. */
   async renamed(best: Candidate): Promise<Candidate | undefined> {
     const study = await this.study(best);
-    const candidate = applyEffects(study, [renaming(study)]);
-    const renamed = candidate && (await this.test(candidate, ["rename"]));
-    if (renamed) await this.onBest(renamed);
+    const renamed = await this.ifItShows(applyEffects(study, [renaming(study)]), "rename");
+    if (renamed) await this.announce(renamed);
     return renamed;
   }
 

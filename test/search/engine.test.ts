@@ -39,7 +39,7 @@ test("ends at exactly what is needed, only ever shrinks, and tests nothing twice
   const property = fc.asyncProperty(needs, fc.integer({ min: 1, max: 4 }), fc.nat(), async (needed, jobs, seed) => {
     let turn = seed;
     const { problem, log } = listProblem(needed, { delay: () => turn++ % 3 });
-    const { best } = await search(upTo(60), problem, { jobs, seed });
+    const best = await search(upTo(60), problem, { jobs, seed });
     expect(best).toEqual(needed.toSorted((a, b) => a - b));
     expect(new Set(log.tested.map(String)).size).toBe(log.tested.length);
     for (const [index, list] of log.accepted.slice(1).entries()) {
@@ -58,7 +58,7 @@ test("finds 4 needed items among 1,000 in under 80 tests", async () => {
 test("spends no test on a candidate that the screen refuses", async () => {
   const isSound = (list) => !list.includes(20) || list.includes(7);
   const { problem, log } = listProblem([20], { isSound });
-  const { best } = await search(upTo(40), problem, { jobs: 2, seed: 1 });
+  const best = await search(upTo(40), problem, { jobs: 2, seed: 1 });
   expect(best).toEqual([7, 20]);
   expect(log.tested.every(isSound)).toBe(true);
 });
@@ -66,7 +66,7 @@ test("spends no test on a candidate that the screen refuses", async () => {
 test("gives the best so far when aborted", async () => {
   const controller = new AbortController();
   const { problem } = listProblem([5, 150]);
-  const { best } = await search(
+  const best = await search(
     upTo(200),
     { ...problem, onBest: () => controller.abort() },
     { jobs: 2, seed: 1, signal: controller.signal },

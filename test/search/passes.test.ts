@@ -28,6 +28,11 @@ test.each([
   ["unwrap", "switch (o[0]) { case 3: o[1] = 1; break; }", "o[1] = 1;"],
   ["loops", "while (o[0] > 1) o[0]--;", "if (o[0] > 1) o[0]--;"],
   ["loops", "for (int i = 0; i < 2; i++) ++*o;", "++*o; ++*o;"],
+  [
+    "single statements",
+    ["int f(int a) { return a; }", "o[1] = f(2); o[0] = 1;"],
+    ["int f(int a) { return a; }", "f(2); o[0] = 1;"],
+  ],
   ["observed values", "o[0] = o[1] * o[2] - 21;", "o[0] = -1;"],
   ["observed values", "o[0] = o[1] + o[0] / 8.0f;", "o[0] = o[1] + 0.375f;"],
   ["plain values", "int a[3] = {o[1], 2, 3}; o[0] = a[0];", "int a[3] = {o[1]}; o[0] = a[0];"],
@@ -116,13 +121,26 @@ describe("arguments follow the source", () => {
     expect(result.args).toEqual([ints(3, 4)]);
   });
 
+  test("the work-item that went wrong runs alone, at its own id", async () => {
+    const launch = launchOf(sourceOf("o[get_global_id(0)] = get_local_id(0);"), { global: [4], local: [2] });
+    const [result] = await resultsOf("single work-item", await studyOf(launch, { argument: 0, byte: 12 }));
+    expect(result).toMatchObject({ global: [1], offset: [3], source: expect.stringContaining("= 1u;") });
+  });
+
+  test("stores to the buffers that came out right go together", async () => {
+    const source = "kernel void k(global int *a, global int *b) { b[0] = 1; atomic_inc(b); a[0] = b[1]; }";
+    const study = await studyOf(launchOf(source, { args: [ints(0), ints(1, 2)] }), { argument: 0, byte: 0 });
+    const [result] = await resultsOf("other outputs", study);
+    expect(squeeze(result.source)).toContain("{a[0]=b[1];}");
+  });
+
   test("the group that went wrong runs alone, on its own data", async () => {
     const launch = launchOf(sourceOf("o[get_global_id(0)]++;"), {
       global: [6],
       local: [2],
       args: [ints(1, 2, 3, 4, 5, 6)],
     });
-    const results = await resultsOf("launch", await studyOf(launch, { argument: 0, byte: 20 }));
+    const results = await resultsOf("single group", await studyOf(launch, { argument: 0, byte: 20 }));
     expect(results[2]).toMatchObject({ global: [2], args: [ints(5, 6)] });
     expect(results[1]).toMatchObject({ global: [2], offset: [4] });
   });

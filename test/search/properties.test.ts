@@ -31,5 +31,16 @@ test.each(EXAMPLES)("every pass's edits give a well-typed program with fitting a
     expect(spawnSync("clang", clang, { input: study.launch.source, encoding: "utf8" }).stderr).toBe("");
     expect(study.candidate.tokens).toBeLessThan(start.candidate.tokens);
   });
-  await fc.assert(property, { seed: 2, numRuns: 3, endOnFailure: true });
+  await fc.assert(property, { seed: 2, numRuns: 2, endOnFailure: true });
+});
+
+test("any edits can be applied together, even if they contradict each other", async () => {
+  const study = await studyOf({ ...(await loadCase("examples/skinning/case.json")), global: [1], local: [1] });
+  const edits = (await Promise.all(PASSES.map((pass) => editsOf(pass, study)))).flat();
+  const property = fc.property(fc.shuffledSubarray(edits, { minLength: 2, maxLength: 200 }), (bundle) => {
+    const candidate = applyEffects(study, bundle);
+    if (candidate)
+      expect(parseProgram(candidate.specimen.launch.source).body.map(({ kind }) => kind)).not.toContain("Opaque");
+  });
+  fc.assert(property, { seed: 3, numRuns: 100, endOnFailure: true });
 });

@@ -63,8 +63,13 @@ function mapChildren(copy: Node, expand: (child: Node, into: Node[]) => Node[]):
   for (const field of CHILD_FIELDS[copy.kind]) {
     const slot = slots[field];
     if (slot === undefined) continue;
-    if ("kind" in slot) slots[field] = expand(slot, [])[0];
+    // One edit may delete an argument that another has moved to where something must stand.
+    if ("kind" in slot) slots[field] = expand(slot, [])[0] ?? (isOptional(copy, field) ? undefined : renumbered(slot));
     else slots[field] = slot.reduce((into: Node[], child) => expand(child, into), []);
   }
   return copy;
+}
+
+function isOptional({ kind }: Node, field: string): boolean {
+  return (kind === "For" && field === "step") || (kind === "If" && field === "alternate");
 }

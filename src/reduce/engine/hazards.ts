@@ -5,7 +5,8 @@ const LEARNING_RATE = 0.35;
 /** The hazard that a failure spreads over its span. */
 const NEEDED = 1.2;
 const FAILED_BEFORE = 1.5;
-const PROVEN = 0.001;
+/** An edit that succeeded may have leant on code that has gone since, so some of its hazard stays. */
+const PROVEN = 0.15;
 
 /** Corrects each offer's own guess at its hazard by what the tests have shown. */
 export class Hazards {
@@ -17,7 +18,7 @@ export class Hazards {
   private needed = new Float64Array(1);
 
   of(offer: Offer): number {
-    if (this.proven.has(offer.key)) return PROVEN;
+    if (this.proven.has(offer.key)) return PROVEN * this.own(offer);
     if (this.blamed.has(offer.key)) return this.own(offer) + FAILED_BEFORE;
     const sumAt = (position: number): number => this.needed[Math.min(position, this.needed.length - 1)];
     return this.own(offer) + (offer.destroys ? Math.max(0, sumAt(offer.span[1]) - sumAt(offer.span[0])) : 0);

@@ -9,7 +9,7 @@ const LAST_RETRY_AT = 0.8;
 /** Suspects that have waited while the candidate shrank to this part go back to the pool. */
 const RELEASE_AT = 0.6;
 /** A bundle with this much hazard is as likely to fail as to succeed. */
-const FULL = Math.LN2;
+const MOST_HAZARD = Math.LN2;
 
 interface Failure {
   readonly size: number;
@@ -65,7 +65,7 @@ export class Planner<Edit extends Offer> {
     this.hazards.locate(this.offers);
     const running = this.runningEdits();
     const plans = this.halves(new Set(running.map((edit) => edit.key)));
-    const bundle = this.bundle(speculate ? [] : running, 0);
+    const bundle = this.bundle(speculate ? [] : running);
     if (bundle.length > 0) plans.push({ edits: bundle });
     const [best] = plans.sort((a, b) => this.worth(b) - this.worth(a));
     if (best) this.running.add(best);
@@ -75,8 +75,8 @@ export class Planner<Edit extends Offer> {
   /** Adds offers to a plan that has turned out to gain only this much, and gives those that it added. */
   topUp(plan: Plan<Edit>, sound: readonly Edit[], gain: number): readonly Edit[] {
     plan.edits = sound;
-    if (plan.halves || this.hazards.total(sound) > FULL) return [];
-    const more = this.bundle(this.runningEdits(), gain);
+    if (plan.halves) return [];
+    const more = this.bundle(this.runningEdits(), sound.length > 0 ? Math.max(1, gain) : 0, this.hazards.total(sound));
     plan.edits = [...sound, ...more];
     return more;
   }
@@ -106,6 +106,7 @@ export class Planner<Edit extends Offer> {
     this.running.delete(plan);
     if (plan.halves) this.suspects.delete(plan.halves);
     else this.hazards.learn(tested, false);
+    for (const edit of tested) this.hazards.doubt(edit.key);
     if (tested.length === 1) this.blame(tested[0], size, version);
     else this.suspects.set(new Set(tested.map((edit) => edit.key)), size);
   }
@@ -157,17 +158,19 @@ export class Planner<Edit extends Offer> {
     // Neighbours tend to stand or fall together, and later code tends to depend on earlier code.
     const odds = (edit: Edit): number => Math.round(Math.log2(edit.gain / this.hazards.of(edit)) / 2);
     members.sort((a, b) => odds(b) - odds(a) || b.span[0] - a.span[0]);
-    let budget = this.hazards.total(members) / 2;
+    // The hazards have just been shown to be wrong, so the count weighs as much.
+    const total = this.hazards.total(members);
+    let budget = 1;
     const end = members.findIndex((edit) => {
-      const fits = this.hazards.of(edit) / 2 <= budget;
-      budget -= this.hazards.of(edit);
-      return !fits;
+      const weight = this.hazards.of(edit) / total + 1 / members.length;
+      budget -= weight;
+      return budget + weight / 2 < 0;
     });
     return members.slice(0, Math.max(1, end));
   }
 
   /** Takes offers, best odds first, for as long as each raises the expected gain. */
-  private bundle(avoid: readonly Edit[], gainSoFar: number): Edit[] {
+  private bundle(avoid: readonly Edit[], gainSoFar = 0, hazardSoFar = 0): Edit[] {
     const taken = new Set(this.runningEdits().map((edit) => edit.key));
     for (const group of this.suspects.keys()) for (const key of group) taken.add(key);
     const pool = [...this.offers.values()].filter(({ key }) => !taken.has(key) && !this.failures.has(key));
@@ -180,9 +183,11 @@ export class Planner<Edit extends Offer> {
     const claimed = new Uint8Array(pool.reduce((end, edit) => Math.max(end, edit.span[1]), 0));
     for (const edit of avoid) claimed.fill(1, ...edit.span);
     const chosen: Edit[] = [];
-    let gain = gainSoFar;
+    let [gain, room] = [gainSoFar, MOST_HAZARD - hazardSoFar];
     for (const { edit, hazard } of rated.sort((a, b) => b.priority - a.priority)) {
-      if (edit.gain <= gain * Math.expm1(hazard) || !claim(claimed, edit)) continue;
+      const pays = gain === 0 || (hazard < room && edit.gain > gain * Math.expm1(hazard));
+      if (!pays || !claim(claimed, edit)) continue;
+      room -= hazard;
       chosen.push(edit);
       gain += edit.gain;
     }

@@ -2,7 +2,7 @@ import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { type Plan, Planner } from "./planner.js";
 import { type Offer, type Problem, precedes } from "./problem.js";
-import { type PassStatistics, Statistics } from "./statistics.js";
+import { Statistics } from "./statistics.js";
 
 /** How often a bundle is filled up again after the cheap questions have thinned it. */
 const ROUNDS = 3;
@@ -24,14 +24,14 @@ export async function search<Candidate, Edit extends Offer>(
   start: Candidate,
   problem: Problem<Candidate, Edit>,
   options: SearchOptions,
-): Promise<{ best: Candidate; passes: PassStatistics[] }> {
-  const run = new Search(start, problem, options);
+  statistics = new Statistics(),
+): Promise<Candidate> {
+  const run = new Search(start, problem, options, statistics);
   await run.toFixedPoint();
-  return { best: run.best, passes: run.statistics.list() };
+  return run.best;
 }
 
 class Search<Candidate, Edit extends Offer> {
-  readonly statistics = new Statistics();
   private readonly planner: Planner<Edit>;
   private readonly trials = new Set<Promise<void>>();
   /** Tested candidates, and whether each showed the bug. */
@@ -47,6 +47,7 @@ class Search<Candidate, Edit extends Offer> {
     public best: Candidate,
     private readonly problem: Problem<Candidate, Edit>,
     private readonly options: SearchOptions,
+    private readonly statistics: Statistics,
   ) {
     const random = xoroshiro128plus(options.seed);
     this.planner = new Planner(() => 1 + uniformFloat64(random) / 20);

@@ -11,16 +11,48 @@ import type { Study } from "../edits/study.js";
 /** A smaller launch may take other paths, so a buffer keeps at least this much until it is seen what they use. */
 const SPARE_BYTES = 1 << 16;
 
-/** Fewer work-groups, then fewer work-items. A small launch makes every later question cheaper. */
-export const launchSize: Pass = {
-  name: "launch",
-  async propose(study) {
-    const { global, local } = study.launch;
-    if (local && product(global) > product(local))
-      return [...(await oneGroup(study, local)), ...fewerGroups(study, local)];
-    return [...fewerItems(study)];
+const TOGETHER = /barrier$|^(work|sub)_group_|^async_/;
+
+/** Runs only the work-group that went wrong. A small launch makes every later question cheaper. */
+export const singleGroup: Pass = {
+  name: "single group",
+  propose(study) {
+    const local = localIfSeveralGroups(study);
+    return local ? oneGroup(study, local) : [];
   },
 };
+
+/** Runs only the work-item that went wrong, if work-items do not work together. Its values are then constants. */
+export const singleItem: Pass = {
+  name: "single work-item",
+  *propose(study) {
+    const { global, local, offset = [] } = study.launch;
+    const writer = study.trace?.writer;
+    if (!writer || !local || product(global) === 1 || study.all("Call").some(({ callee }) => TOGETHER.test(callee)))
+      return;
+    const group = groupIds(global, local, writer.group);
+    const ids = group.map((id, axis) => id * local[axis] + writer.localId[axis] + (offset[axis] ?? 0));
+    const ones = global.map(() => 1);
+    const { changes = [], ...alone } = resize(study, ones, ones, 0.1);
+    const queries = study.all("Call").filter(({ callee }) => /^get_(local|group|num|global_size)/.test(callee));
+    const answers = queries.map((query): Change => [query, number(`${study.observed(query)?.first ?? 0}u`)]);
+    const launch = { global: ones, local: ones, offset: ids.some((id) => id > 0) ? ids : undefined };
+    yield { ...alone, launch, changes: [...changes, ...answers], gain: 1.5 * study.nodes.length };
+  },
+};
+
+/** Fewer work-groups, then fewer work-items. */
+export const launchSize: Pass = {
+  name: "launch",
+  propose(study) {
+    const local = localIfSeveralGroups(study);
+    return local ? fewerGroups(study, local) : fewerItems(study);
+  },
+};
+
+function localIfSeveralGroups({ launch: { global, local } }: Study): readonly number[] | undefined {
+  return local && product(global) > product(local) ? local : undefined;
+}
 
 export const buildOptions: Pass = {
   name: "build options",
@@ -100,10 +132,15 @@ export function elementSize(study: Study, index: number): number {
   return (param && sizeOf(elementOf(study.typeOf(param)))) || 16;
 }
 
+function groupIds(global: readonly number[], local: readonly number[], group: number): number[] {
+  const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
+  return groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
+}
+
 function atOwnIds(study: Study, group: number, local: readonly number[]): Pick<Proposal, "launch" | "changes"> {
   const { global, offset = [] } = study.launch;
   const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
-  const ids = groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
+  const ids = groupIds(global, local, group);
   const moved = ids.map((id, axis) => id * local[axis] + (offset[axis] ?? 0));
   const answers = new Map([
     ["get_group_id", ids],
@@ -167,22 +204,5 @@ function* fewerItems(study: Study): Generator<Proposal> {
     const changes = others.map((node): Change => [node, call(node.callee, number(0))]);
     yield { ...shaped(global.slice(0, 1), flat ? 0.01 : 0.6), gain: 3 };
     if (!flat) yield { ...shaped([Math.max(...global)], 0.6), variant: "diagonal", changes };
-  }
-  yield* movedItem(study);
-}
-
-/** Only the work-item that went wrong, as work-item 0. */
-function* movedItem(study: Study): Generator<Proposal> {
-  const { global, offset, args } = study.launch;
-  const [item = 0] = study.trace?.writer?.localId ?? [];
-  if (global.length > 1 || item === 0 || offset) return;
-  for (const count of [1, 2].filter((each) => each < global[0])) {
-    const moved = new Map<number, Argument>();
-    for (const [index, argument] of args.entries()) {
-      const stride = argument.kind === "buffer" ? argument.data.length / global[0] : 0;
-      if (argument.kind !== "buffer" || stride % elementSize(study, index) !== 0) continue;
-      moved.set(index, { ...argument, data: new Uint8Array(argument.data.subarray(stride * (item - count + 1))) });
-    }
-    yield { ...resize(study, [count], [count], 0.5), variant: `moved ${count}`, args: moved };
   }
 }

@@ -43,7 +43,9 @@ function withoutField(
     return [node, parent.kind === "InitList" && parent.items.length === 1 ? number(0) : []];
   });
   const gain = gone.reduce((sum, node) => sum + study.weight(node), 0);
-  return { on: field, changes, gain, risk: stores.length > 0 || anyCouldGo ? 1 : 0.3 };
+  // Drivers disagree on the size of a struct that is passed to a kernel by value.
+  const isArgument = study.kernel?.params.some((param) => study.typeOf(param) === study.typeOf(record));
+  return { on: field, changes, gain, risk: isArgument ? 30 : stores.length > 0 || anyCouldGo ? 1 : 0.3 };
 }
 
 /** A record of one field becomes that field's type. */

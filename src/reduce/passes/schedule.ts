@@ -3,7 +3,7 @@ import { observedValues, plainValues } from "./constants.js";
 import { bufferSizes, opaqueValues, plainData } from "./data.js";
 import { indirection } from "./indirection.js";
 import { inlineFunctions } from "./inline-functions.js";
-import { buildOptions, launchSize } from "./launch.js";
+import { buildOptions, launchSize, singleGroup, singleItem } from "./launch.js";
 import { operands } from "./operands.js";
 import { precomputed } from "./precomputed.js";
 import { earliestWrongValue } from "./probe.js";
@@ -11,7 +11,7 @@ import { qualifiers, singleQualifiers } from "./qualifiers.js";
 import { records } from "./records.js";
 import { signatures } from "./signatures.js";
 import { joinDeclarations, numbers, spelling } from "./spelling.js";
-import { singleStatements, statements, unusedCode } from "./statements.js";
+import { otherOutputs, singleStatements, statements, unusedCode } from "./statements.js";
 import { lines, tokens } from "./text.js";
 import { plainTypes, typeNames, unsignedTypes } from "./type-names.js";
 import { unexecuted } from "./unexecuted.js";
@@ -23,12 +23,13 @@ import { vectors } from "./vectors.js";
 export function schedule(parsed: boolean): Pass[][] {
   if (!parsed)
     return [
-      [launchSize, buildOptions, lines],
+      [singleGroup, launchSize, buildOptions, lines],
       [tokens, plainData],
     ];
   return [
+    [singleGroup, singleItem, otherOutputs, unusedCode],
     [
-      ...[launchSize, bufferSizes, buildOptions, unusedCode, unexecuted, earliestWrongValue()],
+      ...[launchSize, bufferSizes, buildOptions, unexecuted, earliestWrongValue()],
       ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],

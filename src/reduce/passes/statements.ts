@@ -1,6 +1,8 @@
 import type { Node } from "../../language/tree.js";
+import { evaluate } from "../edits/build.js";
 import { deadCode, isUnit } from "../edits/dead-code.js";
 import type { Change, Pass, Proposal } from "../edits/edit.js";
+import { isStore } from "../edits/outline.js";
 import type { Study } from "../edits/study.js";
 
 /** Deletes statements, declarations that nothing uses, and the optional parts of statements. */
@@ -14,10 +16,11 @@ export const singleStatements: Pass = {
     for (const proposal of deletions(study)) yield { ...proposal, bare: true, gain: study.size(proposal.on), risk: 2 };
     for (const call of study.all("Call")) {
       const statement = study.statementOf(call);
-      const inside = statement?.kind === "ExpressionStatement" && statement.expression !== call;
-      if (!inside || !study.analysis.declarationOf(call) || !study.isPure(call)) continue;
-      const gain = study.size(statement) - study.size(call);
-      yield { on: statement, variant: call.id, changes: [[statement.expression, call]], bare: true, gain };
+      if (!statement || statement.kind === "Return" || isUsed(study, statement)) continue;
+      const gain = study.size(statement) - study.size(call) - 1;
+      if (gain <= 0 || !study.analysis.declarationOf(call) || !study.isPure(call)) continue;
+      const changes: Change[] = [[statement, evaluate(call)], ...withoutJumpsInto(study, statement)];
+      yield { on: statement, variant: call.id, changes, bare: true, gain };
     }
   },
 };
@@ -30,7 +33,30 @@ export const unusedCode: Pass = {
     const dead = deadCode(study, study.kernel.name, new Set());
     const gain = dead.reduce((sum, node) => sum + study.size(node), 0);
     const changes = dead.map((node): Change => [node, []]);
-    if (dead.length > 1) yield { on: study.kernel.result, changes, gain, hazard: 0.1 };
+    if (dead.length > 0) yield { on: study.kernel.result, changes, gain, hazard: 0.02 };
+  },
+};
+
+/** Deletes at once the statements that write other buffers than the one that went wrong. */
+export const otherOutputs: Pass = {
+  name: "other outputs",
+  *propose(study) {
+    const { kernel, trace, candidate } = study;
+    if (!kernel || !trace || !candidate.wrong) return;
+    const others = kernel.params.filter(
+      (_, index) => index !== candidate.wrong?.argument && trace.touched[index]?.written,
+    );
+    const isWrite = (use: Node): boolean => {
+      const user = study.nearest(use, (node) => study.hasOwnEffect(node));
+      return user?.kind === "Call" || (user !== undefined && isStore(user) && study.contains(user.target, use));
+    };
+    const writes = others.flatMap((param) => study.uses(param).filter(isWrite));
+    const gone = new Set(
+      writes.flatMap((use) => study.statementOf(use) ?? []).filter(({ kind }) => kind === "ExpressionStatement"),
+    );
+    const gain = [...gone].reduce((sum, statement) => sum + study.weight(statement), 0);
+    const changes = [...gone].map((statement): Change => [statement, []]);
+    if (gone.size > 1) yield { on: others[0], changes, gain, hazard: 0.15 };
   },
 };
 

@@ -1,7 +1,7 @@
 import type { Block, Loop, Node, Switch } from "../../language/tree.js";
 import { isLoop } from "../../language/walk.js";
-import { block } from "../edits/build.js";
-import type { Change, Pass, Proposal } from "../edits/edit.js";
+import { block, evaluate } from "../edits/build.js";
+import type { Change, Effect, Pass, Proposal } from "../edits/edit.js";
 import { renumbered } from "../edits/rewrite.js";
 import type { Study } from "../edits/study.js";
 import { withoutJumpsInto } from "./statements.js";
@@ -39,14 +39,20 @@ export const loops: Pass = {
         const changes: Change[] = [[loop, block([...init, { kind: "If", condition, consequent: body }])], ...exits];
         yield { on: loop, variant: "if", changes, gain: 3, risk: 2 };
       }
-      const header = study.size(loop) - study.size(body);
-      if (study.size(body) < header && !study.within(body).some(({ kind }) => kind === "Label")) {
-        const twice = block([...init, body, renumbered(body, new Map(exits))]);
-        yield { on: loop, variant: "twice", changes: [[loop, twice], ...exits], gain: header - study.size(body) };
-      }
+      const gain = study.size(loop) - 2 * study.size(body);
+      const twice = gain > 0 && unrolled(study, loop);
+      if (twice) yield { ...twice, on: loop, variant: "twice", gain };
     }
   },
 };
+
+/** The loop's body, twice over. */
+export function unrolled(study: Study, loop: Loop): Effect | undefined {
+  if (study.within(loop.body).some(({ kind }) => kind === "Label")) return undefined;
+  const exits = withoutExits(study, loop);
+  const [init, step] = loop.kind === "For" ? [loop.init, loop.step ? [evaluate(loop.step)] : []] : [[], []];
+  return { changes: [[loop, block([...init, loop.body, ...step, renumbered(loop.body, new Map(exits))])], ...exits] };
+}
 
 function once(study: Study, node: Loop | Switch): Proposal {
   const body = node.kind === "For" ? block([...node.init, node.body]) : node.body;

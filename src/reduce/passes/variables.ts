@@ -72,7 +72,10 @@ function* frozen(study: Study, variable: Variable): Generator<Proposal> {
     steady &&= study.observed(path)?.steady ?? true;
   }
   if (reads.length === study.uses(variable).length) changes.push(...withoutParameter(study, variable));
-  if (reads.length > 1) yield { on: variable, variant: "freeze", changes, gain, risk: steady ? 0.5 : 2 };
+  const isParameter = study.parent(variable).kind === "Function";
+  if (isParameter) gain += 3;
+  if (reads.length > (isParameter ? 0 : 1))
+    yield { on: variable, variant: "freeze", changes, gain, risk: steady ? 0.5 : 2 };
 }
 
 /** `T x = a; x = b;` becomes `T x = b;`, and `S s; s.f = b;` becomes `S s = {b};`. */
