@@ -28,8 +28,9 @@ test.each([
   ["unwrap", "switch (o[0]) { case 3: o[1] = 1; break; }", "o[1] = 1;"],
   ["loops", "while (o[0] > 1) o[0]--;", "if (o[0] > 1) o[0]--;"],
   ["loops", "for (int i = 0; i < 2; i++) ++*o;", "++*o; ++*o;"],
+  ["idle calls", ["int f(int a) { return a; }", "*o = f(2) + 1;"], ["int f(int a) { return a; }", "f(2); *o = 1;"]],
   [
-    "single statements",
+    "idle calls",
     ["int f(int a) { return a; }", "o[1] = f(2); o[0] = 1;"],
     ["int f(int a) { return a; }", "f(2); o[0] = 1;"],
   ],

@@ -75,6 +75,8 @@ function intricacy(node: Node): number {
       if (!type) return node.name === "void" ? 0 : 60;
       return 10 * ((type.lanes > 1 ? 3 : 0) + ({ int: 0, uint: 1, float: 1 }[type.element as string] ?? 2));
     }
+    case "Binary":
+      return 2;
     case "Assign":
       return node.operator ? 1 : 0;
     default:

@@ -23,7 +23,7 @@ export const observedValues: Pass = {
   },
 };
 
-/** Replaces an expression by 0 or 1, and an initialiser by a shorter one. */
+/** Replaces an expression by a digit, and an initialiser by a shorter one. */
 export const plainValues: Pass = {
   name: "plain values",
   *propose(study) {
@@ -32,7 +32,7 @@ export const plainValues: Pass = {
       if (study.size(node) === 1 || isDiscarded(study, node)) continue;
       const initialises = ["Variable", "InitList"].includes(study.parent(node).kind);
       if (type.kind === "numeric" && (type.lanes > 1 || isLiteral(node) || !study.trace)) {
-        const changes = [[node, literal(1, type, !isConverted(study, node))]] as const;
+        const changes = [[node, literal(digitFor(study, node), type, !isConverted(study, node))]] as const;
         yield { on: node, changes, gain: study.weight(node) - 1 };
       } else if (type.kind !== "numeric" && initialises) {
         yield { on: node, changes: [[node, zero(type)]], gain: study.weight(node) - 1 };
@@ -46,6 +46,11 @@ export const plainValues: Pass = {
 export function observedLiteral(study: Study, node: Node, type: Numeric): Expression {
   const value = study.analysis.constantOf(node) ?? study.observed(node)?.first ?? 0;
   return literal(value, type, !isConverted(study, node));
+}
+
+/** A wrong value only shows if it differs from the right one, so places get different digits. */
+function digitFor(study: Study, node: Node): number {
+  return 1 + (study.position(node) % 7);
 }
 
 /** The values of fence and sampler flags differ between drivers. */

@@ -37,7 +37,7 @@ export const singleItem: Pass = {
     const queries = study.all("Call").filter(({ callee }) => /^get_(local|group|num|global_size)/.test(callee));
     const answers = queries.map((query): Change => [query, number(`${study.observed(query)?.first ?? 0}u`)]);
     const launch = { global: ones, local: ones, offset: ids.some((id) => id > 0) ? ids : undefined };
-    yield { ...alone, launch, changes: [...changes, ...answers], gain: 1.5 * study.nodes.length };
+    yield { ...alone, launch, changes: [...changes, ...answers], gain: study.nodes.length / 2 };
   },
 };
 
@@ -89,7 +89,7 @@ function resize(
 /** The group that went wrong, alone: first as group 0 with its data moved down, then at its own ids. */
 async function oneGroup(study: Study, local: readonly number[]): Promise<Proposal[]> {
   const group = study.trace?.writer?.group ?? 0;
-  const first = { ...resize(study, local, local, 0.1), gain: study.nodes.length };
+  const first = { ...resize(study, local, local, 0.1), gain: study.nodes.length / 3 };
   const traceOf = (index: number): Promise<Trace | undefined> =>
     study.examiner.trace(study.candidate.specimen, undefined, [index]);
   const [home, there] = await Promise.all([traceOf(0), group === 0 ? undefined : traceOf(group)]);

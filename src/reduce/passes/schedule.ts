@@ -1,6 +1,7 @@
 import type { Pass } from "../edits/edit.js";
 import { observedValues, plainValues } from "./constants.js";
 import { bufferSizes, opaqueValues, plainData } from "./data.js";
+import { idleCalls } from "./idle-calls.js";
 import { indirection } from "./indirection.js";
 import { inlineFunctions } from "./inline-functions.js";
 import { buildOptions, launchSize, singleGroup, singleItem } from "./launch.js";
@@ -34,6 +35,6 @@ export function schedule(parsed: boolean): Pass[][] {
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],
     [reuseVariables, opaqueValues, precomputed, loops, singleQualifiers, spelling, tokens],
-    [singleStatements, numbers, plainTypes, plainData, joinDeclarations],
+    [singleStatements, idleCalls, numbers, plainTypes, plainData, joinDeclarations],
   ];
 }

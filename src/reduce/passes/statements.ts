@@ -1,5 +1,4 @@
 import type { Node } from "../../language/tree.js";
-import { evaluate } from "../edits/build.js";
 import { deadCode, isUnit } from "../edits/dead-code.js";
 import type { Change, Pass, Proposal } from "../edits/edit.js";
 import { isStore } from "../edits/outline.js";
@@ -8,20 +7,12 @@ import type { Study } from "../edits/study.js";
 /** Deletes statements, declarations that nothing uses, and the optional parts of statements. */
 export const statements: Pass = { name: "statements", propose: deletions };
 
-/** The same, but what becomes dead stays: a bug may need a store that nobody reads, or a call for nothing. */
+/** The same, but what becomes dead stays: a bug may need a store that nobody reads. */
 export const singleStatements: Pass = {
   name: "single statements",
   exhaustive: true,
   *propose(study) {
     for (const proposal of deletions(study)) yield { ...proposal, bare: true, gain: study.size(proposal.on), risk: 2 };
-    for (const call of study.all("Call")) {
-      const statement = study.statementOf(call);
-      if (!statement || statement.kind === "Return" || isUsed(study, statement)) continue;
-      const gain = study.size(statement) - study.size(call) - 1;
-      if (gain <= 0 || !study.analysis.declarationOf(call) || !study.isPure(call)) continue;
-      const changes: Change[] = [[statement, evaluate(call)], ...withoutJumpsInto(study, statement)];
-      yield { on: statement, variant: call.id, changes, bare: true, gain };
-    }
   },
 };
 
