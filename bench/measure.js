@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const CLSHRINK = fileURLToPath(new URL("../bin/clshrink.js", import.meta.url));
-const SAMPLE_MS = 250;
+const SAMPLE_MS = 1000;
 
 /** Gives the output, the seconds, and the peak megabytes of the first process and of all that it started. */
 export async function measure(command, args, { cwd, env, limit, onSample } = {}) {
@@ -16,9 +16,9 @@ export async function measure(command, args, { cwd, env, limit, onSample } = {})
   for (const stream of ["stdout", "stderr"]) child[stream].on("data", (chunk) => (result[stream] += chunk));
   const sampler = setInterval(() => {
     const family = familyOf(child.pid);
-    const total = family.reduce((sum, pid) => sum + megabytesOf(pid, "VmRSS"), 0);
+    const total = family.reduce((sum, pid) => sum + megabytesOf(pid, "smaps_rollup", "Pss"), 0);
     result.megabytes = Math.max(result.megabytes, total);
-    result.mainMegabytes = Math.max(result.mainMegabytes, megabytesOf(child.pid, "VmHWM"));
+    result.mainMegabytes = Math.max(result.mainMegabytes, megabytesOf(child.pid, "status", "VmHWM"));
     onSample?.(seconds());
     if (seconds() < limit || limit === undefined) return;
     result.stopped = true;
@@ -54,8 +54,8 @@ function familyOf(pid) {
   return [pid, ...(children ?? []).map(Number).flatMap(familyOf)];
 }
 
-function megabytesOf(pid, field) {
-  const status = whileItLives(() => readFileSync(`/proc/${pid}/status`, "utf8")) ?? "";
+function megabytesOf(pid, file, field) {
+  const status = whileItLives(() => readFileSync(`/proc/${pid}/${file}`, "utf8")) ?? "";
   return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1] ?? 0) / 1024;
 }
 

@@ -26,6 +26,7 @@ test.each([
   ["unexecuted", "if (o[0] > 9) o[1] = 1; else o[1] = 2;", "o[1] = 2;"],
   ["unwrap", "for (int i = 0; i < 2; i++) { o[i] = 1; if (o[3]) break; }", "int i = 0; o[i] = 1;"],
   ["unwrap", "switch (o[0]) { case 3: o[1] = 1; break; }", "o[1] = 1;"],
+  ["conditions", "if (o[0] > 1) o[1] = 7;", "o[1] = o[0] > 1;"],
   ["loops", "while (o[0] > 1) o[0]--;", "if (o[0] > 1) o[0]--;"],
   ["loops", "for (int i = 0; i < 2; i++) ++*o;", "++*o; ++*o;"],
   ["idle calls", ["int f(int a) { return a; }", "*o = f(2) + 1;"], ["int f(int a) { return a; }", "f(2); *o = 1;"]],

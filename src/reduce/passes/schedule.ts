@@ -16,7 +16,7 @@ import { otherOutputs, singleStatements, statements, unusedCode } from "./statem
 import { lines, tokens } from "./text.js";
 import { plainTypes, typeNames, unsignedTypes } from "./type-names.js";
 import { unexecuted } from "./unexecuted.js";
-import { loops, unwrap } from "./unwrap.js";
+import { conditions, loops, unwrap } from "./unwrap.js";
 import { inlineVariables, reuseVariables } from "./variables.js";
 import { vectors } from "./vectors.js";
 
@@ -34,7 +34,7 @@ export function schedule(parsed: boolean): Pass[][] {
       ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],
-    [reuseVariables, opaqueValues, precomputed, loops, singleQualifiers, spelling, tokens],
+    [reuseVariables, opaqueValues, precomputed, conditions, loops, singleQualifiers, spelling, tokens],
     [singleStatements, idleCalls, numbers, plainTypes, plainData, joinDeclarations],
   ];
 }

@@ -1,9 +1,10 @@
 import type { Block, Loop, Node, Switch } from "../../language/tree.js";
 import { isLoop } from "../../language/walk.js";
-import { block, evaluate } from "../edits/build.js";
+import { assign, block, evaluate } from "../edits/build.js";
 import type { Change, Effect, Pass, Proposal } from "../edits/edit.js";
 import { renumbered } from "../edits/rewrite.js";
 import type { Study } from "../edits/study.js";
+import { fits } from "./context.js";
 import { withoutJumpsInto } from "./statements.js";
 
 /** Replaces a condition, loop, switch or block by what it holds. */
@@ -23,6 +24,20 @@ export const unwrap: Pass = {
         const gain = study.weight(node) - study.weight(arm);
         yield { on: other ? node : node.condition, variant: arm.id, changes, gain };
       }
+    }
+  },
+};
+
+/** `if (c) x = y;` becomes `x = c;`, which shows a wrong condition as a wrong value. */
+export const conditions: Pass = {
+  name: "conditions",
+  *propose(study) {
+    for (const node of study.all("If")) {
+      const [only, ...others] = node.consequent.body;
+      const store = only?.kind === "ExpressionStatement" && others.length === 0 ? only.expression : undefined;
+      if (store?.kind !== "Assign" || !fits(study, store.value, study.typeOf(node.condition))) continue;
+      const gain = study.weight(node) - study.weight(node.condition) - study.weight(store.target);
+      yield { on: node, changes: [[node, assign(store.target, node.condition)]], gain, risk: 2 };
     }
   },
 };
