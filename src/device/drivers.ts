@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 import { decodeText } from "../text.js";
 import type { Environment } from "./environment.js";
 
@@ -90,6 +90,9 @@ function anchored(library: string): string {
 }
 
 function distinct(drivers: readonly Driver[]): Driver[] {
-  const same = (a: Driver, b: Driver) => a.library === b.library || (!b.origin && a.library.endsWith(`/${b.library}`));
+  // A bare name, such as libpocl.so.2, is a link to a library with more to its path or its version.
+  const names = (bare: Driver, full: Driver) =>
+    bare.library !== "" && `${basename(full.library)}.`.startsWith(`${bare.library}.`);
+  const same = (a: Driver, b: Driver) => a.library === b.library || names(a, b) || names(b, a);
   return drivers.filter((driver, index) => driver.flaw || drivers.findIndex((other) => same(other, driver)) === index);
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
 
 /** Lets a number of a device's runs go on at once, and rejects each as soon as it is aborted or the device closes. */
@@ -20,6 +21,8 @@ export class RunQueue {
     const controller = new AbortController();
     const { signal } = controller;
     const forward = () => controller.abort(outer?.reason);
+    // One signal may serve any number of runs.
+    if (outer) setMaxListeners(0, outer);
     outer?.addEventListener("abort", forward);
     this.#pending.add(controller);
     return new Promise<T>((resolve, reject) => {

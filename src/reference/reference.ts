@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit, { type LimitFunction } from "p-limit";
@@ -36,6 +36,7 @@ export class Reference {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const abort = (): void => reject(signal?.reason);
+      if (signal) setMaxListeners(0, signal);
       signal?.addEventListener("abort", abort);
       this.limit(() => this.ask(request, signal))
         .then(resolve, reject)

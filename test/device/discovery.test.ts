@@ -104,3 +104,9 @@ test("says what to install where there is no driver, no compiler or no loader", 
   await expect(open("pocl")).rejects.toThrow(/no OpenCL loader.*ocl-icd/);
   expect((await diagnose())[0]).toMatchObject({ level: "error", subject: "loader" });
 });
+
+test("a driver that is named twice, with and without its full version, counts once", () => {
+  vi.stubEnv("OCL_ICD_FILENAMES", "libfoo.so.2");
+  vi.stubEnv("OCL_ICD_VENDORS", folderWith({ "foo.icd": "libfoo.so.2.12.0", "other.icd": "libfoo.so.20" }));
+  expect(candidateDrivers().map(({ library }) => library)).toEqual(["libfoo.so.2", "libfoo.so.20"]);
+});

@@ -118,6 +118,11 @@ describe("arguments follow the source", () => {
     expect(result.args[0]).toEqual(ints(7, 8));
   });
 
+  test("constant indexes move down, with the data", async () => {
+    const [result] = await resultsOf("buffer starts", await studyOf(launchOf(sourceOf("o[2] = o[3];"))));
+    expect(result).toMatchObject({ args: [ints(5, 6)], source: expect.stringContaining("o[0] = o[1];") });
+  });
+
   test("buffers are cut to what is used", async () => {
     const [result] = await resultsOf("buffer sizes", await studyOf(launchOf(sourceOf("o[0] = o[1];"))));
     expect(result.args).toEqual([ints(3, 4)]);

@@ -2,7 +2,7 @@ import type { Argument, BufferArgument, ScalarArgument } from "../../case/case.j
 import { LANES, viewOf } from "../../language/lanes.js";
 import { type Lane, numericName, SCALARS } from "../../language/types.js";
 import { elementOf, pack } from "../edits/arguments.js";
-import { freshName, name, namedType, variable } from "../edits/build.js";
+import { freshName, name, namedType, number, variable } from "../edits/build.js";
 import type { Change, Pass, Proposal } from "../edits/edit.js";
 import type { Study } from "../edits/study.js";
 import { isDiscarded, valuesIn } from "./context.js";
@@ -27,6 +27,26 @@ export const bufferSizes: Pass = {
           ? { ...argument, bytes }
           : { ...argument, data: new Uint8Array(argument.data.subarray(0, bytes)) };
       yield { ...replacing(study, index, cut), variant: `${index} ${bytes}`, gain: 1, hazard: 0.001 };
+    }
+  },
+};
+
+/** Where a buffer is only indexed by constants, drops the elements before the first of them. */
+export const bufferStarts: Pass = {
+  name: "buffer starts",
+  *propose(study) {
+    const { args } = study.launch;
+    for (const [index, param] of study.kernel?.params.entries() ?? []) {
+      const argument = args[index];
+      if (argument.kind !== "buffer" || args.some((other) => other.kind === "alias" && other.of === index)) continue;
+      const indexes = study.uses(param).map((use) => study.parent(use));
+      if (!indexes.every((node) => node.kind === "Index")) continue;
+      const values = indexes.map((node) => Number(study.analysis.constantOf(node.index)));
+      const first = values.reduce((least, value) => Math.min(least, value), Infinity);
+      if (!(first > 0 && first * elementSize(study, index) < argument.data.length)) continue;
+      const data = new Uint8Array(argument.data.subarray(first * elementSize(study, index)));
+      const changes = indexes.map((node, at): Change => [node.index, number(values[at] - first)]);
+      yield { ...replacing(study, index, { ...argument, data }), changes, gain: 2, hazard: 0.03 };
     }
   },
 };

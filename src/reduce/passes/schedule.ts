@@ -1,6 +1,6 @@
 import type { Pass } from "../edits/edit.js";
 import { observedValues, plainValues } from "./constants.js";
-import { bufferSizes, opaqueValues, plainData } from "./data.js";
+import { bufferSizes, bufferStarts, opaqueValues, plainData } from "./data.js";
 import { idleCalls } from "./idle-calls.js";
 import { indirection } from "./indirection.js";
 import { inlineFunctions } from "./inline-functions.js";
@@ -34,7 +34,7 @@ export function schedule(parsed: boolean): Pass[][] {
       ...[statements, unwrap, observedValues, plainValues, operands, inlineFunctions, inlineVariables],
       ...[signatures, records, indirection, vectors, typeNames, qualifiers, unsignedTypes],
     ],
-    [reuseVariables, opaqueValues, precomputed, conditions, loops, singleQualifiers, spelling, tokens],
+    [reuseVariables, opaqueValues, precomputed, bufferStarts, conditions, loops, singleQualifiers, spelling, tokens],
     [singleStatements, idleCalls, numbers, plainTypes, plainData, joinDeclarations],
   ];
 }
