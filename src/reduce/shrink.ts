@@ -1,6 +1,5 @@
 import type { Dialect } from "../language/analysis.js";
 import { analyse } from "../language/check/analyse.js";
-import { isLoop } from "../language/walk.js";
 import { applyEffects, linesOf } from "./edits/apply.js";
 import { type Candidate, candidateOf, keyOf, rankOf } from "./edits/candidate.js";
 import type { Edit } from "./edits/edit.js";
@@ -10,12 +9,10 @@ import { Study } from "./edits/study.js";
 import { type Problem, precedes } from "./engine/problem.js";
 import { type SearchOptions, search } from "./engine/search.js";
 import { type PassStatistics, Statistics } from "./engine/statistics.js";
+import { growingSteps } from "./passes/growth.js";
 import { renaming } from "./passes/rename.js";
 import { schedule } from "./passes/schedule.js";
-import { unrolled } from "./passes/unwrap.js";
 import type { Examiner, Specimen } from "./specimen.js";
-
-const MOST_TOKENS_TO_GROW = 200;
 
 export interface ShrinkOptions extends SearchOptions {
   readonly dialect: Dialect;
@@ -109,14 +106,12 @@ class KernelProblem implements Problem<Candidate, Edit> {
     return this.announce(candidate);
   }
 
-  /** The kernel with one loop unrolled, if that still shows the bug. */
+  /** The first growing step that still shows the bug. */
   async grown(best: Candidate): Promise<Candidate | undefined> {
     const study = await this.study(best);
     this.toBeat = best;
-    for (const loop of best.tokens <= MOST_TOKENS_TO_GROW ? study.nodes.filter(isLoop) : []) {
-      const effect = unrolled(study, loop);
-      const candidate = effect && applyEffects(study, [effect]);
-      const grown = await this.ifItShows(candidate, "growing step");
+    for (const effect of growingSteps(study)) {
+      const grown = await this.ifItShows(applyEffects(study, [effect]), "growing step");
       if (grown) return grown;
     }
     return undefined;

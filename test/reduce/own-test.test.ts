@@ -15,7 +15,7 @@ const BARE = { source: SCORES.source, file: "src/scores.cl" };
 it("reduces a bare source with a script that finds only that file, under its own name", async () => {
   const output = temporaryFolder();
   const test = script('[ $# = 0 ] && [ "$(ls)" = scores.cl ] && grep -q 1000 scores.cl');
-  const result = await reduced(BARE, { test, output, jobs: 2 });
+  const result = await reduced(BARE, { test, output });
   expect(result.tokensAfter).toBeLessThan(15);
   expect(readdirSync(output)).toEqual([".clshrink", "kernel.cl"]);
   expect(readFileSync(join(output, "kernel.cl"), "utf8")).toContain("1000");

@@ -35,7 +35,7 @@ describe("with planted faults", () => {
     expect(new Set(events)).toEqual(new Set(["checked", "best", "test", "final-check"]));
     expect(device.seen.filter(({ launch }) => interpret(launch).status !== "ok")).toEqual([]);
     expect(device.seen.length - optimized(device).length).toBeLessThan(5);
-    expect(device.seen.at(-1)?.options.fresh).toBe(true);
+    expect(device.seen.findLast(({ options }) => options.fresh)?.launch.source).toBe(result.case.source);
     expect(await check(result.case, { device })).toMatchObject({ verdict: "driver-bug", notes: [] });
   });
 

@@ -15,7 +15,7 @@ beforeAll(async () => {
   steadyTokens = (await reduced(SCORES, { device: planted(maxAsMin) })).tokensAfter;
 });
 
-it.each([1, 2, 3])(
+it.each([1, 2, 3, 4, 5, 6, 7, 8, 9, 10])(
   "reduces a fault that shows in three runs of ten nearly as far as a steady one (seed %i)",
   async (seed) => {
     const happens = dice(seed);

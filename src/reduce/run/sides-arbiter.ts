@@ -27,6 +27,8 @@ const TRIVIAL: Launch = {
 };
 /** After so many runs in a row that went wrong, the device must show that it can still get something right. */
 const DOUBTFUL_RUNS = 6;
+/** Runs of a result that is taken for steady, beside the one in a fresh process. */
+const LAST_RUNS = 3;
 /** A checkpoint must hang this many times longer than a candidate. */
 const HANG_MARGIN = 3;
 const LONGEST_HANG = 30;
@@ -98,13 +100,14 @@ export class SidesArbiter implements Arbiter {
   async prove(suspect: Suspect, signal?: AbortSignal): Promise<Proof | undefined> {
     const { hearing } = queryOf(suspect);
     const { rate, repeat } = this.strictness.precautions;
-    const effort = repeat ? { steadyRuns: 5, seconds: 300 } : { steadyRuns: 1, seconds: 0 };
+    const effort = repeat ? { steadyRuns: 10, seconds: 300 } : { steadyRuns: 1, seconds: 0 };
     await hearing.findAlternatives(signal);
-    const [{ check }, opinions] = await Promise.all([
+    const [steady, { check }, opinions] = await Promise.all([
+      this.isSteady(queryOf(suspect, signal)),
       this.session.hear(hearing.reading, { fresh: true, opinions: false, signal }, effort).catch(upset(signal)),
       this.session.opinions(hearing, hearing.expectation, signal),
     ]);
-    if (check.verdict === "kernel-fault" || !check.trials) return undefined;
+    if (!steady || check.verdict === "kernel-fault" || !check.trials) return undefined;
     const { bad, good } = check.trials;
     const isRare = repeat && 3 * check.rate.failures * rate.runs < rate.failures * check.rate.runs;
     if (check.verdict !== "driver-bug" || !this.isTheBug(bad) || isRare) return this.missed(bad, "fresh");
@@ -136,6 +139,16 @@ export class SidesArbiter implements Arbiter {
       { bad, good, expect: kind === "crash" || kind === "hang" ? kind : undefined },
       differences,
     );
+  }
+
+  /** A flaky bug may have been lucky at every check so far, and then the search has refused good edits by chance. */
+  private async isSteady(query: Query): Promise<boolean> {
+    const { repeat, fresh = false } = this.strictness.precautions;
+    if (repeat || this.symptom.kind === "hang") return true;
+    for (let run = 0; run < LAST_RUNS; run++) {
+      if (!(await this.tryBad(query, fresh))) return this.missed(query.last, "warm") ?? false;
+    }
+    return true;
   }
 
   private get hangSeconds(): number {
