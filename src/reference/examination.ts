@@ -86,8 +86,8 @@ export interface Trace {
   readonly touched: readonly (Touched | undefined)[];
   /** Which of NaN and Infinity, of either sign, some expression gave. */
   readonly nonFinite: ReadonlySet<number>;
-  /** Who last wrote the watched byte: the group's linear index, the local id, and the statement. */
-  readonly writer?: { readonly group: number; readonly localId: readonly number[]; readonly statement: number };
+  /** Who last wrote the watched byte: the group's linear index, the global id, and the statement. */
+  readonly writer?: { readonly group: number; readonly globalId: readonly number[]; readonly statement: number };
 }
 
 export interface Defined extends Output {

@@ -102,7 +102,7 @@ test("a trace has counts, the watched work-item's values, and what was touched",
     { start: 8, end: 12, read: true, written: false },
     undefined,
   ]);
-  expect(trace?.writer).toEqual({ group: 1, localId: [1], statement: at("out[id] = s;") });
+  expect(trace?.writer).toEqual({ group: 1, globalId: [5], statement: at("out[id] = s;") });
   expect(steps).toBe(defined(examine(requestFor(launch))).steps);
 });
 

@@ -26,12 +26,9 @@ export const singleGroup: Pass = {
 export const singleItem: Pass = {
   name: "single work-item",
   *propose(study) {
-    const { global, local, offset = [] } = study.launch;
-    const writer = study.trace?.writer;
-    if (!writer || !local || product(global) === 1 || study.all("Call").some(({ callee }) => TOGETHER.test(callee)))
-      return;
-    const group = groupIds(global, local, writer.group);
-    const ids = group.map((id, axis) => id * local[axis] + writer.localId[axis] + (offset[axis] ?? 0));
+    const { global } = study.launch;
+    const ids = study.trace?.writer?.globalId;
+    if (!ids || product(global) === 1 || study.all("Call").some(({ callee }) => TOGETHER.test(callee))) return;
     const ones = global.map(() => 1);
     const { changes = [], ...alone } = resize(study, ones, ones, 0.1);
     const queries = study.all("Call").filter(({ callee }) => /^get_(local|group|num|global_size)/.test(callee));
@@ -132,15 +129,10 @@ export function elementSize(study: Study, index: number): number {
   return (param && sizeOf(elementOf(study.typeOf(param)))) || 16;
 }
 
-function groupIds(global: readonly number[], local: readonly number[], group: number): number[] {
-  const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
-  return groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
-}
-
 function atOwnIds(study: Study, group: number, local: readonly number[]): Pick<Proposal, "launch" | "changes"> {
   const { global, offset = [] } = study.launch;
   const groups = global.map((size, axis) => Math.ceil(size / local[axis]));
-  const ids = groupIds(global, local, group);
+  const ids = groups.map((count, axis) => Math.floor(group / product(groups.slice(0, axis))) % count);
   const moved = ids.map((id, axis) => id * local[axis] + (offset[axis] ?? 0));
   const answers = new Map([
     ["get_group_id", ids],

@@ -84,8 +84,8 @@ export class Recorder {
     if (watched?.block !== block || !watch) return;
     const byte = watched.offset + watch.byte;
     if (byte < offset || byte >= offset + size) return;
-    const localId = run.item.localId.slice(0, run.grid.dimensions);
-    this.writer = { group: run.group.index, item: run.item.index, localId, statement: statementOf(site) };
+    const globalId = run.grid.globalId(run.group, run.item.localId);
+    this.writer = { group: run.group.index, item: run.item.index, globalId, statement: statementOf(site) };
   }
 
   trace(): Trace {
@@ -102,7 +102,7 @@ export class Recorder {
     });
     const { writer, counts, nonFinite } = this;
     if (!writer) return { counts, values, touched, nonFinite };
-    const { group, localId, statement } = writer;
-    return { counts, values, touched, nonFinite, writer: { group, localId, statement } };
+    const { group, globalId, statement } = writer;
+    return { counts, values, touched, nonFinite, writer: { group, globalId, statement } };
   }
 }
