@@ -35,5 +35,9 @@ export function limitsAfter({ trials }: CheckResult, timeout?: number): Limits {
 
 /** Where the bug is a hang, every success costs the whole limit, so it is a short one. */
 export function hangLimit({ trials }: CheckResult): number {
-  return Math.max(SHORTEST_HANG, 4 * Math.max(secondsOf(trials?.bad.outcome), secondsOf(trials?.good.outcome)));
+  return hangLimitAfter([trials?.bad.outcome, trials?.good.outcome]);
+}
+
+export function hangLimitAfter(outcomes: readonly (Outcome | undefined)[]): number {
+  return Math.max(SHORTEST_HANG, ...outcomes.map((outcome) => 4 * secondsOf(outcome)));
 }

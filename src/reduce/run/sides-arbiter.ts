@@ -3,7 +3,7 @@ import type { Outcome, Output, RunOptions } from "../../device/device.js";
 import { viewOf } from "../../language/lanes.js";
 import { compare } from "../../oracle/compare.js";
 import { FIRST_STEPS, type Hearing } from "../../oracle/hearing.js";
-import { hangLimit, type Limits, limitsAfter } from "../../oracle/limits.js";
+import { hangLimit, hangLimitAfter, type Limits, limitsAfter } from "../../oracle/limits.js";
 import { askClang } from "../../oracle/opinions.js";
 import { isFlaky } from "../../oracle/rate.js";
 import type { OpenSession } from "../../oracle/session.js";
@@ -31,6 +31,7 @@ const DOUBTFUL_RUNS = 6;
 const LAST_RUNS = 3;
 /** A checkpoint must hang this many times longer than a candidate. */
 const HANG_MARGIN = 3;
+const RECENT_RUNS = 4;
 const LONGEST_HANG = 30;
 
 export type Bug = Extract<CheckResult, { verdict: "driver-bug" }>;
@@ -56,6 +57,8 @@ export class SidesArbiter implements Arbiter {
   private readonly vouched: boolean;
   private readonly trustsOclgrind: boolean;
   private doubtfulRuns = 0;
+  /** The bad side's latest runs that ended. */
+  private ended: readonly Outcome[] = [];
 
   /** The session has been oriented, so that its bad side is the one that is wrong. */
   constructor(
@@ -152,7 +155,9 @@ export class SidesArbiter implements Arbiter {
   }
 
   private get hangSeconds(): number {
-    return this.strictness.precautions.hangSeconds ?? this.firstHangSeconds;
+    // The original was larger than the candidates are now, and its worker was cold.
+    const lately = this.ended.length === RECENT_RUNS ? hangLimitAfter(this.ended) : Infinity;
+    return this.strictness.precautions.hangSeconds ?? Math.min(this.firstHangSeconds, lately);
   }
 
   private run(bench: Bench, launch: Launch, options: RunOptions): Promise<Outcome> {
@@ -192,6 +197,7 @@ export class SidesArbiter implements Arbiter {
     const timeout = { ...this.limits, ...(hangs && { [symptom.stage]: hangMargin * this.hangSeconds }) };
     const options = { timeout, fresh, signal, buildOnly: stage === "build" };
     const outcome = await this.run(session.bad, hearing.reading.launch, options);
+    if (hangs && outcome.status === "ok") this.ended = [...this.ended, { ...outcome, buffers: [] }].slice(-RECENT_RUNS);
     const comparison = outcome.status === "ok" && !stage ? await this.compare(query, outcome) : undefined;
     const trial = trialOf(outcome, comparison, hearing.reading, session.bad.info);
     this.doubtfulRuns = isRight(trial) ? 0 : this.doubtfulRuns + 1;
