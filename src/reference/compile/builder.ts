@@ -31,8 +31,6 @@ export class Builder {
   contracts = true;
   /** The accesses of the present expression are logged, since some may be unsequenced. */
   sequencing = false;
-  /** The present expression is part of one that may get a formula. */
-  inFormula = false;
   private readonly mayWait: boolean;
   private parents: Map<Node, Node> | undefined;
   private at: Place;

@@ -11,7 +11,6 @@ import type {
 } from "../../language/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, sizeOf, type Type } from "../../language/types.js";
 import { wrapperOf } from "../builtins/convert.js";
-import { quickened } from "../formula/quicken.js";
 import { NOWHERE } from "../runtime/block.js";
 import { quote } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
@@ -28,10 +27,9 @@ import { storedSize } from "./variables.js";
 /** `used` is false where the value is thrown away. */
 export function expression(b: Builder, node: Expression, used = true): Evaluate {
   const type = b.typeOf(node);
-  if (type.kind === "unknown" && node.kind !== "Call") return b.unsupported(node, quote(node));
-  if (!b.unit.positions) return quickened(b, node, used, () => compile(b, node, type, used));
-  const evaluate = compile(b, node, type, used);
-  const position = b.unit.positions.get(node);
+  const isUnknown = type.kind === "unknown" && node.kind !== "Call";
+  const evaluate = isUnknown ? b.unsupported(node, quote(node)) : compile(b, node, type, used);
+  const position = b.unit.positions?.get(node);
   if (position === undefined || type.kind !== "numeric") return evaluate;
   return (frame) => {
     const value = evaluate(frame);

@@ -48,8 +48,6 @@ export class Choices {
   readonly met = { error: false, either: false, denormal: false };
   /** The options ask nothing more of an operator than its rounding. */
   readonly strict: boolean;
-  /** It is strict, and takes the usual result at every choice but that of a denormal. */
-  readonly usual: boolean;
   private readonly random: { next(): number } | undefined;
 
   constructor(
@@ -57,7 +55,6 @@ export class Choices {
     private readonly policy: Policy = {},
   ) {
     this.strict = !licence.finiteOnly && !licence.unsignedZeros;
-    this.usual = this.strict && !policy.lean && !policy.other && policy.seed === undefined;
     this.random = policy.seed === undefined ? undefined : xoroshiro128plus(policy.seed * 0x9e3779b1);
   }
 
