@@ -132,6 +132,7 @@ class Run {
       dialect,
       jobs,
       seed,
+      costlySuccess: symptom?.kind === "crash" || symptom?.kind === "hang",
       rename,
       signal,
       deadline,

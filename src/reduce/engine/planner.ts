@@ -39,7 +39,11 @@ export class Planner<Edit extends Offer> {
   private readonly suspects = new Map<Set<string>, number>();
   private readonly running = new Set<Plan<Edit>>();
 
-  constructor(private readonly jitter: (key: string) => number) {}
+  /** `boldness` is how many times the usual hazard a bundle may take on. */
+  constructor(
+    private readonly jitter: (key: string) => number,
+    private readonly boldness: number,
+  ) {}
 
   /** Starts on a new best candidate. */
   advance(size: number): void {
@@ -130,7 +134,7 @@ export class Planner<Edit extends Offer> {
     // Until a group is resolved, all of its gain is locked up.
     const members = halves ? this.members(halves) : edits;
     const gain = members.reduce((sum, edit) => sum + edit.gain, 0);
-    return gain * (halves ? 0.4 : Math.exp(-this.hazards.total(edits)));
+    return gain * (halves ? 0.4 : Math.exp(-this.hazards.total(edits) / this.boldness));
   }
 
   private members(group: Set<string>): Edit[] {
@@ -175,7 +179,7 @@ export class Planner<Edit extends Offer> {
     for (const group of this.suspects.keys()) for (const key of group) taken.add(key);
     const pool = [...this.offers.values()].filter(({ key }) => !taken.has(key) && !this.failures.has(key));
     const rated = pool.map((edit) => {
-      const hazard = this.hazards.of(edit);
+      const hazard = this.hazards.of(edit) / this.boldness;
       // Between two offers with like odds, the larger covers the smaller.
       const priority = (edit.gain ** 1.15 * this.jitter(edit.key)) / Math.expm1(hazard);
       return { edit, hazard, priority };
@@ -183,7 +187,7 @@ export class Planner<Edit extends Offer> {
     const claimed = new Uint8Array(pool.reduce((end, edit) => Math.max(end, edit.span[1]), 0));
     for (const edit of avoid) claimed.fill(1, ...edit.span);
     const chosen: Edit[] = [];
-    let [gain, room] = [gainSoFar, MOST_HAZARD - hazardSoFar];
+    let [gain, room] = [gainSoFar, MOST_HAZARD - hazardSoFar / this.boldness];
     for (const { edit, hazard } of rated.sort((a, b) => b.priority - a.priority)) {
       const pays = gain === 0 || (hazard < room && edit.gain > gain * Math.expm1(hazard));
       if (!pays || !claim(claimed, edit)) continue;

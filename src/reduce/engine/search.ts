@@ -10,6 +10,8 @@ const ROUNDS = 3;
 export interface SearchOptions {
   readonly jobs: number;
   readonly seed: number;
+  /** A success costs far more than a failure, as where it is a crash or a hang, so bundles should be bolder. */
+  readonly costlySuccess?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -50,7 +52,7 @@ class Search<Candidate, Edit extends Offer> {
     private readonly statistics: Statistics,
   ) {
     const random = xoroshiro128plus(options.seed);
-    this.planner = new Planner(() => 1 + uniformFloat64(random) / 20);
+    this.planner = new Planner(() => 1 + uniformFloat64(random) / 20, options.costlySuccess ? 4 : 1);
     this.planner.advance(problem.size(best));
   }
 

@@ -21,7 +21,8 @@ const MOST_SETBACKS = 8;
 const FLAKY_ROUNDS = 4;
 const LONGEST_PAUSE_MILLISECONDS = 5000;
 
-export interface CourseOptions extends Pick<ShrinkOptions, "dialect" | "jobs" | "seed" | "rename" | "signal"> {
+export interface CourseOptions
+  extends Pick<ShrinkOptions, "dialect" | "jobs" | "seed" | "rename" | "signal" | "costlySuccess"> {
   /** Ends the search, but not the last check. */
   readonly deadline: AbortSignal;
   readonly patience: number;
