@@ -181,6 +181,8 @@ test("a race names both accesses", () => {
 test.each([
   ["int x = 1 / in[0]; out[0] = 1;", "division-by-zero"],
   ["out[0] = select(1 / in[0], 1, in[1]);", "division-by-zero"],
+  ["struct { int *p; } s; int *p = s.p; out[0] = 1;", "uninitialized"],
+  ["struct { char c; } s; char c = s.c; out[0] = 1;", "uninitialized"],
   ["int2 v; v.x = 0; v += 1; out[0] = v.x;", "uninitialized"],
   ["int2 v; v.x = 1; *(global int2 *)out = v;", "uninitialized"],
   ["typedef struct { int a, b; } S; S s; s.a = 1; *(global S *)out = s;", "uninitialized"],

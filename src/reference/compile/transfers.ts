@@ -17,11 +17,22 @@ function addressLanes(b: Builder): Lanes {
   return new Lanes(b.analysis.dialect.addressBits === 64 ? "ulong" : "uint");
 }
 
-/** Reading one unset value is a blemish, and a fault once it is used. Single bytes may be a struct's padding. */
+/** Reading one unset value is a blemish, and a fault once it is used. A byte behind a pointer may be padding. */
 export function single(run: Run, cell: Cell, lanes: Lanes, site: Site): Cell {
-  if (typeof cell !== "object" || cell.cause !== UNSET || lanes.element.endsWith("char")) return cell;
-  const cause = run.unspecified("uninitialized", site, `${quote(site.node)} is read, but was never set`);
-  return new Tainted(cell.value, cause ?? UNSET);
+  if (!isUnset(cell) || (lanes.bytes === 1 && lanes.element !== "bool" && !isNamed(site))) return cell;
+  return new Tainted(cell.value, run.unspecified("uninitialized", site, neverSet(site)) ?? UNSET);
+}
+
+function isUnset(cell: Cell): cell is Tainted {
+  return typeof cell === "object" && cell.cause === UNSET;
+}
+
+function isNamed({ node }: Site): boolean {
+  return node.kind === "Name" || node.kind === "Member";
+}
+
+function neverSet(site: Site): string {
+  return `${quote(site.node)} is read, but was never set`;
 }
 
 /** Compilers rely on a bool's byte being 0 or 1, each in its own way. */
@@ -40,7 +51,11 @@ export function readerOf(b: Builder, type: Type, site: Site): Reader {
   }
   if (type.kind === "pointer") {
     const addresses = addressLanes(b);
-    return (run, from) => readPointer(run, from, addresses, site);
+    return (run, from) => {
+      const pointer = readPointer(run, from, addresses, site);
+      if (pointer.history?.cause === UNSET) run.blemish("uninitialized", site, () => neverSet(site));
+      return pointer;
+    };
   }
   if (type.kind === "record" || type.kind === "array") return (_, from) => from;
   return isEvent(type) ? (run, from) => EVENTS.read(run, from, 0, site) : refuse(site);
