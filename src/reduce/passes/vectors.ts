@@ -7,6 +7,7 @@ import { lanesIn } from "./context.js";
 /** Turns vectors into scalars: all at once, or all of one width, since their operators tie them together. */
 export const vectors: Pass = {
   name: "vectors",
+  exhaustive: true,
   *propose(study) {
     const types = study.all("NamedType").filter((type) => lanesIn(study.typeOf(type)) > 1);
     const widths = new Set(types.map((type) => lanesIn(study.typeOf(type))));
