@@ -6,8 +6,7 @@ import { openDevice } from "../dist/device/open.js";
 import { dialectOf } from "../dist/language/dialect.js";
 import { readProgram } from "../dist/language/read.js";
 import { Reference } from "../dist/reference/reference.js";
-
-const RACES = { OCLGRIND_DATA_RACES: "1" };
+import { printHeading, printRow } from "./measure.js";
 
 const [corpus] = process.argv.slice(2);
 if (!corpus) {
@@ -15,55 +14,52 @@ if (!corpus) {
   process.exit(2);
 }
 
-/** The median time in milliseconds, after as many runs again to warm up. */
-async function median(runs, action) {
-  const times = [];
-  for (let i = 0; i < 2 * runs; i++) {
-    const start = performance.now();
-    const result = await action();
-    if (result.status !== "ok") throw new Error(JSON.stringify(result));
-    times.push(performance.now() - start);
+/** Median milliseconds, after as many rounds again to warm up. They take turns, so that a slow spell hits all. */
+async function medians(rounds, actions) {
+  const times = actions.map(() => []);
+  for (let round = 0; round < 2 * rounds; round++) {
+    for (const [index, action] of actions.entries()) {
+      const start = performance.now();
+      const result = await action();
+      if (result.status !== "ok") throw new Error(JSON.stringify(result));
+      times[index].push(performance.now() - start);
+    }
   }
-  return times.slice(runs).sort((a, b) => a - b)[runs >> 1];
+  return times.map((all) => all.slice(rounds).sort((a, b) => a - b)[rounds >> 1]);
 }
-
-const reference = new Reference({ jobs: 1 });
 
 /** Its check of uninitialised values crashes on some valid kernels. Those get a pattern in unset variables instead. */
-async function timeOclgrind(launch, env = { ...RACES, OCLGRIND_UNINITIALIZED: "1" }) {
-  const oclgrind = await openDevice({ device: "oclgrind", env }, { jobs: 1 });
-  try {
-    const options = `${launch.options} -cl-opt-disable -w${env === RACES ? " -ftrivial-auto-var-init=pattern" : ""}`;
-    const time = await median(3, () => oclgrind.run({ ...launch, options }));
-    return { time, checks: env === RACES ? "races" : "races, uninitialised" };
-  } catch (error) {
-    if (env === RACES) throw error;
-    return await timeOclgrind(launch, RACES);
-  } finally {
-    await oclgrind.close();
+async function openOclgrind(launch, settings) {
+  for (const [checks, env, flags] of [
+    ["races, uninitialised", { OCLGRIND_UNINITIALIZED: "1" }, ""],
+    ["races", {}, "-ftrivial-auto-var-init=pattern"],
+  ]) {
+    const side = { device: "oclgrind", env: { OCLGRIND_DATA_RACES: "1", ...env, ...settings } };
+    const device = await openDevice(side, { jobs: 1 });
+    const run = () => device.run({ ...launch, options: `${launch.options} -cl-opt-disable -w ${flags}` });
+    if ((await run()).status === "ok") return { checks, run, device };
+    await device.close();
   }
+  throw new Error(`Oclgrind cannot run ${launch.file}.`);
 }
 
-/** Both times include compiling. The reference's include the trip to its thread, but not parsing. */
-async function measure(name, runs) {
+/** All times include compiling. The reference's include the trip to its thread, but not parsing. */
+async function measure(name, rounds) {
   const launch = await loadCase(join(corpus, "bugs", name));
   const request = { program: readProgram(launch).program, dialect: dialectOf(launch.options), launch, maxSteps: 1e8 };
-  const checked = await median(runs, () => reference.examine({ ...request, once: true }));
-  const varied = await median(runs, () => reference.examine(request));
-  const theirs = await timeOclgrind(launch);
-  const round = (value) => Number(value.toFixed(1));
-  return {
-    "all checks, ms": round(checked),
-    "with the other legal choices, ms": round(varied),
-    "Oclgrind, ms": round(theirs.time),
-    "its checks": theirs.checks,
-    "Oclgrind / all checks": round(theirs.time / checked),
-  };
+  const reference = new Reference({ jobs: 1 });
+  const peers = [await openOclgrind(launch, { OCLGRIND_NUM_THREADS: "1" }), await openOclgrind(launch, {})];
+  const [ours, ...theirs] = await medians(rounds, [
+    () => reference.examine({ ...request, once: true }),
+    ...peers.map(({ run }) => run),
+  ]);
+  const [varied] = await medians(rounds, [() => reference.examine(request)]);
+  const cells = theirs.map((time) => `${time.toFixed(1)} (${(time / ours).toFixed(1)}×)`);
+  printRow([name, ours.toFixed(1), varied.toFixed(1), ...cells, peers[0].checks]);
+  await Promise.all([reference, ...peers.map(({ device }) => device)].map((each) => each.close()));
 }
 
-console.table({
-  physics: await measure("physics", 15),
-  "nested-loop (ten lines)": await measure("nested-loop", 101),
-  "long-loop": await measure("long-loop", 5),
-});
-await reference.close();
+printHeading(["Kernel", "Reference, ms", "With other choices", "Oclgrind, one thread", "All cores", "Its checks"]);
+await measure("physics", 31);
+await measure("nested-loop", 101);
+await measure("long-loop", 3);

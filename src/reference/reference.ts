@@ -7,7 +7,7 @@ import type { Examination, Request } from "./examination.js";
 import { type Question, withArguments, withInputs } from "./transport.js";
 
 const ENTRY = new URL("../../dist/reference/worker.js", import.meta.url);
-const LIMITS = { stackSizeMb: 128, maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
+const LIMITS = { stackSizeMb: 128, maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 2048 };
 const BIG_BYTES = 1 << 16;
 /** A new thread is slow for a while, so an unwanted run gets this long to end by itself. */
 const GRACE_MS = 500;

@@ -32,6 +32,8 @@ export interface PureBuiltin {
    * no argument for it, and hands `store` what goes there.
    */
   call(args: readonly Value[], latitude: Latitude, store: (value: Value) => void): Value;
+  /** A short way to the nearest result of `call`. Undefined unless every lane is known and of a moderate size. */
+  readonly nearest?: (a: unknown, b: unknown) => Value | undefined;
   /** The lanes of the arguments that one lane of the result is made from, where that is fewer than `lanewise` says. */
   sources?(args: readonly Value[], lane: number): readonly (readonly [argument: number, lane: number])[];
 }

@@ -1,5 +1,6 @@
 // The geometric built-ins (section 6.15.5).
 import type { ScalarName, Value } from "../../language/types.js";
+import { blankVector, vectorOf } from "../vectors.js";
 import { approximate, withOwnError } from "./accuracy.js";
 import type { Allowance, Latitude, PureBuiltin } from "./builtin.js";
 import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "./floats.js";
@@ -121,20 +122,43 @@ function operand(value: Value, type: ScalarName, latitude: Latitude): Vector {
   return v;
 }
 
-function geometric({ name, type }: Binding, geometry: Geometry): PureBuiltin {
+/** No sum of products of such floats overflows or is subnormal. */
+function isModerate(x: unknown): x is number {
+  return typeof x === "number" && Math.abs(x) < 1e12 && (Math.abs(x) > 1e-12 || x === 0);
+}
+
+/** `dot` and `cross` of two `float3`, which are the bulk of the calls in graphics and physics. */
+function nearestOfFloat3(isCross: boolean): PureBuiltin["nearest"] {
+  return (first, second) => {
+    const a = first as Vector;
+    const b = second as Vector;
+    if (!isModerate(a[0]) || !isModerate(a[1]) || !isModerate(a[2])) return undefined;
+    if (!isModerate(b[0]) || !isModerate(b[1]) || !isModerate(b[2])) return undefined;
+    if (!isCross) return Math.fround(a[0] * b[0] + a[1] * b[1] + a[2] * b[2]);
+    return vectorOf(
+      Math.fround(a[1] * b[2] - a[2] * b[1]),
+      Math.fround(a[2] * b[0] - a[0] * b[2]),
+      Math.fround(a[0] * b[1] - a[1] * b[0]),
+    );
+  };
+}
+
+function geometric({ name, type, params }: Binding, geometry: Geometry): PureBuiltin {
   const isCross = name === "cross";
   const call = (args: readonly Value[], latitude: Latitude): Value => {
     const a = operand(args[0], type, latitude);
     const { exact, allowance } = geometry(a, args.length > 1 ? operand(args[1], type, latitude) : a, type, latitude);
     const bound = latitude.embedded && type !== "double" ? undefined : allowance;
-    const result = exact.slice();
+    const result = blankVector<number>(exact.length);
     for (let lane = 0; lane < result.length; lane++) {
       const isPadding = isCross && lane === 3;
       result[lane] = isPadding ? 0 : flush(approximate(exact[lane], bound, type, { latitude, lane }), type, latitude);
     }
     return fromLanes(result);
   };
-  return { lanewise: false, call, ...(isCross && { sources: crossSources }) };
+  const isCommon = (isCross || name === "dot") && type === "float" && params[0].lanes === 3;
+  const nearest = isCommon ? nearestOfFloat3(isCross) : undefined;
+  return { lanewise: false, call, nearest, ...(isCross && { sources: crossSources }) };
 }
 
 export const GEOMETRIC_BUILTINS: Makers = mapValues(

@@ -9,6 +9,7 @@ import {
   type Type,
   type Value,
 } from "../../language/types.js";
+import { blankVector } from "../vectors.js";
 import type { Latitude, PureBuiltin } from "./builtin.js";
 import { copySign, isSubnormal, powerOfTwo } from "./floats.js";
 
@@ -75,7 +76,7 @@ export function lanewise<T extends Lane>(binding: Binding, compute: LaneFunction
     const z = arity > 2 ? args[2] : 0;
     const site = { latitude, lane: 0 };
     if (lanes === 1) return compute(x as T, y as T, z as T, site);
-    const result = new Array<Lane>(lanes);
+    const result = blankVector<Lane>(lanes);
     for (let lane = 0; lane < lanes; lane++) {
       site.lane = lane;
       result[lane] = compute(laneOf(x, lane) as T, laneOf(y, lane) as T, laneOf(z, lane) as T, site);

@@ -27,13 +27,19 @@ export function call(b: Builder, node: Call, used: boolean): Evaluate {
   const native = context && !meeting ? nativeFor(context) : undefined;
   const params = overload?.params ?? [];
   const args = argumentsOf(b, node.args, node.callee === "printf" ? params.slice(0, 1) : params);
-  if (meeting) return meet(b, meeting, args);
+  if (meeting) return meet(b, meeting, together(args));
   if (!native) return b.unsupported(node, `a call of \`${node.callee}\``);
-  return (frame) => native(args(frame), frame.run);
+  const [first, second] = args;
+  if (args.length === 2) return (frame) => native([first(frame), second(frame)], frame.run);
+  const all = together(args);
+  return (frame) => native(all(frame), frame.run);
 }
 
-function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate<Datum[]> {
-  const args = nodes.map((node, index) => (params[index] ? converted(b, node, params[index]) : expression(b, node)));
+function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate[] {
+  return nodes.map((node, index) => (params[index] ? converted(b, node, params[index]) : expression(b, node)));
+}
+
+function together(args: readonly Evaluate[]): Evaluate<Datum[]> {
   const [first, second] = args;
   if (args.length === 1) return (frame) => [first(frame)];
   if (args.length === 2) return (frame) => [first(frame), second(frame)];
@@ -57,11 +63,8 @@ export function keptCopy(b: Builder, node: Node, type: Type, value: Evaluate): E
 }
 
 function ownCall(b: Builder, node: Call, callee: FunctionDeclaration, used: boolean): Evaluate {
-  const args = argumentsOf(
-    b,
-    node.args,
-    callee.params.map((param) => b.typeOf(param)),
-  );
+  const params = callee.params.map((param) => b.typeOf(param));
+  const args = together(argumentsOf(b, node.args, params));
   const site = b.site(node);
   let routine: Routine | undefined;
   const start = (frame: Frame): Frame => {

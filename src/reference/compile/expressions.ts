@@ -15,6 +15,7 @@ import { NOWHERE } from "../runtime/block.js";
 import { quote } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { type Cell, type Datum, isVector, type Numbers, type Pointer, splat } from "../runtime/values.js";
+import { blankVector } from "../vectors.js";
 import { comma, conditional, shortCircuit, truthOf } from "./branches.js";
 import type { Builder } from "./builder.js";
 import { call } from "./calls.js";
@@ -236,11 +237,12 @@ function vectorLiteral(b: Builder, { args }: VectorLiteral, type: Numeric): Eval
     return converted(b, arg, numeric(type.element, own.kind === "numeric" ? own.lanes : 1)) as Evaluate<Numbers>;
   });
   return (frame) => {
-    const cells: Cell[] = [];
+    const cells = blankVector<Cell>(type.lanes);
+    let lane = 0;
     for (const part of parts) {
       const value = part(frame);
-      if (isVector(value)) for (const cell of value) cells.push(cell);
-      else cells.push(value);
+      if (isVector(value)) for (const cell of value) cells[lane++] = cell;
+      else cells[lane++] = value;
     }
     return cells;
   };

@@ -6,6 +6,7 @@ import type { Allowance } from "../builtins/builtin.js";
 import { fusedMultiplyAdd, ulpOf } from "../builtins/convert.js";
 import type { Choices } from "../runtime/choices.js";
 import { type Cell, FREE, Tainted } from "../runtime/values.js";
+import { vectorOf } from "../vectors.js";
 import type { LaneOperator } from "./integers.js";
 import type { Operator } from "./operators.js";
 
@@ -19,10 +20,10 @@ export function floatOperator(operator: string, element: ScalarName): LaneOperat
   const exact = ON_FLOATS[operator];
   const { round, normal } = FORMATS[element];
   const isDenormal = (x: number): boolean => x < normal && x > -normal && x !== 0;
-  const rounds = operator !== "/";
   const operate: LaneOperator<number> = (a, b, { choices }) => {
     const result = exact(a, b);
-    if (rounds && choices.strict && !isDenormal(a) && !isDenormal(b) && !isDenormal(result)) return round(result);
+    const onlyRounds = operator === "/" ? choices.takesNearest : choices.strict;
+    if (onlyRounds && !isDenormal(a) && !isDenormal(b) && !isDenormal(result)) return round(result);
     const [x, y] = [choices.flushed(a, element), choices.flushed(b, element)];
     const allowance = allowanceOf(choices, operator, element, x, y);
     return settled(choices, choices.within(exact(x, y), allowance, element), element, [a, b]);
@@ -62,7 +63,7 @@ export function quickFloatOperator(operator: string, lanes: number, general: Ope
     const z = quickly(left[2], right[2], sign);
     const w = lanes === 4 ? quickly(left[3], right[3], sign) : 0;
     if (!run.choices.strict || Number.isNaN(x + y + z + w)) return general(a, b, run);
-    return lanes === 4 ? [x, y, z, w] : [x, y, z];
+    return lanes === 4 ? vectorOf(x, y, z, w) : vectorOf(x, y, z);
   };
 }
 

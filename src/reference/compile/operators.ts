@@ -16,6 +16,7 @@ import {
   taint,
   UNSET,
 } from "../runtime/values.js";
+import { blankVector } from "../vectors.js";
 import type { Builder } from "./builder.js";
 import { contracted, floatComparison, floatOperator, quickFloatOperator } from "./floats.js";
 import { integerOperator, type LaneOperator } from "./integers.js";
@@ -62,8 +63,8 @@ export function operatorOf(operator: BinaryOperator, type: Numeric, site: Site):
 
 function laneByLane(onCells: (a: Cell, b: Cell, run: Run) => Cell, lanes: number): Operator {
   return (a, b, run) => {
-    const cells: Cell[] = [];
-    for (let i = 0; i < lanes; i++) cells.push(onCells((a as Cell[])[i], (b as Cell[])[i], run));
+    const cells = blankVector<Cell>(lanes);
+    for (let i = 0; i < lanes; i++) cells[i] = onCells((a as Cell[])[i], (b as Cell[])[i], run);
     return cells;
   };
 }

@@ -5,6 +5,7 @@ import { alignmentOf, type FieldLayout, type Numeric, sizeOf, type Type } from "
 import { quote, type Site } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { access, aliasOf } from "../runtime/memory.js";
+import { PlainAccess } from "../runtime/plain.js";
 import { type Datum, FREE, type Pointer, UNSET } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
@@ -85,38 +86,34 @@ export function checkOf(b: Builder, node: Expression, type: Type, named: Express
   return { site, size, alignment, check };
 }
 
-/** Reads an lvalue. The commonest forms take fewer calls than a Location would. */
 export function loadOf(b: Builder, node: Expression): Evaluate {
   const swizzle = b.sequencing ? undefined : registerSwizzle(b, node);
   if (swizzle) return swizzle;
-  if (b.sequencing || isLanes(b, node) || registerOf(b, node) !== undefined) {
-    const { locate, read } = locationOf(b, node);
-    return (frame) => read(frame, locate(frame));
-  }
-  const type = b.typeOf(node);
-  const address = addressOf(b, node);
-  const { site, size, alignment } = checkOf(b, node, type, node, "read");
-  const read = readerOf(b, type, site);
-  return (frame) => {
-    const pointer = address(frame);
-    access(frame.run, pointer, size, alignment, "read", site);
-    return read(frame.run, pointer);
-  };
+  const { locate, read } = locationOf(b, node);
+  return (frame) => read(frame, locate(frame));
 }
 
+/** A member is located by its record, which saves making a pointer for a plain access. */
 function memoryLocation(b: Builder, node: Expression, writer: Expression): Location<Pointer> {
   const type = b.typeOf(node);
-  const locate = addressOf(b, node);
+  const { whole: locate, offset, narrow } = node.kind === "Member" ? memberOf(b, node) : entire(addressOf(b, node));
   const reading = checkOf(b, node, type, node, "read");
   const writing = writer === node ? reading : checkOf(b, node, type, writer, "write");
   const [read, write] = [readerOf(b, type, reading.site), writerOf(b, type, writing.site)];
+  const isWatched = b.sequencing || reading.site.volatile;
+  const plain = isWatched ? undefined : PlainAccess.of(type, offset, reading.size, reading.alignment);
   return {
     locate,
-    read(frame, pointer) {
+    read(frame, whole) {
+      const value = plain?.read(frame.run, whole);
+      if (value !== undefined) return value;
+      const pointer = narrow(whole);
       reading.check(frame, pointer);
       return read(frame.run, pointer);
     },
-    write(frame, pointer, value) {
+    write(frame, whole, value) {
+      if (plain?.write(frame.run, whole, value)) return;
+      const pointer = narrow(whole);
       writing.check(frame, pointer);
       write(frame.run, pointer, value);
     },
@@ -180,8 +177,10 @@ function objectAddress(b: Builder, node: Expression): Evaluate<Pointer> {
       return b.typeOf(node.base).kind === "numeric"
         ? offsetBy(b, node.index, node.base, 1)
         : offsetBy(b, node.base, node.index, 1);
-    case "Member":
-      return memberAddress(b, node);
+    case "Member": {
+      const { whole, narrow } = memberOf(b, node);
+      return (frame) => narrow(whole(frame));
+    }
     case "CompoundLiteral": {
       const type = b.typeOf(node);
       const [block, initialise] = [frameBlock(b, node, type), initialiser(b, node.init, type)];
@@ -201,15 +200,29 @@ function nameAddress(b: Builder, node: Name): Evaluate<Pointer> {
   const variable = variableOf(b, node);
   if (!variable) return b.unsupported(node, `${quote(node)}, which it does not know`);
   const block = blockOf(b, variable);
-  return (frame) => block(frame).pointer;
+  const home = b.homes.get(variable);
+  if (!home || !("block" in home)) return (frame) => block(frame).pointer;
+  const index = home.block;
+  return (frame) => (frame.blocks[index] ?? block(frame)).pointer;
 }
 
-function memberAddress(b: Builder, node: Member): Evaluate<Pointer> {
+/** An object, as a part of another. */
+interface Part {
+  readonly whole: Evaluate<Pointer>;
+  readonly offset: number;
+  narrow(whole: Pointer): Pointer;
+}
+
+function entire(whole: Evaluate<Pointer>): Part {
+  return { whole, offset: 0, narrow: (pointer) => pointer };
+}
+
+function memberOf(b: Builder, node: Member): Part {
   const path = pathTo(recordOf(b, node), node.name);
-  if (path.length === 0) return b.unsupported(node, `${quote(node)}, whose type it does not know`);
-  const base = node.arrow ? (expression(b, node.base) as Evaluate<Pointer>) : addressOf(b, node.base);
+  if (path.length === 0) return entire(b.unsupported(node, `${quote(node)}, whose type it does not know`));
+  const whole = node.arrow ? (expression(b, node.base) as Evaluate<Pointer>) : addressOf(b, node.base);
   const offset = path.reduce((sum, field) => sum + field.offset, 0);
   // A flexible array member reaches to the end of the object.
   const size = sizeOf(b.typeOf(node)) || Infinity;
-  return (frame) => base(frame).part(offset, size);
+  return { whole, offset, narrow: (pointer) => pointer.part(offset, size) };
 }

@@ -4,7 +4,9 @@ import { type Numeric, sizeOf } from "../../language/types.js";
 import { quote } from "../runtime/faults.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { checkAlignment, checkBounds, Lanes } from "../runtime/memory.js";
+import { PlainAccess } from "../runtime/plain.js";
 import { type Cell, cellsOf, laneOf, type Numbers, type Pointer, swizzled, UNSET } from "../runtime/values.js";
+import { blankVector } from "../vectors.js";
 import type { Builder } from "./builder.js";
 import { filled } from "./conversions.js";
 import { expression } from "./expressions.js";
@@ -131,6 +133,7 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
   const element = { ...type, lanes: 1 };
   const reading = checkOf(b, lvalue, element, node, "read");
   const writing = writer === node ? reading : checkOf(b, lvalue, element, writer, "write");
+  const plain = b.sequencing || reading.site.volatile ? undefined : plainLanes(b, node, vector);
   const location: Location<{ readonly start: Pointer; readonly picked: readonly number[] }> = {
     locate(frame) {
       const start = address(frame);
@@ -140,14 +143,18 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
       return { start, picked: pick(frame) };
     },
     read(frame, { start, picked }) {
-      const cells = picked.map((lane) => {
-        reading.check(frame, start.plus(lane * lanes.bytes));
-        return lanes.read(frame.run, start, lane, reading.site);
-      });
+      const value = plain?.read(frame.run, start);
+      if (value !== undefined) return value;
+      const cells = blankVector<Cell>(picked.length);
+      for (let i = 0; i < picked.length; i++) {
+        reading.check(frame, start.plus(picked[i] * lanes.bytes));
+        cells[i] = lanes.read(frame.run, start, picked[i], reading.site);
+      }
       start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "read", reading.site);
       return cells.length === 1 ? single(frame.run, cells[0], lanes, reading.site) : cells;
     },
     write(frame, { start, picked }, value) {
+      if (plain?.write(frame.run, start, value)) return;
       cellsOf(value as Numbers).forEach((cell, i) => {
         writing.check(frame, start.plus(picked[i] * lanes.bytes));
         lanes.write(frame.run, start, picked[i], cell, writing.site);
@@ -157,6 +164,13 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
     },
   };
   return location;
+}
+
+/** For lanes that lie in a row, as in `v.xyz` or `v.w`. */
+function plainLanes(b: Builder, node: Expression, vector: Expression): PlainAccess | undefined {
+  const lanes = node.kind === "Member" && node.base === vector ? b.analysis.swizzleOf(node) : undefined;
+  if (!lanes?.every((lane, index) => lane === lanes[0] + index)) return undefined;
+  return PlainAccess.of(b.typeOf(node), 4 * lanes[0], 4 * lanes.length, 4);
 }
 
 export function laneAddress(b: Builder, node: Expression): Evaluate<Pointer> {

@@ -109,7 +109,7 @@ export function pureFor(call: CallSite): Native | undefined {
     store?.(run, to as Pointer, latitude.tainted(stored, inherited));
     return latitude.tainted(isFloat(result) && !moves ? withEitherZero(run, value) : value, inherited);
   };
-  return (all, run) => {
+  const general: Native = (all, run) => {
     const args = (store ? all.toSpliced(pointerAt, 1) : all) as readonly Numbers[];
     const known = args.every(isKnown);
     const latitude = new CallLatitude(run, site);
@@ -119,6 +119,9 @@ export function pureFor(call: CallSite): Native | undefined {
     if (known && !store && !latitude.causes && run.choices.strict) return value;
     return carry(run, args, value, latitude, all.at(pointerAt));
   };
+  const { nearest } = builtin;
+  if (!nearest) return general;
+  return (all, run) => (run.choices.takesNearest ? nearest(all[0], all[1]) : undefined) ?? general(all, run);
 }
 
 function withEitherZero({ choices }: Run, value: Value): Value {

@@ -48,6 +48,8 @@ export class Choices {
   readonly met = { error: false, either: false, denormal: false };
   /** The options ask nothing more of an operator than its rounding. */
   readonly strict: boolean;
+  /** An allowed error changes nothing: this run takes the nearest result, and has noted that others need not. */
+  takesNearest = false;
   private readonly random: { next(): number } | undefined;
 
   constructor(
@@ -86,6 +88,7 @@ export class Choices {
     if (!Number.isFinite(exact) || (ulps <= 0.5 && absolute === 0)) return nearest;
     this.met.error = true;
     const lean = this.random ? (this.toss() ? 1 : -1) : this.policy.lean;
+    this.takesNearest = !lean && this.strict;
     if (!lean) return nearest;
     const error = Math.max(ulps * ulpOf(exact, type), absolute);
     const far = roundTo(exact + lean * error, type);

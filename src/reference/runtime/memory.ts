@@ -2,6 +2,7 @@
 import { LANES } from "../../language/lanes.js";
 import { type Lane, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../language/types.js";
 import type { FaultKind } from "../examination.js";
+import { blankVector } from "../vectors.js";
 import { type Block, MARK, NOWHERE } from "./block.js";
 import { quote, type Site } from "./faults.js";
 import type { Mode } from "./races.js";
@@ -164,25 +165,8 @@ export class Lanes {
   }
 
   readVector(run: Run, pointer: Pointer, lanes: number, site: Site): Cell[] {
-    const { block, offset, history } = pointer;
-    if (
-      this.element === "float" &&
-      lanes <= 4 &&
-      lanes > 2 &&
-      !history &&
-      !site.volatile &&
-      block.isKnown(offset, 4 * lanes)
-    ) {
-      const { view } = block;
-      const [x, y, z] = [
-        view.getFloat32(offset, true),
-        view.getFloat32(offset + 4, true),
-        view.getFloat32(offset + 8, true),
-      ];
-      return lanes === 3 ? [x, y, z] : [x, y, z, view.getFloat32(offset + 12, true)];
-    }
-    const cells: Cell[] = [];
-    for (let lane = 0; lane < lanes; lane++) cells.push(this.read(run, pointer, lane, site));
+    const cells = blankVector<Cell>(lanes);
+    for (let lane = 0; lane < lanes; lane++) cells[lane] = this.read(run, pointer, lane, site);
     return cells;
   }
 

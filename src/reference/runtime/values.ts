@@ -2,6 +2,7 @@
 import type { ImageArgument, SamplerArgument } from "../../case/case.js";
 import type { Lane, Value } from "../../language/types.js";
 import type { Fault } from "../examination.js";
+import { blankVector } from "../vectors.js";
 import type { Block } from "./block.js";
 import type { Restriction } from "./restrict.js";
 
@@ -144,17 +145,18 @@ export function isKnown(value: Numbers): value is Value {
   return true;
 }
 
-/** A literal is many times quicker than `fill`. */
 export function splat(cell: Cell, lanes: number): Numbers {
   if (lanes === 1) return cell;
-  if (lanes === 3) return [cell, cell, cell];
-  return lanes === 4 ? [cell, cell, cell, cell] : new Array(lanes).fill(cell);
+  const cells = blankVector<Cell>(lanes);
+  for (let lane = 0; lane < lanes; lane++) cells[lane] = cell;
+  return cells;
 }
 
 /** These lanes of a vector. The fourth of a 3-vector is `absent`. */
 export function swizzled(cells: readonly Cell[], lanes: readonly number[], absent: Cell): Cell[] {
-  if (lanes.length !== 3) return lanes.map((lane) => cells[lane] ?? absent);
-  return [cells[lanes[0]] ?? absent, cells[lanes[1]] ?? absent, cells[lanes[2]] ?? absent];
+  const picked = blankVector<Cell>(lanes.length);
+  for (let i = 0; i < lanes.length; i++) picked[i] = cells[lanes[i]] ?? absent;
+  return picked;
 }
 
 /** The value as it is in this run, known or not. */
