@@ -56,7 +56,7 @@ export class Hearing {
 
   /** Finds the other legal outputs. These runs may yet show a fault. */
   findAlternatives(signal?: AbortSignal): Promise<void> {
-    if (this.examination.status !== "ok") return Promise.resolve();
+    if (this.examination.status !== "ok" || !this.examination.hasUntriedChoices) return Promise.resolve();
     this.alternatives ??= this.semantics.examine(this.reading, this.scope, signal).then((found) => this.learn(found));
     return this.alternatives;
   }

@@ -98,6 +98,8 @@ export interface Defined extends Output {
   readonly stdoutFree?: boolean;
   /** Outputs under other legal choices of rounding, fusing and order. Empty if the kernel leaves no choice. */
   readonly alternatives: readonly Output[];
+  /** The kernel leaves a choice, but `once` left the alternatives out. */
+  readonly hasUntriedChoices: boolean;
   /** Allowed faults, and unspecified values that did no harm: the first of each kind. */
   readonly blemishes: readonly Fault[];
   /** Why outputs are free, in words. */

@@ -86,6 +86,7 @@ class Examiner {
       ...(run.stdoutFree && { stdoutFree: true }),
       free,
       alternatives,
+      hasUntriedChoices: once === true && run.choices.alternatives(1).length > 0,
       blemishes: [...run.blemishes.values()],
       notes: [...run.freedoms].map((freedom) => `Some outputs depend on ${FREEDOMS[freedom]}.`),
       coverage: { groups: groups.length, of: volume(this.grid.groups) },

@@ -2,29 +2,19 @@ import { once, setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit, { type LimitFunction } from "p-limit";
-import { isMemory } from "../case/case.js";
 import type { Examination, Request } from "./examination.js";
-import { type Question, withArguments, withInputs } from "./transport.js";
+import { portable, withInputs } from "./transport.js";
 
 const ENTRY = new URL("../../dist/reference/worker.js", import.meta.url);
 const LIMITS = { stackSizeMb: 128, maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 2048 };
-const BIG_BYTES = 1 << 16;
 /** A new thread is slow for a while, so an unwanted run gets this long to end by itself. */
 const GRACE_MS = 500;
-
-interface Thread {
-  readonly worker: Worker;
-  /** The big inputs that it has. */
-  holds: ReadonlySet<number>;
-}
 
 /** The checking interpreter, on worker threads that start when they are needed. */
 export class Reference {
   private readonly limit: LimitFunction;
-  private readonly threads = new Set<Thread>();
-  private readonly idle: Thread[] = [];
-  private readonly ids = new WeakMap<Uint8Array, number>();
-  private lastId = 0;
+  private readonly threads = new Set<Worker>();
+  private readonly idle: Worker[] = [];
   private closed = false;
 
   constructor({ jobs = availableParallelism() }: { jobs?: number } = {}) {
@@ -46,14 +36,13 @@ export class Reference {
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([...this.threads].map(({ worker }) => worker.terminate()));
+    await Promise.all([...this.threads].map((worker) => worker.terminate()));
   }
 
   private async ask(request: Request, signal?: AbortSignal): Promise<Examination> {
     signal?.throwIfAborted();
     if (this.closed) return failure("it was closed");
-    const thread = this.idle.pop() ?? this.start();
-    const { worker } = thread;
+    const worker = this.idle.pop() ?? this.start();
     const ended = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const giveUp = (): void => {
@@ -64,9 +53,9 @@ export class Reference {
     worker.ref();
     worker.once("exit", onExit);
     try {
-      worker.postMessage(this.questionFor(thread, request));
+      worker.postMessage(portable(request));
       const [answer] = await once(worker, "message", { signal: ended.signal });
-      this.idle.push(thread);
+      this.idle.push(worker);
       return withInputs(answer, request);
     } catch (error) {
       await worker.terminate();
@@ -79,35 +68,15 @@ export class Reference {
     }
   }
 
-  private start(): Thread {
-    const thread = { worker: new Worker(ENTRY, { resourceLimits: LIMITS, execArgv: [] }), holds: new Set<number>() };
-    this.threads.add(thread);
-    thread.worker.once("exit", () => {
-      this.threads.delete(thread);
-      if (this.idle.includes(thread)) this.idle.splice(this.idle.indexOf(thread), 1);
+  private start(): Worker {
+    const worker = new Worker(ENTRY, { resourceLimits: LIMITS, execArgv: [] });
+    this.threads.add(worker);
+    worker.once("exit", () => {
+      this.threads.delete(worker);
+      if (this.idle.includes(worker)) this.idle.splice(this.idle.indexOf(worker), 1);
     });
-    return thread;
+    return worker;
   }
-
-  private questionFor(thread: Thread, request: Request): Question {
-    const { args } = request.launch;
-    const big = args.map((argument) => {
-      if (!isMemory(argument) || argument.data.length < BIG_BYTES) return undefined;
-      const id = this.ids.get(argument.data) ?? ++this.lastId;
-      this.ids.set(argument.data, id);
-      return thread.holds.has(id) ? { id } : { id, data: alone(argument.data) };
-    });
-    thread.holds = new Set(big.flatMap((entry) => entry?.id ?? []));
-    const light = args.map((argument, index) =>
-      "data" in argument ? { ...argument, data: big[index] ? new Uint8Array(0) : alone(argument.data) } : argument,
-    );
-    return { request: withArguments(request, light), big };
-  }
-}
-
-/** A view is cloned with all of its buffer, so a small part of a large one is copied out first. */
-function alone(data: Uint8Array): Uint8Array {
-  return data.byteLength < data.buffer.byteLength / 2 ? new Uint8Array(data) : data;
 }
 
 function failure(cause: string): Examination {

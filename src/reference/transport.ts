@@ -1,19 +1,30 @@
-// What crosses between the main thread and a reference thread. Big inputs cross once, and unchanged ones never return.
-import { type Argument, isMemory } from "../case/case.js";
+// What crosses between the main thread and a reference thread. Big inputs are shared, and unchanged ones never return.
+import { isMemory } from "../case/case.js";
 import type { Examination, Request } from "./examination.js";
 
-export interface Question {
-  /** The data of a big argument is left empty. */
-  readonly request: Request;
-  /** By argument: the number of its data, and the data unless the last question had it too. */
-  readonly big: readonly ({ readonly id: number; readonly data?: Uint8Array } | undefined)[];
+const BIG_BYTES = 1 << 16;
+const NOTHING = new Uint8Array(0);
+/** No run writes to its input, so one copy serves every thread. */
+const shared = new WeakMap<Uint8Array, Uint8Array>();
+
+export function portable(request: Request): Request {
+  const { kernel, options, global, local, offset } = request.launch;
+  const args = request.launch.args.map((argument) =>
+    "data" in argument ? { ...argument, data: portableData(argument.data) } : argument,
+  );
+  return { ...request, launch: { kernel, options, global, local, offset, args } };
 }
 
-const NOTHING = new Uint8Array(0);
-
-export function withArguments(request: Request, args: readonly Argument[]): Request {
-  const { kernel, options, global, local, offset } = request.launch;
-  return { ...request, launch: { kernel, options, global, local, offset, args } };
+function portableData(data: Uint8Array): Uint8Array {
+  // A view is cloned with all of its buffer, so it is copied out first.
+  if (data.length < BIG_BYTES) return new Uint8Array(data);
+  let copy = shared.get(data);
+  if (!copy) {
+    copy = new Uint8Array(new SharedArrayBuffer(data.length));
+    copy.set(data);
+    shared.set(data, copy);
+  }
+  return copy;
 }
 
 function mapBuffers(examination: Examination, change: (buffer: Uint8Array, index: number) => Uint8Array): Examination {
