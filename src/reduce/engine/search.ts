@@ -109,7 +109,7 @@ class Search<Candidate, Edit extends Offer> {
       if (round === ROUNDS || base !== this.best) break;
       more = this.planner.topUp(plan, step.edits, size - this.problem.size(step.candidate));
     }
-    if (step.edits.length === 0 || this.options.signal?.aborted) return this.planner.drop(plan);
+    if (step.edits.length === 0 || this.isMoot(base)) return this.planner.drop(plan);
 
     const candidate = await this.test(step);
     if (!candidate) return this.planner.failed(plan, step.edits, size, version);
@@ -124,7 +124,7 @@ class Search<Candidate, Edit extends Offer> {
     more: readonly Edit[],
     refuse: (edit: Edit) => void,
   ): Promise<Step<Candidate, Edit>> {
-    if (this.options.signal?.aborted) return step;
+    if (this.isMoot(base)) return step;
     const edits = [...step.edits, ...more];
     this.statistics.count(more, "tests");
     const candidate = await this.screen(this.problem.apply(base, edits), step.candidate);
@@ -136,6 +136,11 @@ class Search<Candidate, Edit extends Offer> {
     const middle = Math.ceil(more.length / 2);
     const first = await this.sound(base, step, more.slice(0, middle), refuse);
     return this.sound(base, first, more.slice(middle), refuse);
+  }
+
+  /** Edits that are worth making are offered again for the new best, where they gain more and cost less. */
+  private isMoot(base: Candidate): boolean {
+    return base !== this.best || this.options.signal?.aborted === true;
   }
 
   private async screen(candidate: Candidate | undefined, toBeat: Candidate): Promise<Candidate | undefined> {
