@@ -21,6 +21,11 @@ export class Reference {
     this.limit = pLimit(jobs);
   }
 
+  /** For tests that spend most of their time in a driver. Each thread warms up by itself, so few are faster than many. */
+  static beside(jobs = availableParallelism()): Reference {
+    return new Reference({ jobs: Math.ceil(jobs / 2) });
+  }
+
   /** Rejects only when aborted. */
   examine(request: Request, signal?: AbortSignal): Promise<Examination> {
     return new Promise((resolve, reject) => {
