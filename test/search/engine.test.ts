@@ -49,6 +49,28 @@ test("ends at exactly what is needed, only ever shrinks, and tests nothing twice
   await fc.assert(property, { seed: 1, numRuns: 25 });
 });
 
+test("reaches a fixed point whenever answers arrive, also while it plans", async () => {
+  const pauses = fc.array(fc.nat(12), { minLength: 7, maxLength: 20 });
+  const needs = fc.uniqueArray(fc.nat(7), { maxLength: 3 });
+  const property = fc.asyncProperty(needs, pauses, async (needed, ticks) => {
+    let turn = 0;
+    const late = async (value) => {
+      for (let tick = ticks[turn++ % ticks.length]; tick > 0; tick--) await undefined;
+      return value;
+    };
+    const { problem } = listProblem(needed);
+    const quick = {
+      ...problem,
+      tiers: 2,
+      offers: (list, tier) => late(problem.offers(list.filter((item) => item % 2 === tier))),
+      screen: late,
+      test: (list) => late(needed.every((item) => list.includes(item)) ? list : undefined),
+    };
+    expect(await search(upTo(8), quick, { jobs: 2, seed: 1 })).toEqual(needed.toSorted((a, b) => a - b));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
 test("finds 4 needed items among 1,000 in under 80 tests", async () => {
   const { problem, log } = listProblem([3, 410, 411, 870]);
   await search(upTo(1000), problem, { jobs: 1, seed: 1 });

@@ -58,10 +58,12 @@ class Search<Candidate, Edit extends Offer> {
 
   async toFixedPoint(): Promise<void> {
     while (!this.error && !this.options.signal?.aborted) {
+      // A trial may end while the plan is made, and leave more to do.
+      const wasIdle = this.trials.size === 0;
       const plan = this.trials.size < this.options.jobs ? await this.plan().catch((e) => this.fail(e)) : undefined;
       if (plan) this.start(plan);
       else if (this.trials.size > 0) await Promise.race(this.trials);
-      else if (this.loadedTiers === this.openTiers && !this.planner.relent(false)) break;
+      else if (wasIdle && this.loadedTiers === this.openTiers && !this.planner.relent(false)) break;
     }
     await Promise.all(this.trials);
     if (this.error && !this.options.signal?.aborted) throw this.error.cause;
