@@ -87,3 +87,11 @@ export interface Case extends Launch {
   readonly good?: Side;
   readonly expect?: "crash" | "hang";
 }
+
+/** Copies and digests are remembered by array. New views make a call see what its caller has changed in place. */
+export function withNewViews(c: Case): Case {
+  const args = c.args.map((argument) =>
+    isMemory(argument) ? { ...argument, data: argument.data.subarray() } : argument,
+  );
+  return { ...c, args };
+}

@@ -1,4 +1,4 @@
-import type { Case } from "../case/case.js";
+import { type Case, withNewViews } from "../case/case.js";
 import { Reference } from "../reference/reference.js";
 import { Hearing, MOST_STEPS } from "./hearing.js";
 import { layoutsOf } from "./layouts.js";
@@ -20,7 +20,7 @@ export async function run(c: Case, options: RunCaseOptions = {}): Promise<RunRes
   try {
     const bench = await devices.open(await chooseBad(c, options));
     const semantics = await semanticsOf(reference, c, options, bench);
-    const reading = readChecked(semantics, c);
+    const reading = readChecked(semantics, withNewViews(c));
     const described = { side: bench.side, layouts: layoutsOf(reading) };
     if (bench.isReference) return { ...described, ...(await interpret(semantics, reading, signal)) };
     const limits = timeout === undefined ? undefined : { build: timeout, run: timeout };

@@ -29,7 +29,7 @@ const MOST_STEPS_FOR_OCLGRIND = 2_000_000;
 export async function openSession(c: Case, options: CheckOptions = {}): Promise<OpenSession> {
   checkOptions(options);
   options.signal?.throwIfAborted();
-  const reference = Reference.beside(options.jobs);
+  const reference = Reference.forJobs(options.jobs);
   const devices = new Devices(reference, options.jobs);
   try {
     const chosen = await chooseBad(c, options);

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
-import type { Case } from "../case/case.js";
+import { type Case, withNewViews } from "../case/case.js";
 import { InputError } from "../errors.js";
 import { countTokens } from "../language/tokens.js";
 import { checkNumbers, checkOptions } from "../oracle/options.js";
@@ -39,7 +39,7 @@ export async function reduce(input: Case | BareSource, options: ReduceOptions = 
       `${input.file}: a source with no launch needs a test of your own. Give one, or load it as a case.`,
     );
   }
-  const c: Case = launches ? input : { options: "", ...input, kernel: "", global: [1], args: [] };
+  const c: Case = launches ? withNewViews(input) : { options: "", ...input, kernel: "", global: [1], args: [] };
   const ledger = new Ledger(options.onProgress);
   const folder = output === undefined ? undefined : await ResultFolder.claim(output, c, launches);
   const deadline = new AbortController();

@@ -145,9 +145,7 @@ class KernelProblem implements Problem<Candidate, Edit> {
     const known = this.studies.get(candidate);
     if (known) return known;
     const { specimen, tree, wrong } = candidate;
-    const run = specimen.program && (await this.examiner.trace(specimen, wrong));
-    // A study lives long, and must not keep the run's buffers alive.
-    const trace = run && { ...run, buffers: [] };
+    const { trace } = (specimen.program && (await this.examiner.trace(specimen, wrong))) ?? {};
     const study = new Study(candidate, analyse(tree, this.options.dialect), this.examiner, trace);
     this.studies.set(candidate, study);
     return study;

@@ -23,7 +23,9 @@ export type Answer =
   | { readonly kind: "ill-typed" | "invalid"; readonly why: string };
 
 /** A trace, and what the run left in each buffer and image. */
-export type Run = Trace & Pick<Output, "buffers">;
+export interface Run extends Pick<Output, "buffers"> {
+  readonly trace: Trace;
+}
 
 /** All that the search knows of devices. */
 export interface Examiner {

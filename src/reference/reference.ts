@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Examination, Request } from "./examination.js";
-import { portable, withInputs } from "./transport.js";
+import { portable, type SharedInputs, shareInputs, withInputs } from "./transport.js";
 
 const ENTRY = new URL("../../dist/reference/worker.js", import.meta.url);
 const LIMITS = { stackSizeMb: 128, maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 2048 };
@@ -15,14 +15,16 @@ export class Reference {
   private readonly limit: LimitFunction;
   private readonly threads = new Set<Worker>();
   private readonly idle: Worker[] = [];
+  /** Only the first request's, which most candidates keep: shared memory is freed late, so more would pile up. */
+  private shared?: SharedInputs;
   private closed = false;
 
   constructor({ jobs = availableParallelism() }: { jobs?: number } = {}) {
     this.limit = pLimit(jobs);
   }
 
-  /** For tests that spend most of their time in a driver. Each thread warms up by itself, so few are faster than many. */
-  static beside(jobs = availableParallelism()): Reference {
+  /** Half as many threads as jobs: a job spends most of its time in a driver, and each thread must warm up by itself. */
+  static forJobs(jobs = availableParallelism()): Reference {
     return new Reference({ jobs: Math.ceil(jobs / 2) });
   }
 
@@ -58,7 +60,8 @@ export class Reference {
     worker.ref();
     worker.once("exit", onExit);
     try {
-      worker.postMessage(portable(request));
+      this.shared ??= shareInputs(request);
+      worker.postMessage(...portable(request, this.shared));
       const [answer] = await once(worker, "message", { signal: ended.signal });
       this.idle.push(worker);
       return withInputs(answer, request);

@@ -4,27 +4,34 @@ import type { Examination, Request } from "./examination.js";
 
 const BIG_BYTES = 1 << 16;
 const NOTHING = new Uint8Array(0);
-/** No run writes to its input, so one copy serves every thread. */
-const shared = new WeakMap<Uint8Array, Uint8Array>();
 
-export function portable(request: Request): Request {
-  const { kernel, options, global, local, offset } = request.launch;
-  const args = request.launch.args.map((argument) =>
-    "data" in argument ? { ...argument, data: portableData(argument.data) } : argument,
-  );
-  return { ...request, launch: { kernel, options, global, local, offset, args } };
-}
+/** For an input, the one copy that all threads read. */
+export type SharedInputs = WeakMap<Uint8Array, Uint8Array>;
 
-function portableData(data: Uint8Array): Uint8Array {
-  // A view is cloned with all of its buffer, so it is copied out first.
-  if (data.length < BIG_BYTES) return new Uint8Array(data);
-  let copy = shared.get(data);
-  if (!copy) {
-    copy = new Uint8Array(new SharedArrayBuffer(data.length));
+export function shareInputs({ launch }: Request): SharedInputs {
+  const shared: SharedInputs = new WeakMap();
+  for (const { data } of launch.args.filter(isMemory)) {
+    if (data.length < BIG_BYTES) continue;
+    const copy = new Uint8Array(new SharedArrayBuffer(data.length));
     copy.set(data);
     shared.set(data, copy);
   }
-  return copy;
+  return shared;
+}
+
+/** The request as a message, and the copies of its other inputs, which the message takes along. */
+export function portable(request: Request, shared: SharedInputs): [Request, ArrayBuffer[]] {
+  const copies: ArrayBuffer[] = [];
+  const copyOf = (data: Uint8Array): Uint8Array => {
+    const copy = new Uint8Array(data);
+    copies.push(copy.buffer);
+    return copy;
+  };
+  const { kernel, options, global, local, offset } = request.launch;
+  const args = request.launch.args.map((argument) =>
+    "data" in argument ? { ...argument, data: shared.get(argument.data) ?? copyOf(argument.data) } : argument,
+  );
+  return [{ ...request, launch: { kernel, options, global, local, offset, args } }, copies];
 }
 
 function mapBuffers(examination: Examination, change: (buffer: Uint8Array, index: number) => Uint8Array): Examination {

@@ -1,5 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { loadCase } from "../../src/case/load.js";
+import { openDevice } from "../../src/device/open.js";
 import { check } from "../../src/oracle/check.js";
 import { run } from "../../src/oracle/run.js";
 import { openSession } from "../../src/oracle/session.js";
@@ -211,6 +212,21 @@ describe("on real drivers", () => {
     );
     expect([verdict, expectation?.buffers[0][0]]).toEqual(["legal-difference", 1]);
     expect(notes).toEqual([expect.stringContaining("pocl takes other branches")]);
+  });
+
+  it("sees data that was changed in place since the last call", async () => {
+    const input = zeros(1 << 15);
+    const copy = caseOf("kernel void k(global int *out, global int *in) { out[get_global_id(0)] = in[0]; }", [
+      zeros(4),
+      input,
+    ]);
+    const device = await openDevice({ device: "rusticl" }, { jobs: 1 });
+    onTestFinished(() => device.close());
+    for (const value of [1, 7]) {
+      input.data[0] = value;
+      const { verdict, expectation } = await check(copy, { device, runs: 1 });
+      expect([verdict, expectation?.buffers[0][0]]).toEqual(["agree", value]);
+    }
   });
 
   it("runs one launch on a driver or on the reference", async () => {

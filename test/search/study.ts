@@ -16,13 +16,13 @@ export const PASSES = schedule(true).flat();
 async function trace({ program, launch }, watch, groups) {
   const only = groups && { first: groups, only: true };
   const run = examine({ program, dialect, launch, maxSteps: 200_000, once: true, groups: only, trace: { watch } });
-  return run.trace && { ...run.trace, buffers: run.buffers };
+  return run.trace && { trace: run.trace, buffers: run.buffers };
 }
 
 export async function studyOfCandidate(candidate) {
   const examiner = { trace, test: async () => ({ kind: "no-bug" }) };
   const { specimen, tree, wrong } = candidate;
-  return new Study(candidate, analyse(tree, dialect), examiner, await trace(specimen, wrong));
+  return new Study(candidate, analyse(tree, dialect), examiner, (await trace(specimen, wrong))?.trace);
 }
 
 export function studyOf(launch, wrong) {

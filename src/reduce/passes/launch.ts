@@ -87,8 +87,8 @@ function resize(
 async function oneGroup(study: Study, local: readonly number[]): Promise<Proposal[]> {
   const group = study.trace?.writer?.group ?? 0;
   const first = { ...resize(study, local, local, 0.1), gain: study.nodes.length / 3 };
-  const traceOf = (index: number): Promise<Trace | undefined> =>
-    study.examiner.trace(study.candidate.specimen, undefined, [index]);
+  const traceOf = async (index: number): Promise<Trace | undefined> =>
+    (await study.examiner.trace(study.candidate.specimen, undefined, [index]))?.trace;
   const [home, there] = await Promise.all([traceOf(0), group === 0 ? undefined : traceOf(group)]);
   const own = there ?? home;
   const proposals: Proposal[] = [

@@ -102,7 +102,7 @@ export async function standOnTest(
     typeof test === "string" ? await Script.open(test, { name: basename(c.file), withCase: launches, timeout }) : test;
   const predicate: Predicate = judge instanceof Script ? (candidate, abort) => judge.accepts(candidate, abort) : judge;
   const judges = digest(judge instanceof Script ? await readFile(judge.path) : judge.toString());
-  const reference = Reference.beside(jobs);
+  const reference = Reference.forJobs(jobs);
   const sides = { options: c.bad?.options, otherOptions: c.good?.options };
   const semantics = new Semantics(reference, { allow, tolerance, unboundedUlps, ...sides });
   const complaint = () =>

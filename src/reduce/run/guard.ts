@@ -108,7 +108,7 @@ export class Guard {
     if (!reading) return undefined;
     const scope = { ...this.scopeForCandidates(), ...(groups && { groups: { first: groups, only: true } }) };
     const found = await this.semantics.examine(reading, { ...scope, once: true, trace: { watch } });
-    return found.status === "ok" ? found.trace && { ...found.trace, buffers: found.buffers } : undefined;
+    return found.status === "ok" ? found.trace && { trace: found.trace, buffers: found.buffers } : undefined;
   }
 
   private read({ launch, program }: Specimen): Reading | undefined {

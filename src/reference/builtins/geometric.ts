@@ -122,7 +122,7 @@ function operand(value: Value, type: ScalarName, latitude: Latitude): Vector {
   return v;
 }
 
-/** No sum of products of such floats overflows or is subnormal. */
+/** Such floats are multiples of 2^-63, so a sum of their products is zero or at least 2^-126: never subnormal. */
 function isModerate(x: unknown): x is number {
   return typeof x === "number" && Math.abs(x) < 1e12 && (Math.abs(x) > 1e-12 || x === 0);
 }

@@ -29,8 +29,6 @@ export function call(b: Builder, node: Call, used: boolean): Evaluate {
   const args = argumentsOf(b, node.args, node.callee === "printf" ? params.slice(0, 1) : params);
   if (meeting) return meet(b, meeting, together(args));
   if (!native) return b.unsupported(node, `a call of \`${node.callee}\``);
-  const [first, second] = args;
-  if (args.length === 2) return (frame) => native([first(frame), second(frame)], frame.run);
   const all = together(args);
   return (frame) => native(all(frame), frame.run);
 }

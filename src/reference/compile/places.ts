@@ -96,7 +96,7 @@ export function loadOf(b: Builder, node: Expression): Evaluate {
 /** A member is located by its record, which saves making a pointer for a plain access. */
 function memoryLocation(b: Builder, node: Expression, writer: Expression): Location<Pointer> {
   const type = b.typeOf(node);
-  const { whole: locate, offset, narrow } = node.kind === "Member" ? memberOf(b, node) : entire(addressOf(b, node));
+  const { holder: locate, offset, narrow } = node.kind === "Member" ? memberOf(b, node) : itself(addressOf(b, node));
   const reading = checkOf(b, node, type, node, "read");
   const writing = writer === node ? reading : checkOf(b, node, type, writer, "write");
   const [read, write] = [readerOf(b, type, reading.site), writerOf(b, type, writing.site)];
@@ -104,16 +104,16 @@ function memoryLocation(b: Builder, node: Expression, writer: Expression): Locat
   const plain = isWatched ? undefined : PlainAccess.of(type, offset, reading.size, reading.alignment);
   return {
     locate,
-    read(frame, whole) {
-      const value = plain?.read(frame.run, whole);
+    read(frame, holder) {
+      const value = plain?.read(frame.run, holder);
       if (value !== undefined) return value;
-      const pointer = narrow(whole);
+      const pointer = narrow(holder);
       reading.check(frame, pointer);
       return read(frame.run, pointer);
     },
-    write(frame, whole, value) {
-      if (plain?.write(frame.run, whole, value)) return;
-      const pointer = narrow(whole);
+    write(frame, holder, value) {
+      if (plain?.write(frame.run, holder, value)) return;
+      const pointer = narrow(holder);
       writing.check(frame, pointer);
       write(frame.run, pointer, value);
     },
@@ -178,8 +178,8 @@ function objectAddress(b: Builder, node: Expression): Evaluate<Pointer> {
         ? offsetBy(b, node.index, node.base, 1)
         : offsetBy(b, node.base, node.index, 1);
     case "Member": {
-      const { whole, narrow } = memberOf(b, node);
-      return (frame) => narrow(whole(frame));
+      const { holder, narrow } = memberOf(b, node);
+      return (frame) => narrow(holder(frame));
     }
     case "CompoundLiteral": {
       const type = b.typeOf(node);
@@ -206,23 +206,23 @@ function nameAddress(b: Builder, node: Name): Evaluate<Pointer> {
   return (frame) => (frame.blocks[index] ?? block(frame)).pointer;
 }
 
-/** An object, as a part of another. */
+/** An object, by its offset in what holds it. */
 interface Part {
-  readonly whole: Evaluate<Pointer>;
+  readonly holder: Evaluate<Pointer>;
   readonly offset: number;
-  narrow(whole: Pointer): Pointer;
+  narrow(holder: Pointer): Pointer;
 }
 
-function entire(whole: Evaluate<Pointer>): Part {
-  return { whole, offset: 0, narrow: (pointer) => pointer };
+function itself(holder: Evaluate<Pointer>): Part {
+  return { holder, offset: 0, narrow: (pointer) => pointer };
 }
 
 function memberOf(b: Builder, node: Member): Part {
   const path = pathTo(recordOf(b, node), node.name);
-  if (path.length === 0) return entire(b.unsupported(node, `${quote(node)}, whose type it does not know`));
-  const whole = node.arrow ? (expression(b, node.base) as Evaluate<Pointer>) : addressOf(b, node.base);
+  if (path.length === 0) return itself(b.unsupported(node, `${quote(node)}, whose type it does not know`));
+  const holder = node.arrow ? (expression(b, node.base) as Evaluate<Pointer>) : addressOf(b, node.base);
   const offset = path.reduce((sum, field) => sum + field.offset, 0);
   // A flexible array member reaches to the end of the object.
   const size = sizeOf(b.typeOf(node)) || Infinity;
-  return { whole, offset, narrow: (pointer) => pointer.part(offset, size) };
+  return { holder, offset, narrow: (pointer) => pointer.part(offset, size) };
 }

@@ -133,7 +133,7 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
   const element = { ...type, lanes: 1 };
   const reading = checkOf(b, lvalue, element, node, "read");
   const writing = writer === node ? reading : checkOf(b, lvalue, element, writer, "write");
-  const plain = b.sequencing || reading.site.volatile ? undefined : plainLanes(b, node, vector);
+  const plain = b.sequencing || reading.site.volatile ? undefined : plainLanes(b, node, vector, lanes.bytes);
   const location: Location<{ readonly start: Pointer; readonly picked: readonly number[] }> = {
     locate(frame) {
       const start = address(frame);
@@ -167,10 +167,10 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
 }
 
 /** For lanes that lie in a row, as in `v.xyz` or `v.w`. */
-function plainLanes(b: Builder, node: Expression, vector: Expression): PlainAccess | undefined {
+function plainLanes(b: Builder, node: Expression, vector: Expression, laneBytes: number): PlainAccess | undefined {
   const lanes = node.kind === "Member" && node.base === vector ? b.analysis.swizzleOf(node) : undefined;
   if (!lanes?.every((lane, index) => lane === lanes[0] + index)) return undefined;
-  return PlainAccess.of(b.typeOf(node), 4 * lanes[0], 4 * lanes.length, 4);
+  return PlainAccess.of(b.typeOf(node), lanes[0] * laneBytes, lanes.length * laneBytes, laneBytes);
 }
 
 export function laneAddress(b: Builder, node: Expression): Evaluate<Pointer> {

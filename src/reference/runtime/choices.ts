@@ -48,7 +48,7 @@ export class Choices {
   readonly met = { error: false, either: false, denormal: false };
   /** The options ask nothing more of an operator than its rounding. */
   readonly strict: boolean;
-  /** An allowed error changes nothing: this run takes the nearest result, and has noted that others need not. */
+  /** Set once `met.error` is, in a strict run that does not lean. From then on, to skip `within` loses nothing. */
   takesNearest = false;
   private readonly random: { next(): number } | undefined;
 

@@ -10,7 +10,7 @@ import { checkRestrictions } from "./restrict.js";
 import type { Run } from "./run.js";
 import { type Cause, type Cell, FREE, laneOf, type Pointer, Tainted, taint, UNSET } from "./values.js";
 
-/** Checks an access of `size` bytes, and notes it. */
+/** Checks an access of `size` bytes, and notes it. `PlainAccess` must decline whatever this would report or record. */
 export function access(run: Run, pointer: Pointer, size: number, alignment: number, mode: Mode, site: Site): void {
   const { block, offset, history } = pointer;
   const changes = mode === "write" || mode === "atomic-write";

@@ -7,17 +7,17 @@ import type { Datum, Numbers, Pointer } from "./values.js";
 
 /** A value of one type, `skip` bytes on from a pointer. What it declines must take the way of `access`. */
 export class PlainAccess {
-  private readonly bytes: number;
+  /** Those of `size` that hold lanes: all but the fourth of a 3-vector. */
+  private readonly laneBytes: number;
 
   private constructor(
     private readonly isFloat: boolean,
     private readonly lanes: number,
     private readonly skip: number,
-    /** With the fourth lane of a 3-vector. */
     private readonly size: number,
     private readonly alignment: number,
   ) {
-    this.bytes = 4 * lanes;
+    this.laneBytes = 4 * lanes;
   }
 
   static of(type: Type, skip: number, size: number, alignment: number): PlainAccess | undefined {
@@ -30,7 +30,7 @@ export class PlainAccess {
   read(run: Run, pointer: Pointer): Numbers | undefined {
     const { block } = pointer;
     const at = pointer.offset + this.skip;
-    if (!this.passes(run, pointer, at) || !block.isKnown(at, this.bytes)) return undefined;
+    if (!this.passes(run, pointer, at) || !block.isKnown(at, this.laneBytes)) return undefined;
     const { view } = block;
     if (!this.isFloat) return view.getInt32(at, true);
     const x = view.getFloat32(at, true);
@@ -48,16 +48,16 @@ export class PlainAccess {
     if (!this.passes(run, pointer, at)) return false;
     const { view } = block;
     if (this.lanes === 1) {
-      if (!isNumber(value)) return false;
+      if (!isKnownNumber(value)) return false;
       if (this.isFloat) view.setFloat32(at, value, true);
       else view.setInt32(at, value, true);
     } else {
       const cells = value as number[];
-      for (let lane = 0; lane < this.lanes; lane++) if (!isNumber(cells[lane])) return false;
+      for (let lane = 0; lane < this.lanes; lane++) if (!isKnownNumber(cells[lane])) return false;
       for (let lane = 0; lane < this.lanes; lane++) view.setFloat32(at + 4 * lane, cells[lane], true);
     }
-    block.mark(at, this.bytes, MARK.known);
-    if (this.size > this.bytes) block.mark(at + this.bytes, this.size - this.bytes, MARK.unset);
+    block.mark(at, this.laneBytes, MARK.known);
+    if (this.size > this.laneBytes) block.mark(at + this.laneBytes, this.size - this.laneBytes, MARK.unset);
     return true;
   }
 
@@ -77,6 +77,7 @@ export class PlainAccess {
   }
 }
 
-function isNumber(value: Datum): value is number {
+/** The bits of a NaN are not known. */
+function isKnownNumber(value: Datum): value is number {
   return typeof value === "number" && !Number.isNaN(value);
 }
