@@ -28,12 +28,18 @@ export async function measure(command, args, { cwd, env, limit, onSample } = {})
   return { ...result, status, seconds: seconds() };
 }
 
-/** One whole `clshrink reduce`, from the start of its process to the end, with the report left out. */
+/**
+ * One whole `clshrink reduce`, from the start of its process to the end, with the report left out.
+ * Where there is no result, as when a bug needs another CPU, it says why, fails the benchmark and gives nothing.
+ */
 export async function measureReduce(casePath, output, jobs) {
   const args = [CLSHRINK, "reduce", casePath, "-o", output, "--jobs", `${jobs}`, "--no-report", "--json"];
   const run = await measure(process.execPath, args);
-  if (run.status !== 0) throw new Error(`${casePath}: clshrink exited with ${run.status}\n${run.stderr}${run.stdout}`);
-  return { ...JSON.parse(run.stdout), ...run };
+  if (run.status === 0) return { ...JSON.parse(run.stdout), ...run };
+  const { summary = run.stderr.trim() } = JSON.parse(run.stdout || "{}");
+  console.error(`${casePath} was not reduced: ${summary}`);
+  process.exitCode = 1;
+  return undefined;
 }
 
 export function printRow(cells) {

@@ -54,6 +54,7 @@ try {
   for (const name of named.length > 0 ? named : readdirSync(bugs).filter((each) => !needsGpu(each))) {
     const [casePath, output] = [join(bugs, name, "case.json"), join(scratch, name)];
     const ours = await measureReduce(casePath, output, options.jobs);
+    if (!ours) continue;
     printRun(name, "clshrink", ours, verdictOn(join(output, "case.json")));
     series.push({ label: `${name}, clshrink`, points: ours.history });
     if (!options.cvise) continue;

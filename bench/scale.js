@@ -84,6 +84,7 @@ try {
       mkdirSync(folder);
       for (const [file, content] of Object.entries(files)) writeFileSync(join(folder, file), content);
       const run = await measureReduce(join(folder, "case.json"), join(folder, "out"), availableParallelism());
+      if (!run) break;
       tenth ??= run.seconds;
       const ratio = `${(run.seconds / tenth).toFixed(1)}×`;
       printRow([name, run.seconds.toFixed(1), ratio, run.driverRuns, run.tokensAfter, Math.round(run.mainMegabytes)]);
