@@ -26,7 +26,7 @@ interface Axis {
 
 const WIDTH = 720;
 const FRAME = { left: 68, right: WIDTH - 24, top: 40, bottom: 300 };
-const LEGEND = { top: FRAME.bottom + 64, columns: 3, rowHeight: 20 };
+const LEGEND = { top: FRAME.bottom + 64, rowHeight: 20, keyWidth: 28, letterWidth: 7.5 };
 /** Colours that colour-blind readers can tell apart. Further series repeat them, dashed. */
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 
@@ -37,7 +37,8 @@ export function plotSizeOverTime(series: readonly Series[], options: PlotOptions
   const tokens = points.map((point) => point.tokens);
   const x = (logTime ? logAxis : linearAxis)(seconds, FRAME.left, FRAME.right);
   const y = (logSize ? logAxis : linearAxis)(tokens, FRAME.bottom, FRAME.top);
-  const height = LEGEND.top + Math.ceil(series.length / LEGEND.columns) * LEGEND.rowHeight;
+  const columns = legendColumns(series);
+  const height = LEGEND.top + Math.ceil(series.length / columns) * LEGEND.rowHeight;
   const middle = { x: (FRAME.left + FRAME.right) / 2, y: (FRAME.top + FRAME.bottom) / 2 };
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" role="img" font-family="system-ui, sans-serif" font-size="13" fill="#333">`,
@@ -47,7 +48,7 @@ export function plotSizeOverTime(series: readonly Series[], options: PlotOptions
     ...grid(x, y),
     `<text x="${middle.x}" y="${FRAME.bottom + 40}" text-anchor="middle">seconds</text>`,
     `<text transform="translate(16 ${middle.y}) rotate(-90)" text-anchor="middle">tokens</text>`,
-    ...series.map((one, index) => curve(one, index, x, y) + legendEntry(one, index)),
+    ...series.map((one, index) => curve(one, index, x, y) + legendEntry(one, index, columns)),
     "</svg>\n",
   ].join("\n");
 }
@@ -109,8 +110,14 @@ function curve({ points }: Series, index: number, x: Axis, y: Axis): string {
   return `<path class="series" d="${steps.join("")}" ${strokeOf(index)}/>${ring}`;
 }
 
-function legendEntry({ label }: Series, index: number): string {
-  const x = between(FRAME.left, FRAME.right, (index % LEGEND.columns) / LEGEND.columns);
-  const y = LEGEND.top + Math.floor(index / LEGEND.columns) * LEGEND.rowHeight;
-  return `<path d="M${x} ${y}h22" ${strokeOf(index)}/><text x="${x + 28}" y="${y + 4}">${escapeHtml(label)}</text>`;
+/** As many as the longest label leaves room for. Its width is a guess, since the viewer picks the font. */
+function legendColumns(series: readonly Series[]): number {
+  const letters = Math.max(0, ...series.map(({ label }) => label.length));
+  return Math.max(1, Math.floor((WIDTH - FRAME.left) / (LEGEND.keyWidth + letters * LEGEND.letterWidth)));
+}
+
+function legendEntry({ label }: Series, index: number, columns: number): string {
+  const x = between(FRAME.left, WIDTH, (index % columns) / columns);
+  const y = LEGEND.top + Math.floor(index / columns) * LEGEND.rowHeight;
+  return `<path d="M${x} ${y}h22" ${strokeOf(index)}/><text x="${x + LEGEND.keyWidth}" y="${y + 4}">${escapeHtml(label)}</text>`;
 }

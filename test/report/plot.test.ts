@@ -20,6 +20,15 @@ test("each series has its own curve and its label, as text", () => {
   expect(svg).toContain(">C-Vise &#60;2.7&#62; &#38; co<");
 });
 
+test.each([
+  [10, 1],
+  [36, 2],
+  [100, 4],
+])("four labels of %i letters take %i rows of the legend", (letters, rows) => {
+  const svg = plotSizeOverTime(Array(4).fill({ label: "w".repeat(letters), points: points([1, 50]) }));
+  expect(new Set([...svg.matchAll(/y="(\d+)">w/g)].map(([, y]) => y)).size).toBe(rows);
+});
+
 test.each([[[]], [points([0, 0])], [points([0, 5])], [points([0, 100], [0.001, 100])]])("draws %j", (drawn) => {
   for (const log of [false, true]) {
     expect(plotSizeOverTime([{ label: "a", points: drawn }], { logTime: log, logSize: log })).not.toMatch(
