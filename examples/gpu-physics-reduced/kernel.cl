@@ -1,0 +1,3 @@
+kernel void stepBodies(global int *infos, short value2) {
+  *infos = clz(min(value2, (short)0));
+}
