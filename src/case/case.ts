@@ -1,3 +1,10 @@
+/** Where a WGSL shader gets an argument. `type` is a buffer's, by WebGPU's name for it. */
+export interface Binding {
+  readonly group: number;
+  readonly binding: number;
+  readonly type?: "storage" | "read-only-storage" | "uniform";
+}
+
 /** Global or constant memory. `type`, such as `float4`, only says how the data is written in a case file. */
 export interface BufferArgument {
   readonly kind: "buffer";
@@ -5,6 +12,7 @@ export interface BufferArgument {
   readonly data: Uint8Array;
   /** Present for shared virtual memory. The kernel's pointer is `offset` bytes into the data, and may reach all of it. */
   readonly svm?: { readonly offset: number };
+  readonly binding?: Binding;
 }
 
 /** The buffer or image at index `of`, or a sub-buffer of that buffer, or a pointer into its shared virtual memory. */
@@ -40,6 +48,7 @@ export interface ImageArgument {
   readonly order: string;
   readonly channel: string;
   readonly data: Uint8Array;
+  readonly binding?: Binding;
 }
 
 export interface SamplerArgument {
@@ -47,6 +56,7 @@ export interface SamplerArgument {
   readonly normalized: boolean;
   readonly addressing: "none" | "clamp_to_edge" | "clamp" | "repeat" | "mirrored_repeat";
   readonly filter: "nearest" | "linear";
+  readonly binding?: Binding;
 }
 
 export type Argument =
@@ -89,6 +99,22 @@ export interface Launch extends KernelLaunch {
 
 export function kernelLaunchOf({ kernel, global, local, offset, args }: KernelLaunch): KernelLaunch {
   return { kernel, global, ...(local && { local }), ...(offset && { offset }), args };
+}
+
+/** The work-groups in each dimension, which is what WebGPU dispatches. Without `local`, `global` counts them. */
+export function workgroupsOf({ global, local }: Pick<KernelLaunch, "global" | "local">): number[] {
+  return global.map((size, axis) => Math.ceil(size / (local?.[axis] ?? 1)));
+}
+
+/** The sizes for as many work-groups as the launch has, each of the size that a shader prescribes. */
+export function sizesWithGroupSize(launch: Pick<KernelLaunch, "global" | "local">, size: readonly number[]) {
+  const groups = workgroupsOf(launch);
+  const local = size.slice(0, Math.max(groups.length, size.findLastIndex((extent) => extent > 1) + 1));
+  return { global: local.map((extent, axis) => extent * (groups[axis] ?? 1)), local };
+}
+
+export function bindingOf(argument: Argument): Binding | undefined {
+  return "binding" in argument ? argument.binding : undefined;
 }
 
 /** The launch with each argument changed, those of its earlier launches too. */

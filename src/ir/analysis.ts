@@ -16,15 +16,17 @@ import type {
   Typedef,
   Variable,
 } from "./tree.js";
-import type { Lane, Storage, Type } from "./types.js";
+import type { Constant, Lane, Storage, Type } from "./types.js";
 
 /** What the meaning of a program depends on, beside its text. */
 export interface Dialect {
-  /** 120, 200 or 300, from `-cl-std`. */
+  /** 120, 200 or 300, from `-cl-std`. WGSL has one version, 100. */
   readonly version: number;
   readonly addressBits: 32 | 64;
   /** Whether `0.1` is a double. */
   readonly doubleLiterals: boolean;
+  /** The values of WGSL's `override` constants, by name or by `@id`. In build options they are `-DNAME=VALUE`. */
+  readonly overrides?: Readonly<Record<string, number>>;
 }
 
 export type Declaration = Variable | FunctionDeclaration | Typedef | Field | Enumerator | Label | RecordType | EnumType;
@@ -41,6 +43,15 @@ export interface Initialised {
   readonly value: Expression;
   readonly type: Type;
   readonly offset: number;
+}
+
+/** A variable that gets its argument by `@group` and `@binding`. */
+export interface Resource {
+  readonly variable: Variable;
+  readonly group: number;
+  readonly binding: number;
+  /** Whether the kernel, or a function that it calls, names it. */
+  readonly used: boolean;
 }
 
 export interface Problem {
@@ -84,4 +95,14 @@ export interface Analysis {
   constantOf(node: Node): Lane | undefined;
   /** For an outermost list, its values with braces and designators resolved. */
   initialisedBy(list: InitList): readonly Initialised[];
+  /**
+   * The value of a WGSL const-expression or override-expression, or of a variable that is one, in the type that `typeOf`
+   * gives. Where the context makes an abstract expression concrete, that is the concrete type, and only its parts stay
+   * abstract.
+   */
+  foldedOf?(node: Node): Constant | undefined;
+  /** The module's resources. Absent in a language whose kernels get their arguments as parameters. */
+  resourcesOf?(kernel: FunctionDeclaration): readonly Resource[];
+  /** The three sizes of `@workgroup_size`. Undefined if one has no value. */
+  groupSizeOf?(kernel: FunctionDeclaration): readonly number[] | undefined;
 }

@@ -19,9 +19,9 @@ type Syntax<Kind extends string, Fields = unknown> = Readonly<
 >;
 
 export type Program = Syntax<"Program", { body: readonly TopLevel[] }>;
-export type TopLevel = FunctionDeclaration | Variable | Typedef | TypeDeclaration | Pragma | Opaque;
+export type TopLevel = FunctionDeclaration | Variable | Typedef | TypeDeclaration | Pragma | Assertion | Opaque;
 
-/** Written without underscores, whichever way the source has them. */
+/** Written without underscores, whichever way the source has them. WGSL has none, and its `@compute` is `kernel`. */
 export const QUALIFIERS = [
   "global",
   "local",
@@ -39,14 +39,21 @@ export const SPECIFIERS = ["kernel", "static", "extern", "inline"] as const;
 export type Qualifier = (typeof QUALIFIERS)[number];
 export type Specifier = (typeof SPECIFIERS)[number];
 
-/** One entry of `__attribute__((...))`. */
+/** One entry of `__attribute__((...))`, or WGSL's `@name(...)`. */
 export type Attribute = Syntax<"Attribute", { name: string; args: readonly Expression[] }>;
 
 type Qualified = { qualifiers: readonly Qualifier[] };
 type Attributed = { attributes: readonly Attribute[] };
+/** WGSL's attributes on a statement, which can only filter diagnostics. They are no children of it. */
+type Filtered = { filters?: readonly Attribute[] };
+/** WGSL's `<...>`. A word in it is a NamedType if its position asks for a type, else a Name, such as `read_write`. */
+type Templated = { template?: readonly (TypeSyntax | Expression)[] };
 
-/** A built-in type by its one-word name (`uint`, `float4`, `size_t`), a typedef, or `__typeof__` with its operand. */
-export type NamedType = Syntax<"NamedType", Qualified & { name: string; operand?: Expression }>;
+/**
+ * A built-in type by its name (`uint`, `float4`, `vec3<f32>`, `ptr<function, i32>`), a typedef, a WGSL struct, or
+ * `__typeof__` with its operand. The name is empty where WGSL leaves a type out: an inferred one, or no result.
+ */
+export type NamedType = Syntax<"NamedType", Qualified & Templated & { name: string; operand?: Expression }>;
 /** Defines the type if it has `fields`, else refers to it. */
 export type RecordType = Syntax<
   "RecordType",
@@ -65,14 +72,17 @@ export type Enumerator = Syntax<"Enumerator", { name: string; value?: Expression
 /** One declarator, or one parameter. The name is empty for an unnamed parameter. */
 export type Variable = Syntax<
   "Variable",
-  Attributed & {
-    name: string;
-    type: TypeSyntax;
-    specifiers: readonly Specifier[];
-    init?: Expression;
-    /** Printed after a comma, as `b` in `int a, b;`, if the variable before it has the same base type. */
-    joined?: true;
-  }
+  Attributed &
+    Templated & {
+      name: string;
+      type: TypeSyntax;
+      specifiers: readonly Specifier[];
+      init?: Expression;
+      /** In WGSL. Without it, this is a `var` or a parameter. */
+      keyword?: "let" | "const" | "override";
+      /** Printed after a comma, as `b` in `int a, b;`, if the variable before it has the same base type. */
+      joined?: true;
+    }
 >;
 export type Typedef = Syntax<"Typedef", Attributed & { name: string; type: TypeSyntax }>;
 export type TypeDeclaration = Syntax<"TypeDeclaration", { type: RecordType | EnumType }>;
@@ -83,26 +93,40 @@ export type FunctionDeclaration = Syntax<
     name: string;
     specifiers: readonly Specifier[];
     result: TypeSyntax;
+    resultAttributes?: readonly Attribute[];
     params: readonly Variable[];
     body?: Block;
   }
 >;
-/** The text after `#pragma`. */
+/** The text after `#pragma`, or a WGSL directive without its semicolon. */
 export type Pragma = Syntax<"Pragma", { text: string }>;
+/** `const_assert`. */
+export type Assertion = Syntax<"Assertion", { condition: Expression }>;
 /** A declaration or statement that we do not understand, whole, with its closing `;` or `}`. */
 export type Opaque = Syntax<"Opaque", { text: string }>;
 
-export type Block = Syntax<"Block", { body: readonly Statement[] }>;
+export type Block = Syntax<"Block", Filtered & { body: readonly Statement[] }>;
 export type ExpressionStatement = Syntax<"ExpressionStatement", { expression: Expression }>;
-export type If = Syntax<"If", { condition: Expression; consequent: Block; alternate?: Block }>;
-export type While = Syntax<"While", { condition: Expression; body: Block }>;
+export type If = Syntax<"If", Filtered & { condition: Expression; consequent: Block; alternate?: Block }>;
+export type While = Syntax<"While", Filtered & { condition: Expression; body: Block }>;
 export type DoWhile = Syntax<"DoWhile", { body: Block; condition: Expression }>;
-/** `init` holds variables of one base type, or at most one expression. */
+/** `init` holds variables of one base type, or at most one expression. WGSL's `loop` has only a body. */
 export type For = Syntax<
   "For",
-  { init: readonly (Variable | ExpressionStatement)[]; condition?: Expression; step?: Expression; body: Block }
+  Filtered & {
+    keyword?: "loop";
+    init: readonly (Variable | ExpressionStatement)[];
+    condition?: Expression;
+    step?: Expression;
+    body: Block;
+  }
 >;
-export type Switch = Syntax<"Switch", { value: Expression; body: Block }>;
+/** The last statement in the body of a `loop`, where `continue` leads. `breakIf` is in the scope of `body`. */
+export type Continuing = Syntax<"Continuing", { body: Block; breakIf?: Expression }>;
+/** In WGSL, its body holds only CaseClauses. */
+export type Switch = Syntax<"Switch", Filtered & { value: Expression; body: Block }>;
+/** It does not fall through. */
+export type CaseClause = Syntax<"CaseClause", { values: readonly Expression[]; isDefault: boolean; body: Block }>;
 /** Labels stand alone in a block, before the statement that they mark. With no value this is `default:`. */
 export type CaseLabel = Syntax<"CaseLabel", { value?: Expression }>;
 export type Label = Syntax<"Label", { name: string }>;
@@ -110,9 +134,24 @@ export type Goto = Syntax<"Goto", { label: string }>;
 export type Return = Syntax<"Return", { value?: Expression }>;
 export type Break = Syntax<"Break">;
 export type Continue = Syntax<"Continue">;
+export type Discard = Syntax<"Discard">;
 export type Loop = While | DoWhile | For;
 export type Statement =
-  Block | ExpressionStatement | If | Loop | Switch | CaseLabel | Label | Goto | Return | Break | Continue | TopLevel;
+  | Block
+  | ExpressionStatement
+  | If
+  | Loop
+  | Continuing
+  | Switch
+  | CaseClause
+  | CaseLabel
+  | Label
+  | Goto
+  | Return
+  | Break
+  | Continue
+  | Discard
+  | TopLevel;
 
 export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
 export type BinaryOperator = ArithmeticOperator | "<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | ",";
@@ -132,10 +171,12 @@ export type Conditional = Syntax<
   "Conditional",
   { condition: Expression; consequent: Expression; alternate: Expression }
 >;
-export type Call = Syntax<"Call", { callee: string; args: readonly Expression[] }>;
+/** Also WGSL's constructors and conversions, such as `vec2<f32>(...)`, `array(...)` and `Ray(...)`. */
+export type Call = Syntax<"Call", Templated & { callee: string; args: readonly Expression[] }>;
 export type Index = Syntax<"Index", { base: Expression; index: Expression }>;
 /** A field, or a vector's swizzle. */
 export type Member = Syntax<"Member", { base: Expression; name: string; arrow: boolean }>;
+/** WGSL's `_ = x` is a cast to the type with no name. */
 export type Cast = Syntax<"Cast", { type: TypeSyntax; operand: Expression }>;
 export type VectorLiteral = Syntax<"VectorLiteral", { type: TypeSyntax; args: readonly Expression[] }>;
 export type CompoundLiteral = Syntax<"CompoundLiteral", { type: TypeSyntax; init: InitList }>;

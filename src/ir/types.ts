@@ -26,6 +26,12 @@ export interface Numeric {
   readonly kind: "numeric";
   readonly element: ScalarName;
   readonly lanes: number;
+  /** A WGSL 3-vector, which is aligned like four lanes but takes the room of three. */
+  readonly tight?: true;
+  /** WGSL's `atomic<T>`. */
+  readonly atomic?: true;
+  /** WGSL's AbstractInt is a `long`, and its AbstractFloat a `double`. */
+  readonly abstract?: true;
 }
 
 /** Where an object lives and how it may be accessed. */
@@ -46,8 +52,10 @@ export interface ArrayOf {
   readonly kind: "array";
   readonly of: Type;
   readonly length: number;
-  /** Written `[]` with no initialiser to give the length, which is then 0. */
+  /** Written `[]` with no initialiser to give the length, or WGSL's runtime-sized array. The length is then 0. */
   readonly unsized?: true;
+  /** A matrix is laid out and indexed as the array of its columns. */
+  readonly matrix?: true;
 }
 
 export interface FieldLayout {
@@ -73,6 +81,8 @@ export interface Handle {
   readonly kind: "handle";
   readonly name: string;
   readonly access?: "read_only" | "write_only" | "read_write";
+  /** The type that a WGSL texture gives, or the format of a storage texture, such as `f32` or `rgba8unorm`. */
+  readonly texel?: string;
 }
 
 /** `unknown` is the type of what we do not understand. It fits everywhere, so it causes no error. */
@@ -83,6 +93,8 @@ export type Type =
 export type Lane = number | bigint;
 /** A scalar, or the lanes of a vector (three for a 3-vector). */
 export type Value = Lane | readonly Lane[];
+/** A value, or the elements, columns or members of one. False and true are 0 and 1. */
+export type Constant = Lane | readonly Constant[];
 
 export function numeric(element: ScalarName, lanes = 1): Numeric {
   return { kind: "numeric", element, lanes };
@@ -103,19 +115,24 @@ export function isFloat(type: Type): boolean {
   return type.kind === "numeric" && SCALARS[type.element].class === "float";
 }
 
-/** The size in bytes, or 0 for a type that has none. A 3-vector takes the room of four lanes. */
+/** The size in bytes, or 0 for a type that has none. A 3-vector takes the room of four lanes, unless it is `tight`. */
 export function sizeOf(type: Type): number {
   switch (type.kind) {
     case "numeric":
-      return SCALARS[type.element].bytes * (type.lanes === 3 ? 4 : type.lanes);
+      return SCALARS[type.element].bytes * (type.lanes === 3 && !type.tight ? 4 : type.lanes);
     case "array":
-      return sizeOf(type.of) * type.length;
+      return spacingOf(type.of) * type.length;
     case "pointer":
     case "record":
       return type.bytes;
     default:
       return 0;
   }
+}
+
+/** The bytes from one element of an array of this type to the next. */
+export function spacingOf(type: Type): number {
+  return type.kind === "numeric" && type.tight ? SCALARS[type.element].bytes * 4 : sizeOf(type);
 }
 
 /** Whether the test holds for the type, or for an element or member at any depth. Each type is tested once. */
@@ -131,7 +148,7 @@ export function someWithin(type: Type, test: (part: Type) => boolean): boolean {
 
 export function alignmentOf(type: Type): number {
   if (type.kind === "array") return alignmentOf(type.of);
-  return type.kind === "record" ? type.alignment : Math.max(1, sizeOf(type));
+  return type.kind === "record" ? type.alignment : Math.max(1, spacingOf(type));
 }
 
 /** Equality that ignores `const` and `volatile`. */

@@ -461,5 +461,7 @@ function simpleText(node: Exclude<Statement, { kind: Compound }>): string {
       return `#pragma ${node.text}`;
     case "Opaque":
       return node.text;
+    default:
+      throw new Error(`OpenCL C has no ${node.kind}.`);
   }
 }
