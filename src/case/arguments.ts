@@ -1,6 +1,7 @@
 // From the entries of a case file's "args" to Arguments.
+
 import { product } from "../ir/product.js";
-import { numericNamed, SCALARS } from "../ir/types.js";
+import { numericName, numericNamed, SCALARS } from "../ir/types.js";
 import { type AliasArgument, type Argument, type ImageArgument, isMemory } from "./case.js";
 import { checkBufferBytes } from "./check-launch.js";
 import { type DataContext, type DataShape, type Planned, packElement, planData } from "./data.js";
@@ -10,17 +11,18 @@ import type { Locator } from "./locator.js";
 import { quote, suggest } from "./message-text.js";
 import { pack, sizesFrom, wholeFrom } from "./numbers.js";
 import { ADDRESSINGS, CHANNELS, FILTERS, ORDERS, pixelOf } from "./pixels.js";
-import { ARGUMENTS, type Entry, TYPE_NAMES, validate, wordFrom } from "./schema.js";
+import { ARGUMENTS, type Entry, TYPE_NAMES, validate, WGSL_KEYS, wordFrom } from "./schema.js";
+import { shaderTypeNamed } from "./shader/type-names.js";
 
 type Kind = keyof typeof ARGUMENTS;
-type ArgumentPlan = Planned<Argument>;
+export type ArgumentPlan = Planned<Argument>;
 const KINDS = Object.keys(ARGUMENTS) as Kind[];
 
-function ready(argument: Argument): ArgumentPlan {
+export function ready(argument: Argument): ArgumentPlan {
   return { bytes: 0, make: () => argument };
 }
 
-function withData(data: Planned<Uint8Array>, finish: (data: Uint8Array) => Argument): ArgumentPlan {
+export function withData(data: Planned<Uint8Array>, finish: (data: Uint8Array) => Argument): ArgumentPlan {
   return { bytes: data.bytes, make: async () => finish(await data.make()) };
 }
 
@@ -33,6 +35,8 @@ function shapeFrom(written: string, where: Locator): DataShape & { type: string 
     .replace(/^unsigned\s+/, "u");
   const type = numericNamed(name);
   if (!type) {
+    const inWgsl = shaderTypeNamed(name);
+    if (inWgsl) throw where.error(`${quote(written)} is WGSL's name. For OpenCL C, write "${numericName(inWgsl)}".`);
     const hint = suggest(name, TYPE_NAMES);
     const all = `Use ${Object.keys(SCALARS).join(", ")}, or a vector such as float4.`;
     throw where.error(`${quote(written)} is no type. ${hint.endsWith("?") ? hint : all} For a struct, use "uchar".`);
@@ -131,6 +135,7 @@ function kindOf(entry: unknown, where: Locator): Kind {
   if (another) throw where.error(`an argument cannot be both "${kind}" and "${another}". Remove one.`);
   if (kind) return kind;
   const stray = keys.find((key) => !Object.values(ARGUMENTS).some(({ shape }) => Object.hasOwn(shape, key)));
+  if (stray !== undefined && Object.hasOwn(WGSL_KEYS, stray)) throw where.at(stray).error(WGSL_KEYS[stray]);
   if (stray !== undefined) throw where.at(stray).error(`unknown key. ${suggest(stray, KINDS)}`);
   const example = '{"scalar": "int", "value": 1}';
   throw where.error(`${quote(entry)} has no kind. Give one of the keys ${KINDS.join(", ")}, as in ${example}.`);
@@ -157,13 +162,18 @@ async function planArgument(entry: unknown, context: DataContext): Promise<Argum
   }
 }
 
-export async function argumentsFrom(entries: readonly unknown[], folder: string, where: Locator): Promise<Argument[]> {
+export async function argumentsFrom(
+  entries: readonly unknown[],
+  folder: string,
+  where: Locator,
+  planEntry = planArgument,
+): Promise<Argument[]> {
   if (entries.length > LIMITS.arguments) {
     throw where.error(`${entries.length} arguments are over the limit of ${LIMITS.arguments}. Remove some.`);
   }
   const plans: ArgumentPlan[] = [];
   for (const [index, entry] of entries.entries()) {
-    plans.push(await planArgument(entry, { folder, where: where.at(index), seed: index }));
+    plans.push(await planEntry(entry, { folder, where: where.at(index), seed: index }));
     checkBufferBytes(plans, where.at(index));
   }
   const args: Argument[] = [];

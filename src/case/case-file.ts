@@ -8,6 +8,10 @@ import { type Locator, locatorFor } from "./locator.js";
 import { sizesFrom, wholeFrom } from "./numbers.js";
 import { mapIncludePaths, pathWithin } from "./options.js";
 import { CASE_FILE, SIDE, SYMPTOMS, VERSION, validate, wordFrom } from "./schema.js";
+import { optionsWith } from "./shader/constants.js";
+import { constantsFrom, dispatchFrom } from "./shader/read.js";
+import { OPENCL_KEYS, SHADER_CASE_FILE } from "./shader/schema.js";
+import { isShader } from "./source-name.js";
 
 /** A case as it was read, and where to point if its launch turns out to be wrong. */
 export interface Loaded {
@@ -26,7 +30,12 @@ function optionsFrom(written: string | string[] = ""): string {
 }
 
 function sideFrom(written: unknown, where: Locator): Side {
-  const { device, options, env } = validate(SIDE, typeof written === "string" ? { device: written } : written, where);
+  const { device, options, env } = validate(
+    SIDE,
+    typeof written === "string" ? { device: written } : written,
+    where,
+    {},
+  );
   if (device.trim() === "")
     throw where.at("device").error("the name is empty. Give one that `clshrink devices` lists.");
   return {
@@ -49,30 +58,52 @@ async function launchFrom(written: WrittenLaunch, folder: string, where: Locator
   };
 }
 
-/** The case that a case file's JSON describes, with its paths relative to `folder`. */
-async function caseFrom(value: unknown, folder: string, where: Locator): Promise<Case> {
-  // Before the keys are checked, since a later version may have others.
-  checkVersion(value, where.at("version"));
-  const written = validate(CASE_FILE, value, where);
-  const { source, options, bad, good, expect } = written;
-  const earlier: KernelLaunch[] = [];
-  for (const [index, one] of (written.earlier ?? []).entries())
-    earlier.push(await launchFrom(one, folder, where.at("earlier", index)));
+type CommonKeys = Pick<z.output<typeof CASE_FILE>, "source" | "bad" | "good" | "expect">;
+
+async function sourceAndSidesFrom({ source, bad, good, expect }: CommonKeys, folder: string, where: Locator) {
   const sourcePath = pathFrom(folder, source, where.at("source"));
   return {
     source: await readText(sourcePath, where.at("source")),
     file: pathWithin(folder, sourcePath),
     folder,
-    options: mapIncludePaths(optionsFrom(options), (path) => path.replaceAll("\\", "/")),
     ...(bad != null && { bad: sideFrom(bad, where.at("bad")) }),
     ...(good != null && { good: sideFrom(good, where.at("good")) }),
     ...(expect != null && { expect: wordFrom(expect, SYMPTOMS, where.at("expect")) }),
+  };
+}
+
+async function kernelCaseFrom(value: unknown, folder: string, where: Locator): Promise<Case> {
+  const written = validate(CASE_FILE, value, where);
+  const earlier: KernelLaunch[] = [];
+  for (const [index, one] of (written.earlier ?? []).entries())
+    earlier.push(await launchFrom(one, folder, where.at("earlier", index)));
+  return {
+    ...(await sourceAndSidesFrom(written, folder, where)),
+    options: mapIncludePaths(optionsFrom(written.options), (path) => path.replaceAll("\\", "/")),
     ...(await launchFrom(written, folder, where)),
     ...(earlier.length > 0 && { earlier }),
   };
 }
 
+async function shaderCaseFrom(value: unknown, folder: string, where: Locator): Promise<Case> {
+  const written = validate(SHADER_CASE_FILE, value, where, OPENCL_KEYS);
+  return {
+    ...(await sourceAndSidesFrom(written, folder, where)),
+    options: optionsWith(constantsFrom(written.constants, where.at("constants")), optionsFrom(written.options)),
+    ...(await dispatchFrom(written, folder, where)),
+  };
+}
+
+/** The source's name decides. If that is missing, the other keys say in which language's terms to ask for it. */
+function describesShader(value: unknown): boolean {
+  if (typeof value !== "object" || !value) return false;
+  return "source" in value && typeof value.source === "string" ? isShader(value.source) : "workgroups" in value;
+}
+
 export async function readCaseFile(path: string): Promise<Loaded> {
   const { value, where } = parseJson(await readText(path, locatorFor("")), path);
+  // Before the keys are checked, since a later version may have others.
+  checkVersion(value, where.at("version"));
+  const caseFrom = describesShader(value) ? shaderCaseFrom : kernelCaseFrom;
   return { case: await caseFrom(value, resolve(dirname(path)), where), where };
 }

@@ -137,7 +137,7 @@ export interface Side {
 export interface Case extends Launch {
   readonly bad?: Side;
   readonly good?: Side;
-  readonly expect?: "crash" | "hang";
+  readonly expect?: "crash" | "hang" | "refusal";
 }
 
 /** Hashes and sent copies are cached by array identity. New views let a call see data that was changed in place. */

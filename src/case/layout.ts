@@ -1,4 +1,4 @@
-import { type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../ir/types.js";
+import { type Numeric, SCALARS, type ScalarName, sizeOf, spacingOf, type Type } from "../ir/types.js";
 
 /** One scalar within an object. `path` leads to it from the object, as in `.position.y`. */
 export interface LanePlace {
@@ -37,7 +37,7 @@ function listLanes(type: Type): LanePlace[] {
       return Array.from({ length: type.lanes }, (_, lane) => laneOfVector(type, lane));
     case "array": {
       const lanes = lanesOf(type.of);
-      const element = (index: number) => lanes.map((lane) => within(lane, index * sizeOf(type.of), `[${index}]`));
+      const element = (index: number) => lanes.map((lane) => within(lane, index * spacingOf(type.of), `[${index}]`));
       return Array.from({ length: type.length }, (_, index) => element(index)).flat();
     }
     case "record": {
@@ -53,7 +53,7 @@ function listLanes(type: Type): LanePlace[] {
 }
 
 function findInArray(of: Type, byte: number): LanePlace | undefined {
-  const size = sizeOf(of);
+  const size = spacingOf(of);
   const index = Math.floor(byte / size);
   const lane = find(of, byte % size);
   return lane && within(lane, index * size, `[${index}]`);

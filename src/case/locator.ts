@@ -1,4 +1,5 @@
 import { InputError } from "../errors.js";
+import type { ScalarName } from "../ir/types.js";
 
 export type Key = string | number;
 
@@ -7,10 +8,16 @@ export class Locator {
   constructor(
     private readonly locate: (path: readonly Key[]) => string,
     private readonly path: readonly Key[] = [],
+    /** The name that the input's language has for a type. */
+    readonly typeName: (element: ScalarName) => string = (element) => element,
   ) {}
 
+  withTypeNames(typeName: Locator["typeName"]): Locator {
+    return new Locator(this.locate, this.path, typeName);
+  }
+
   at(...keys: readonly Key[]): Locator {
-    return new Locator(this.locate, [...this.path, ...keys]);
+    return new Locator(this.locate, [...this.path, ...keys], this.typeName);
   }
 
   error(message: string): InputError {

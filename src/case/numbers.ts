@@ -60,7 +60,9 @@ export function integerFrom(written: NumberText, element: ScalarName, where: Loc
   if (value === undefined) throw where.error(`${quote(written)} is not an integer. Write one such as 12 or "0xff".`);
   const [min, max] = rangeOf(element);
   if (value < min || value > max) {
-    throw where.error(`${written} does not fit ${element}. Use a value from ${min} to ${max}, or another type.`);
+    throw where.error(
+      `${written} does not fit ${where.typeName(element)}. Use a value from ${min} to ${max}, or another type.`,
+    );
   }
   return value;
 }
@@ -78,7 +80,9 @@ export function realFrom(written: NumberText, element: ScalarName, where: Locato
     throw where.error(`${quote(written)} is not a number. Write one such as 0.5, "0x1p-3", "inf" or "nan".`);
   }
   if (!Number.isFinite(rounded(value, element)) && !/inf|nan/i.test(`${written}`)) {
-    throw where.error(`${written} does not fit ${element}. Use a smaller value, "inf", or another type.`);
+    throw where.error(
+      `${written} does not fit ${where.typeName(element)}. Use a smaller value, "inf", or another type.`,
+    );
   }
   return value;
 }

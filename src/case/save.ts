@@ -1,38 +1,18 @@
-import { type Numeric, numeric, numericName, numericNamed, SCALARS, sizeOf } from "../ir/types.js";
+import { type Numeric, numeric, numericName, numericNamed, sizeOf } from "../ir/types.js";
 import type { Argument, BufferArgument, Case, KernelLaunch, ScalarArgument } from "./case.js";
+import { dataEntry, exactValues, type StoreData } from "./data-entry.js";
 import { imageTypeOf } from "./images.js";
-import { locatorFor } from "./locator.js";
-import { type NumberText, pack, unpack } from "./numbers.js";
 import { pixelOf } from "./pixels.js";
+import { bindingEntryOf, shaderCaseJson } from "./shader/save.js";
+import { isShader, sourceNameOf } from "./source-name.js";
 
-/** More values than this go to a file of their own. */
-const MAX_VALUES = 256;
 const LINE_WIDTH = 100;
-
-/** Stores an argument's bytes, and gives the name of their file. */
-type StoreData = (data: Uint8Array) => string;
 
 /** The named type where it divides the data, else its element, else bytes. */
 function typeFor({ type, data }: BufferArgument | ScalarArgument): Numeric {
   const named = numericNamed(type);
   const types = named && named.element !== "bool" ? [named, numeric(named.element)] : [];
   return types.find((candidate) => data.length % sizeOf(candidate) === 0) ?? numeric("uchar");
-}
-
-function exactValues(data: Uint8Array, element: Numeric["element"]): NumberText[] | undefined {
-  if (data.length > MAX_VALUES * SCALARS[element].bytes) return undefined;
-  const values = unpack(data, element);
-  const again = pack(values, element, () => locatorFor(""));
-  return Buffer.compare(again, data) === 0 ? values : undefined;
-}
-
-function dataEntry(data: Uint8Array, element: Numeric["element"], store: StoreData) {
-  const { bytes } = SCALARS[element];
-  const isUniform = data.length > bytes && Buffer.compare(data.subarray(bytes), data.subarray(0, -bytes)) === 0;
-  const fill = isUniform ? exactValues(data.subarray(0, bytes), element) : undefined;
-  if (fill) return { fill: fill[0] };
-  const values = exactValues(data, element);
-  return values ? { values } : { file: store(data) };
 }
 
 /** An argument as an entry of "args". */
@@ -96,15 +76,20 @@ export function formatCaseFile(json: object): string {
 }
 
 /**
- * The files of a case by name: case.json, kernel.cl, and the data that is too long to stand in case.json, unless
+ * The files of a case by name: case.json, the source, and the data that is too long to stand in case.json, unless
  * `elsewhere` stores that.
  */
 export function caseFiles(c: Case, elsewhere?: StoreData): Map<string, string | Uint8Array> {
-  const files = new Map<string, string | Uint8Array>([["kernel.cl", c.source]]);
+  const source = sourceNameOf(c.file);
+  const files = new Map<string, string | Uint8Array>([[source, c.source]]);
   const storeAs = (name: string) => (data: Uint8Array) => {
     files.set(name, data);
     return name;
   };
+  if (isShader(c.file)) {
+    const args = c.args.map((argument, index) => bindingEntryOf(argument, elsewhere ?? storeAs(`arg${index}.bin`)));
+    return files.set("case.json", formatCaseFile(shaderCaseJson(c, source, args)));
+  }
   const entriesOf = ({ args }: KernelLaunch, prefix = "") =>
     args.map((argument, index) =>
       argument.kind === "alias" && args[argument.of].kind === "image"
@@ -115,7 +100,7 @@ export function caseFiles(c: Case, elsewhere?: StoreData): Map<string, string | 
   const earlier = c.earlier?.map((one, index) => ({ ...one, args: entriesOf(one, `earlier${index}-`) }));
   const { kernel, global, local, offset, bad, good, expect } = c;
   const options = c.options || undefined;
-  const json = { source: "kernel.cl", kernel, options, global, local, offset, args, earlier, bad, good, expect };
+  const json = { source, kernel, options, global, local, offset, args, earlier, bad, good, expect };
   // Last, so that whoever writes them in order never leaves a case.json without its data.
   return files.set("case.json", formatCaseFile(json));
 }

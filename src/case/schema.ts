@@ -7,22 +7,22 @@ import { quote, suggest } from "./message-text.js";
 import { ADDRESSINGS, CHANNELS, FILTERS, ORDERS } from "./pixels.js";
 
 export const VERSION = 1;
-export const SYMPTOMS = ["crash", "hang"] as const;
+export const SYMPTOMS = ["crash", "hang", "refusal"] as const;
 export const TYPE_NAMES = Object.keys(SCALARS).flatMap((name) =>
   name === "bool" ? [name] : ["", 2, 3, 4, 8, 16].map((lanes) => `${name}${lanes}`),
 );
 
-function object<DataShape extends z.ZodRawShape>(shape: DataShape, expected = "") {
+export function object<DataShape extends z.ZodRawShape>(shape: DataShape, expected = "") {
   return z.strictObject(shape, {
     error: (issue) => (issue.code === "unrecognized_keys" ? suggest(issue.keys[0], Object.keys(shape)) : expected),
   });
 }
 
-const text = (expected: string) => z.string({ error: expected });
-const word = (known: readonly string[]) => text(`a name such as "${known[0]}"`).meta({ examples: [...known] });
-const number = z.union([z.number(), z.string()], { error: "a number" });
+export const text = (expected: string) => z.string({ error: expected });
+export const word = (known: readonly string[]) => text(`a name such as "${known[0]}"`).meta({ examples: [...known] });
+export const number = z.union([z.number(), z.string()], { error: "a number" });
 const flag = z.union([z.boolean(), z.stringbool()], { error: "true or false" });
-const numbers = (expected: string) => z.union([number, z.array(number)], { error: expected });
+export const numbers = (expected: string) => z.union([number, z.array(number)], { error: expected });
 const sizes = numbers("one to three sizes, such as [256] or [64, 64]");
 const path = text("a file's path in quotes").describe("A path, relative to the case file.");
 const options = z
@@ -31,9 +31,11 @@ const options = z
 const typeName = text('a type such as "float4"')
   .meta({ examples: TYPE_NAMES })
   .describe("How the data is written. For a struct, use uchar.");
-const name = text("a name in quotes").optional().describe("A note for the reader, such as the parameter's name.");
+export const name = text("a name in quotes")
+  .optional()
+  .describe("A note for the reader, such as the parameter's name.");
 
-const data = {
+export const data = {
   file: path.optional().describe("Raw little-endian bytes, or a NumPy .npy file."),
   values: z.array(numbers("a number"), { error: "a list of numbers" }).optional().describe("Every lane, in order."),
   fill: numbers("a number, or one for each lane").optional().describe("The value of every element."),
@@ -111,7 +113,20 @@ export const SIDE = object(
   'a device\'s name, or an object such as {"device": "pocl"}',
 );
 
-function caseFile<Argument extends z.ZodType, Side extends z.ZodType>(argument: Argument, side: Side) {
+/** The keys that a case file has in every language. */
+export function common<Side extends z.ZodType>(side: Side) {
+  return {
+    $schema: text("a path or address in quotes").optional(),
+    version: number.optional().describe(`The version of this format: ${VERSION}.`),
+    source: path,
+    options: options.optional(),
+    bad: side.nullish().describe("The side that gets it wrong."),
+    good: side.nullish().describe("The side that gets it right."),
+    expect: word(SYMPTOMS).nullish().describe("The symptom, where it is not a wrong result."),
+  };
+}
+
+export function caseFile<Argument extends z.ZodType, Side extends z.ZodType>(argument: Argument, side: Side) {
   const launch = {
     kernel: text("the kernel function's name in quotes"),
     global: sizes.describe("Work-items in each dimension."),
@@ -121,18 +136,12 @@ function caseFile<Argument extends z.ZodType, Side extends z.ZodType>(argument: 
   };
   return object(
     {
-      $schema: text("a path or address in quotes").optional(),
-      version: number.optional().describe(`The version of this format: ${VERSION}.`),
-      source: path,
-      options: options.optional(),
+      ...common(side),
       ...launch,
       earlier: z
         .array(object(launch, 'an object with "kernel", "global" and "args"'), { error: "a list of launches" })
         .nullish()
         .describe("Launches of the same program that run first, in order."),
-      bad: side.nullish().describe("The side that gets it wrong."),
-      good: side.nullish().describe("The side that gets it right."),
-      expect: word(SYMPTOMS).nullish().describe("The symptom, where it is not a wrong result."),
     },
     'an object with "source", "kernel", "global" and "args"',
   );
@@ -141,19 +150,37 @@ function caseFile<Argument extends z.ZodType, Side extends z.ZodType>(argument: 
 /** Arguments and sides are checked one by one, once their kind is known: a failed union makes a poor message. */
 export const CASE_FILE = caseFile(z.unknown(), z.unknown());
 
-/** The JSON Schema for editors. */
-export function jsonSchema(): unknown {
-  const whole = caseFile(z.union([...Object.values(ARGUMENTS), z.null()]), z.union([z.string(), SIDE]));
-  return z.toJSONSchema(whole.meta({ title: "clshrink case file" }), { io: "input", target: "draft-7" });
-}
+/** What to say about each key that belongs to another language. */
+export type KeyHints = Readonly<Record<string, string>>;
 
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: Locator): z.output<Schema> {
+const wgsl = (remedy: string) => `this key is for a source whose name ends in .wgsl. For OpenCL C, ${remedy}.`;
+const IN_ORDER = 'remove it, and list "args" in the order of the parameters';
+
+export const WGSL_KEYS: KeyHints = {
+  workgroups: wgsl('write "global" and "local"'),
+  constants: wgsl('write macros in "options", as in "-DSAMPLES=4"'),
+  group: wgsl(IN_ORDER),
+  binding: wgsl(IN_ORDER),
+  texture: wgsl('write "image"'),
+  format: wgsl('write "order" and "channel"'),
+  addressMode: wgsl('write "addressing"'),
+};
+
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: Locator,
+  hints = WGSL_KEYS,
+): z.output<Schema> {
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   // A misspelt key is also a missing one, and the misspelling is what to tell.
   const issue = result.error.issues.find(({ code }) => code === "unrecognized_keys") ?? result.error.issues[0];
   const at = where.at(...issue.path.filter((key) => typeof key !== "symbol"));
-  if (issue.code === "unrecognized_keys") throw at.at(issue.keys[0]).error(`unknown key. ${issue.message}`);
+  if (issue.code === "unrecognized_keys") {
+    const foreign = issue.keys.find((key) => Object.hasOwn(hints, key));
+    throw at.at(foreign ?? issue.keys[0]).error(foreign ? hints[foreign] : `unknown key. ${issue.message}`);
+  }
   const found = issue.input === undefined ? "this key is missing" : `${quote(issue.input)} cannot be used here`;
   throw at.error(`${found}. Give ${issue.message}.`);
 }

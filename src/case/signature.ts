@@ -6,6 +6,7 @@ import { findKernel, nodesOf } from "../ir/walk.js";
 import type { Argument, ImageArgument, KernelLaunch, Launch, ScalarArgument } from "./case.js";
 import { IMAGE_TYPES, imageTypeFor } from "./images.js";
 import { plural, quote, suggest } from "./message-text.js";
+import { checkDispatch } from "./shader/check.js";
 
 /** The definitions of a program's kernels. It is enough that a prototype says `kernel`. */
 export function kernelsOf(program: Program): FunctionDeclaration[] {
@@ -139,8 +140,12 @@ export function checkArguments(launch: KernelLaunch, analysis: Analysis, key = "
   return args;
 }
 
-/** `checkArguments` for the launch and for its earlier ones. */
-export function checkLaunches(launch: Launch, analysis: Analysis): Pick<Launch, "args" | "earlier"> {
+/** `checkArguments` for the launch and for its earlier ones. A shader's launch also gets its sizes. */
+export function checkLaunches(
+  launch: Launch,
+  analysis: Analysis,
+): Pick<Launch, "args" | "earlier"> & Partial<Pick<Launch, "global" | "local">> {
+  if (analysis.resourcesOf) return checkDispatch(launch, analysis);
   const earlier = launch.earlier?.map((one, index) => {
     return { ...one, args: checkArguments(one, analysis, `earlier[${index}].args`) };
   });

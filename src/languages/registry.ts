@@ -6,5 +6,5 @@ const LANGUAGES: readonly Language[] = [opencl];
 
 /** The language of a source file. OpenCL C also comes in files such as `.ocl` and `.h`, so it is the default. */
 export function languageOf(file: string): Language {
-  return LANGUAGES.find(({ extension }) => file.endsWith(extension)) ?? opencl;
+  return LANGUAGES.find(({ extension }) => file.toLowerCase().endsWith(extension)) ?? opencl;
 }

@@ -115,8 +115,8 @@ export class Session {
     this.bad = state.pair.bad;
     this.good = state.pair.good;
     this.parsed = state.parsed;
-    const { local, args, earlier } = state.parsed.launch;
-    const checked = { args, ...(local && { local }), ...(earlier && { earlier }) };
+    const { global, local, args, earlier } = state.parsed.launch;
+    const checked = { global, args, ...(local && { local }), ...(earlier && { earlier }) };
     this.case = { ...state.given, ...checked, bad: this.bad.side, good: this.good.side };
   }
 

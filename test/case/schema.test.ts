@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { IMAGE_TYPES } from "../../src/case/images.js";
-import { jsonSchema } from "../../src/case/schema.js";
+import { jsonSchema } from "../../src/case/json-schema.js";
 
 const SHIPPED = "../../schema/case.schema.json";
 

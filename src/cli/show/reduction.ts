@@ -1,6 +1,8 @@
 // A reduction and its report, for people and for programs.
+
 import { join } from "node:path";
 import { plural } from "../../case/message-text.js";
+import { sourceNameOf } from "../../case/source-name.js";
 import { passTitle } from "../../deprecated.js";
 import type { Difference, Report, ReportedReduction } from "../../index.js";
 import { NOTE_FILE, valueHeadings } from "../../reduce/run/no-driver-bug-note.js";
@@ -35,7 +37,7 @@ export function showReduction(
   const hasNote = verdict !== undefined && verdict !== "driver-bug" && !stopped;
   const headline = `Reduced from ${tokensBefore} to ${tokensAfter} tokens in ${formatSeconds(seconds)}, with ${runs}`;
   return [
-    `${paint("bold", headline)}: ${printable(join(folder, "kernel.cl"))}`,
+    `${paint("bold", headline)}: ${printable(join(folder, sourceNameOf(result.case.file)))}`,
     source.length <= LONGEST_SHOWN_KERNEL ? indent(source) : undefined,
     verdict === "legal-difference" ? showBothSides(result.differences) : showDifferences(result.differences),
     summary && verdict !== "driver-bug"

@@ -6,6 +6,7 @@ import {
   withoutPreprocessorOptions,
 } from "../../case/build-options.js";
 import type { Launch } from "../../case/case.js";
+import { sourceNameOf } from "../../case/source-name.js";
 import type { Frontend } from "../../ir/frontend.js";
 import type { ParsedLaunch } from "../../oracle/verdict-types.js";
 import type { TestCase } from "../evaluation-types.js";
@@ -20,7 +21,15 @@ export function* initialTestCases(
   parsed?: ParsedLaunch,
 ): Generator<TestCase & { readonly note?: string }> {
   const { kernel, global, local, offset, args, earlier } = original;
-  const common = { file: "kernel.cl", kernel, global, local, offset, args, ...(earlier && { earlier }) };
+  const common = {
+    file: sourceNameOf(original.file),
+    kernel,
+    global,
+    local,
+    offset,
+    args,
+    ...(earlier && { earlier }),
+  };
   const options = withoutPreprocessorOptions(original.options);
   if (parsed) {
     const { program } = parsed.analysis;

@@ -1,6 +1,8 @@
 // Turns a candidate into the Case that the user gets.
+
 import type { Argument, Case, Launch } from "../../case/case.js";
 import { lanesOf } from "../../case/layout.js";
+import { sourceNameOf } from "../../case/source-name.js";
 import type { Place, Program } from "../../ir/tree.js";
 import { numericName, type ScalarName, type Type } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
@@ -28,7 +30,7 @@ export function resultCase(
   const optional = Object.entries({ local, offset, earlier, bad, good, expect }).filter(
     ([, value]) => value !== undefined,
   );
-  return { source, file: "kernel.cl", kernel, options, global, args, ...Object.fromEntries(optional) };
+  return { source, file: sourceNameOf(launch.file), kernel, options, global, args, ...Object.fromEntries(optional) };
 }
 
 /** A struct of mixed fields is written in the type of the field that goes wrong. */

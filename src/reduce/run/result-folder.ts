@@ -1,9 +1,11 @@
 // The folder that always holds a whole result, whenever the process is killed.
+
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readdir, realpath, rm, rmdir } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import type { Launch } from "../../case/case.js";
 import { caseFiles, formatCaseFile } from "../../case/save.js";
+import { sourceNameOf } from "../../case/source-name.js";
 import { InputError } from "../../errors.js";
 import { METADATA_FOLDER, ORIGIN_FILE, REPORT_FILES, writeFileAtomically } from "../../oracle/result-folder-files.js";
 import { digest } from "../digest.js";
@@ -14,7 +16,7 @@ import { decodeState, encodeState, FORMAT_VERSION, type SavedState } from "./sav
 
 const STATE_FILE = join(METADATA_FOLDER, "state.json");
 const DATA_FOLDER = join(METADATA_FOLDER, "data");
-const RESULT_FILE = /^(kernel\.cl|case\.json|arg\d+\.bin)$/;
+const RESULT_FILE = /^(kernel\.cl|shader\.wgsl|case\.json|arg\d+\.bin)$/;
 
 type FileContent = string | Uint8Array;
 
@@ -96,7 +98,9 @@ export class ResultFolder {
     for (const [name, bytes] of data) if (!own.has(name)) needed.add(await this.store(bytes, ".bin"));
     await this.write(STATE_FILE, text);
     await this.publish(
-      this.withCase ? caseFiles(state.best.launch) : new Map([["kernel.cl", state.best.launch.source]]),
+      this.withCase
+        ? caseFiles(state.best.launch)
+        : new Map([[sourceNameOf(state.best.launch.file), state.best.launch.source]]),
     );
     await this.write(ORIGIN_FILE, JSON.stringify(state.origin));
     await (note ? this.write(NOTE_FILE, note) : this.remove([NOTE_FILE]));

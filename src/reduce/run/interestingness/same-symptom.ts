@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { dataBytes } from "../../../case/case.js";
+import { isShader } from "../../../case/source-name.js";
 import type { Outcome, Output } from "../../../device/device.js";
 import { firstSignificant, isRight, shows, sideResultOf } from "../../../oracle/classify-symptom.js";
 import { compare } from "../../../oracle/compare.js";
@@ -83,7 +84,9 @@ export class SameSymptomTest implements InterestingnessTest {
     this.hasGood = !good.isReference && other !== undefined && this.mayBeRight(other);
     this.originalIsChecked = unchecked === undefined;
     this.usesSimulator = externalChecks.some(({ tool, result }) => tool === "Oclgrind" && result === "clean");
-    this.sides = { bad: bad.side, good: good.side, expect: kind === "crash" || kind === "hang" ? kind : undefined };
+    // Older versions, which read only OpenCL's cases, know no "refusal".
+    const isNamed = kind === "crash" || kind === "hang" || (kind === "refusal" && isShader(session.case.file));
+    this.sides = { bad: bad.side, good: good.side, expect: isNamed ? kind : undefined };
     const hasCpu = this.usesSimulator || (this.hasGood && !good.isGpu);
     if (bad.isGpu || good.isGpu) this.gpuUse = hasCpu ? "after-cpu" : "direct";
     retestPolicy.setRate(first.rate);

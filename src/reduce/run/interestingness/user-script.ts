@@ -1,4 +1,5 @@
 // The user's own test, run as C-Reduce runs it: with no arguments, in a new folder that holds the candidate.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:fs";
@@ -6,6 +7,7 @@ import { access, mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Case } from "../../../case/case.js";
 import { caseFiles, formatCaseFile } from "../../../case/save.js";
+import { sourceNameOf } from "../../../case/source-name.js";
 import { killGroup } from "../../../device/cleanup.js";
 import { killOnExit, scratchFolder } from "../../../device/scratch.js";
 import { InputError } from "../../../errors.js";
@@ -60,7 +62,7 @@ export class UserScript {
     const files = withCase ? caseFiles(candidate) : new Map<string, string | Uint8Array>();
     if (withCase)
       files.set("case.json", formatCaseFile({ ...JSON.parse(String(files.get("case.json"))), source: name }));
-    files.delete("kernel.cl");
+    files.delete(sourceNameOf(candidate.file));
     return files.set(name, candidate.source);
   }
 
