@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { pixelOf } from "../../src/case/pixels.js";
 import { openDevice } from "../../src/device/open.js";
-import { readImage } from "../../src/languages/opencl/runtime/pure/image.js";
+import { readImage } from "../../src/reference/builtins/image.js";
 import { bytesOf, errorModelOf, imageOf, READ, samplerOf } from "./support.js";
 
 describe("PoCL samples as we do", async () => {

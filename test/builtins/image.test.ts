@@ -1,11 +1,6 @@
 import { describe, expect, test } from "vitest";
-import {
-  ImageFault,
-  queryImage,
-  readImage,
-  samplerFromBits,
-  writeImage,
-} from "../../src/languages/opencl/runtime/pure/image.js";
+import { queryImage, samplerFromBits } from "../../src/languages/opencl/runtime/images.js";
+import { ImageFault, readImage, writeImage } from "../../src/reference/builtins/image.js";
 import { errorModelOf, imageOf, overloadOf, READ, samplerOf } from "./support.js";
 
 const WRITE = overloadOf("int write_imagef(image2d_t, int2, float4)");

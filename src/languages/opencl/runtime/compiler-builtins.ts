@@ -7,7 +7,7 @@ import { quoteSite, type Site, unsupported } from "../../../reference/runtime/fa
 import { access, aliasOf, copy, LaneAccess } from "../../../reference/runtime/memory.js";
 import type { Run } from "../../../reference/runtime/run.js";
 import { type Cell, causeOf, causeOfAll, type FatPointer, laneOf, taint } from "../../../reference/runtime/values.js";
-import { pureFor } from "./pure-calls.js";
+import { pureFor } from "./pure-builtins.js";
 
 /** Takes the binary digits of the first argument, highest first, and the second. Undefined where the result is. */
 type OnDigits = (digits: string, count: number) => number | string | undefined;

@@ -1,52 +1,49 @@
-import type { ImageArgument, SamplerArgument } from "../../../case/case.js";
-import { pixelOf } from "../../../case/pixels.js";
-import { LANES } from "../../../ir/lanes.js";
-import { isFloat, type Lane, type Value } from "../../../ir/types.js";
-import { widestCause } from "../../../reference/bounds/causes.js";
-import { extremesOf, rangeOfLane } from "../../../reference/bounds/extremes.js";
-import {
-  type Bounded,
-  between,
-  highOf,
-  Inexact,
-  isBounded,
-  isExact,
-  lowOf,
-  maxErrorOf,
-} from "../../../reference/bounds/inexact.js";
+// The image built-ins (section 6.15.15).
+import type { ImageArgument } from "../../../case/case.js";
+import { ADDRESSINGS, CHANNELS, ORDERS } from "../../../case/pixels.js";
+import type { Overload } from "../../../ir/analysis.js";
+import type { Value } from "../../../ir/types.js";
+import { type Sampler, shapeOf } from "../../../reference/builtins/image.js";
+import { imageReader, imageWriter } from "../../../reference/builtins/image-calls.js";
+import { numericOf } from "../../../reference/builtins/lanewise.js";
 import type { Builtin, CallSite, LanguageRuntime } from "../../../reference/language-runtime.js";
-import type { ErrorModel } from "../../../reference/numerics/error-model.js";
-import { SHADOW } from "../../../reference/runtime/allocation.js";
-import { type Site, unsupported } from "../../../reference/runtime/faults.js";
-import { access } from "../../../reference/runtime/memory.js";
-import type { Run } from "../../../reference/runtime/run.js";
-import {
-  type Cause,
-  type Cell,
-  causeOf,
-  causeOfAll,
-  cellsOf,
-  type Image,
-  isVector,
-  join,
-  laneOf,
-  type Numbers,
-  Tainted,
-  untainted,
-} from "../../../reference/runtime/values.js";
-import { fromLanes } from "../../../reference/vectors.js";
-import { ImageFault, queryImage, readImage, writeImage } from "./pure/image.js";
-import { codecOf } from "./pure/texel.js";
-import { CallErrorModel } from "./pure-calls.js";
+import { wrapperOf } from "../../../reference/numerics/convert.js";
+import { unsupported } from "../../../reference/runtime/faults.js";
+import type { Image } from "../../../reference/runtime/values.js";
 
-function current({ format, block }: Image): ImageArgument {
-  return block.borrowed ? format : { ...format, data: block.bytes };
+/** The sampler that a combination of `CLK_` constants stands for. */
+export function samplerFromBits(bits: number): Sampler {
+  const addressing = ADDRESSINGS.at((bits >> 1) & 7);
+  const filter = bits >> 4 === 1 ? "nearest" : bits >> 4 === 2 ? "linear" : undefined;
+  return {
+    kind: "sampler",
+    normalized: (bits & 1) !== 0,
+    addressing: addressing ?? "none",
+    filter: filter ?? "nearest",
+    ...(!(addressing && filter) && { isInvalid: true }),
+  };
 }
 
-/** The fourth lane of a coordinate is ignored. */
-function addressCause(run: Run, coordinate: Numbers, site: Site): Cause | undefined {
-  const cause = causeOfAll([Array.isArray(coordinate) ? coordinate.slice(0, 3) : coordinate]);
-  return cause && run.consume(cause, site, "an address");
+export function queryImage(overload: Overload, image: ImageArgument): Value | undefined {
+  const { size, layers = 1 } = shapeOf(overload, image);
+  switch (overload.name) {
+    case "get_image_width":
+      return size[0];
+    case "get_image_height":
+      return size[1];
+    case "get_image_depth":
+      return size[2];
+    case "get_image_dim":
+      return size.length === 3 ? [...size, 0] : size;
+    case "get_image_array_size":
+      return wrapperOf(numericOf(overload.result).element)(layers);
+    case "get_image_channel_order":
+      return ORDERS.get(image.order)?.code;
+    case "get_image_channel_data_type":
+      return CHANNELS.get(image.channel)?.code;
+    default:
+      return undefined;
+  }
 }
 
 export function imageFor(call: CallSite): Builtin | undefined {
@@ -54,114 +51,14 @@ export function imageFor(call: CallSite): Builtin | undefined {
   const [image] = overload.params;
   if (image?.kind !== "handle" || !image.name.startsWith("image")) return undefined;
   const site = call.site();
-  if (overload.name.startsWith("read_image")) return reader(call, site);
-  if (overload.name.startsWith("write_image")) return overload.params.length === 3 ? writer(call, site) : undefined;
+  if (overload.name.startsWith("read_image")) return imageReader(call, site);
+  if (overload.name.startsWith("write_image"))
+    return overload.params.length === 3 ? imageWriter(call, site) : undefined;
   return ([queried]) => {
     const answer = queryImage(overload, (queried as Image).format);
     if (answer === undefined) throw unsupported(site, `\`${overload.name}\``);
     return answer;
   };
-}
-
-function reader({ overload }: CallSite, site: Site): Builtin {
-  const sampled = overload.params[1].kind === "handle";
-  const hasFloatCoordinates = isFloat(overload.params[sampled ? 2 : 1]);
-  return (args, run) => {
-    const image = args[0] as Image;
-    const { block } = image;
-    const { causes, floatMode } = run.choices;
-    const sampler = sampled ? (args[1] as SamplerArgument) : undefined;
-    const coordinate = args[sampled ? 2 : 1] as Numbers;
-    const cells = cellsOf(coordinate);
-    const errors = hasFloatCoordinates && cells.every(isBounded) && !cells.every(isExact) && cells.map(maxErrorOf);
-    const cause = errors ? undefined : addressCause(run, coordinate, site);
-    const stored: (Cause | undefined)[] = [];
-    const read = (model: ErrorModel, onTexel?: (offset: number, bytes: number) => void) =>
-      readImage(overload, current(image), sampler, untainted(coordinate), model, onTexel, errors || undefined);
-    const extremes = () => extremesOf(floatMode, (extreme) => read(extreme) as Value);
-    const model = new CallErrorModel(run, site);
-    const colour = read(model, (offset, bytes) => {
-      access(run, block.pointer.plus(offset), bytes, 1, "read", site);
-      if (block.isKnown(offset, bytes)) return;
-      for (const part of codecOf(image.format).parts)
-        for (const lane of part.gives)
-          stored[lane] = join(stored[lane], block.causeAt(offset + part.start, part.bytes));
-    });
-    if (colour instanceof ImageFault) throw run.fatal("image-bounds", site, colour.message);
-    // An inexact coordinate near the edge of a pixel, and not the sampler, leaves the pixel open.
-    if (causes && errors && model.causes && sampler?.filter === "nearest" && !sampler.normalized) {
-      const stepped = causes.step("rounding", site, cells as Bounded[]);
-      if (!stepped) return fromLanes(extremes().results.at(-1) ?? []);
-      model.causes = model.causes.map((own) => (own?.reason === "unbounded" ? stepped : own));
-    }
-    const result = model.tainted(colour, (lane) => join(cause, stored[lane]));
-    if (!causes || !isFloat(overload.result)) return result;
-    const found = extremes();
-    const bound = (cell: Cell, lane: number): Cell => {
-      if (typeof cell === "object" || Number.isNaN(cell)) return cell;
-      return between(cell, causes.at("accuracy", site), ...rangeOfLane(found, lane));
-    };
-    return isVector(result) ? result.map(bound) : bound(result, 0);
-  };
-}
-
-function writer({ overload }: CallSite, site: Site): Builtin {
-  return (args, run) => {
-    const [image, coordinate, colour] = args as [Image, Numbers, Numbers];
-    const { block } = image;
-    block.wholeTaint = join(block.wholeTaint, addressCause(run, coordinate, site));
-    if (block.borrowed) block.copyOnWrite();
-    const write = (value: Value, model: ErrorModel) =>
-      writeImage(overload, current(image), untainted(coordinate), value, model);
-    const model = new CallErrorModel(run, site);
-    const written = write(untainted(colour), model);
-    if (written instanceof ImageFault) {
-      run.raise("image-bounds", site, () => written.message);
-      return undefined;
-    }
-    const { offset, bytes } = written;
-    access(run, block.pointer.plus(offset), bytes, 1, "write", site);
-    const cells = cellsOf(colour);
-    block.setShadow(offset, bytes, SHADOW.known);
-    const bounded = cells.map((cell) => (isBounded(cell) ? cell : laneOf(cell)));
-    if (run.choices.causes) boundPixel(run, image, offset, bounded, write, site);
-    const causeAt = (lane: number): Cause | undefined =>
-      join(model.causes?.[lane], isBounded(cells[lane] ?? 0) ? undefined : causeOf(cells[lane]));
-    for (const part of codecOf(image.format).parts) {
-      const cause = part.takes.map(causeAt).reduce(join, undefined);
-      if (cause)
-        block.setCause(offset + part.start, part.bytes, cause.fault ? run.consume(cause, site, "an output") : cause);
-    }
-    return undefined;
-  };
-}
-
-/** Bounds each channel of the pixel by what the least and the greatest colour would leave there. */
-function boundPixel(
-  { choices: { causes, floatMode } }: Run,
-  { format, block }: Image,
-  offset: number,
-  colour: readonly Bounded[],
-  write: (colour: Value, model: ErrorModel) => unknown,
-  site: Site,
-): void {
-  const [{ element, bytes }, { parts }] = [pixelOf(format), codecOf(format)];
-  const channels = (): Lane[] => parts.map(({ start }) => LANES[element].read(block.view, offset + start));
-  const [own, ownBytes] = [channels(), block.bytes.slice(offset, offset + bytes)];
-  const results = [lowOf, highOf].flatMap((end) => {
-    const written = (model: ErrorModel): Lane[] => {
-      write(fromLanes(colour.map(end)), model);
-      return channels();
-    };
-    return extremesOf(floatMode, written).results;
-  });
-  block.bytes.set(ownBytes, offset);
-  parts.forEach(({ start, bytes, takes }, lane) => {
-    const cause = widestCause(takes.map((from) => colour[from] ?? 0)) ?? causes?.at("accuracy", site);
-    const cell = cause && !Number.isNaN(own[lane]) && between(own[lane], cause, ...rangeOfLane({ results }, lane));
-    if (cell instanceof Inexact) block.setInexact(offset + start, element, cell);
-    else if (cell instanceof Tainted) block.setCause(offset + start, bytes, cell.cause);
-  });
 }
 
 /**

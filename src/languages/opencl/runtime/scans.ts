@@ -8,7 +8,7 @@ import { INTEGERS, wrapperOf } from "../../../reference/numerics/convert.js";
 import type { Site } from "../../../reference/runtime/faults.js";
 import type { Run } from "../../../reference/runtime/run.js";
 import { type Cell, causeOf, causeOfAll, laneFor, laneOf, taint } from "../../../reference/runtime/values.js";
-import { pureFor } from "./pure-calls.js";
+import { pureFor } from "./pure-builtins.js";
 
 /** Gives each work-item its result. */
 export type Scan = (run: Run, cells: readonly Cell[]) => readonly Cell[];

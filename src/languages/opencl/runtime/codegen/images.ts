@@ -3,6 +3,7 @@ import type { SamplerArgument } from "../../../../case/case.js";
 import { isFloat, type Numeric } from "../../../../ir/types.js";
 import { between, Inexact } from "../../../../reference/bounds/inexact.js";
 import { causeCode } from "../../../../reference/bounds/intervals.js";
+import { codecOf, NORMALIZED_ERROR, quantise } from "../../../../reference/builtins/texel.js";
 import { beforeWrite } from "../../../../reference/codegen/accesses.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../../reference/codegen/emitter.js";
@@ -13,7 +14,6 @@ import type { Site } from "../../../../reference/runtime/faults.js";
 import { BAILOUT } from "../../../../reference/runtime/journal.js";
 import type { Run } from "../../../../reference/runtime/run.js";
 import type { Cause, Image } from "../../../../reference/runtime/values.js";
-import { codecOf, NORMALIZED_ERROR, quantise } from "../pure/texel.js";
 import { furthest } from "./intervals.js";
 
 /** One image, as one call accesses it. */

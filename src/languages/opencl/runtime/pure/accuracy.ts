@@ -1,8 +1,7 @@
 // How far a correct driver's result may be from the exact one (section 7.4).
 import type { ScalarName } from "../../../../ir/types.js";
 import type { Allowance, FloatMode } from "../../../../reference/numerics/error-model.js";
-import { powerOfTwo, roundTo } from "../../../../reference/numerics/floats.js";
-import type { LaneContext } from "./lanewise.js";
+import { powerOfTwo } from "../../../../reference/numerics/floats.js";
 
 /** ULPs by type and profile. 0 is "correctly rounded", which in the embedded profile may be toward zero. */
 export type UlpRow = readonly [float: number, embedded: number, double: number, half: number, embeddedHalf: number];
@@ -87,18 +86,6 @@ export function accuracyOf(name: string, row: UlpRow, type: ScalarName, { embedd
   const ulps = type === "double" ? double && double + (LARGER_OWN_ERROR[name] ?? OWN_ERROR) : narrow;
   const allowance = ulps === Infinity || name.startsWith("native_") ? undefined : { ulps };
   return () => allowance;
-}
-
-/** One of the results that the allowance makes legal. */
-export function approximate(
-  exact: number,
-  allowance: Allowance | undefined,
-  type: ScalarName,
-  context: LaneContext,
-): number {
-  if (!allowance) return context.model.unbounded(exact, context.lane, type);
-  const isExact = !Number.isFinite(exact) || !(allowance.ulps || allowance.absolute);
-  return isExact ? roundTo(exact, type) : context.model.within(exact, allowance, type);
 }
 
 /** The allowance in ULPs of a double that was computed from `operations` roundings of our own. */

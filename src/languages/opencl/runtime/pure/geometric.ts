@@ -1,10 +1,17 @@
 // The geometric built-ins (section 6.15.5).
 import type { ScalarName, Value } from "../../../../ir/types.js";
+import {
+  approximate,
+  type Binding,
+  flush,
+  type Makers,
+  makersOf,
+  type PureBuiltin,
+} from "../../../../reference/builtins/lanewise.js";
 import type { Allowance, ErrorModel } from "../../../../reference/numerics/error-model.js";
 import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "../../../../reference/numerics/floats.js";
 import { blankVector, fromLanes, lanesOf, vectorOf } from "../../../../reference/vectors.js";
-import { approximate, withOwnError } from "./accuracy.js";
-import { type Binding, flush, type Makers, makersOf, type PureBuiltin } from "./lanewise.js";
+import { withOwnError } from "./accuracy.js";
 
 type Vector = readonly number[];
 

@@ -1,7 +1,16 @@
 // The integer built-ins (section 6.15.3).
+
 import type { Lane } from "../../../../ir/types.js";
+import { clamp, countOnes, greatest, least, trailingZeros } from "../../../../reference/builtins/integers.js";
+import {
+  type Binding,
+  type LaneFunction,
+  lanewise,
+  type Makers,
+  makersOf,
+  outsideDomain,
+} from "../../../../reference/builtins/lanewise.js";
 import { INTEGERS, saturatorOf, wrapperOf } from "../../../../reference/numerics/convert.js";
-import { type Binding, type LaneFunction, lanewise, type Makers, makersOf, outsideDomain } from "./lanewise.js";
 
 /** Gives the mathematical result, which is then wrapped or saturated. */
 interface IntegerFunction {
@@ -25,22 +34,8 @@ function unsigned(x: number, bits: number): number {
   return (x << (32 - bits)) >>> (32 - bits);
 }
 
-function countOnes(x: number): number {
-  let count = 0;
-  for (let rest = x | 0; rest !== 0; rest &= rest - 1) count++;
-  return count;
-}
-
-function trailingZeros(x: number, bits: number): number {
-  return x === 0 ? bits : 31 - Math.clz32(x & -x);
-}
-
 const low = (x: bigint): number => Number(BigInt.asUintN(32, x));
 const high = (x: bigint): number => low(x >> 32n);
-export const least = <T extends Lane>(x: T, y: T): T => (y < x ? y : x);
-export const greatest = <T extends Lane>(x: T, y: T): T => (x < y ? y : x);
-const clamp = <T extends Lane>(x: T, min: T, max: T): T => least(greatest(x, min), max);
-
 function rotateNarrow(x: number, count: number, _: number, bits: number): number {
   const by = count & (bits - 1);
   return (x << by) | (unsigned(x, bits) >>> (bits - by));

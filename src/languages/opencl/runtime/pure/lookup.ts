@@ -1,12 +1,19 @@
 // Finds the implementation of a built-in that touches no memory.
 import type { Overload } from "../../../../ir/analysis.js";
 import { isFloat, type Lane } from "../../../../ir/types.js";
+import { asType } from "../../../../reference/builtins/bits.js";
+import {
+  type Binding,
+  bindingOf,
+  floatwise,
+  lanewise,
+  type Maker,
+  type PureBuiltin,
+} from "../../../../reference/builtins/lanewise.js";
 import { converterOf, fitsInteger } from "../../../../reference/numerics/convert.js";
 import type { Rounding } from "../../../../reference/numerics/floats.js";
-import { asType } from "./bits.js";
 import { GEOMETRIC_BUILTINS } from "./geometric.js";
 import { INTEGER_BUILTINS } from "./integer.js";
-import { type Binding, bindingOf, floatwise, lanewise, type Maker, type PureBuiltin } from "./lanewise.js";
 import { MATH_BUILTINS } from "./math.js";
 import { RELATIONAL_BUILTINS } from "./relational.js";
 import { ROUNDED_BUILTINS } from "./transcendental.js";

@@ -1,5 +1,19 @@
 // The other math built-ins (section 6.15.2), and the common ones (6.15.4).
 import type { Lane, ScalarName } from "../../../../ir/types.js";
+import { hasSignBit } from "../../../../reference/builtins/bits.js";
+import {
+  approximate,
+  type Binding,
+  floatwise,
+  flush,
+  type LaneContext,
+  type LaneFunction,
+  lanewise,
+  type Makers,
+  makersOf,
+  outsideDomain,
+  type PureBuiltin,
+} from "../../../../reference/builtins/lanewise.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import {
   copySign,
@@ -12,20 +26,6 @@ import {
   ulpOf,
 } from "../../../../reference/numerics/floats.js";
 import { fromLanes } from "../../../../reference/vectors.js";
-import { approximate } from "./accuracy.js";
-import { hasSignBit } from "./bits.js";
-import {
-  type Binding,
-  floatwise,
-  flush,
-  type LaneContext,
-  type LaneFunction,
-  lanewise,
-  type Makers,
-  makersOf,
-  outsideDomain,
-  type PureBuiltin,
-} from "./lanewise.js";
 import { logb, remquo, signOfGamma } from "./special.js";
 import { roundedFunction } from "./transcendental.js";
 

@@ -1,11 +1,18 @@
 // The relational built-ins (section 6.15.6) and the shuffles (6.15.13).
 import { type Lane, SCALARS, type ScalarName, type Value } from "../../../../ir/types.js";
+import { hasSignBit, reinterpret } from "../../../../reference/builtins/bits.js";
+import {
+  type Binding,
+  flush,
+  lanewise,
+  type Makers,
+  makersOf,
+  type PureBuiltin,
+} from "../../../../reference/builtins/lanewise.js";
 import { INTEGERS, wrapperOf } from "../../../../reference/numerics/convert.js";
 import type { ErrorModel } from "../../../../reference/numerics/error-model.js";
 import { isSubnormal } from "../../../../reference/numerics/floats.js";
 import { laneAt, lanesOf } from "../../../../reference/vectors.js";
-import { hasSignBit, reinterpret } from "./bits.js";
-import { type Binding, flush, lanewise, type Makers, makersOf, type PureBuiltin } from "./lanewise.js";
 
 type Test = (x: number, y: number, type: ScalarName, model: ErrorModel) => boolean;
 

@@ -1,10 +1,16 @@
 // The math built-ins whose result is rounded (section 6.15.2), with their `half_` and `native_` forms.
 
 import type { ScalarName } from "../../../../ir/types.js";
+import {
+  approximate,
+  floatwise,
+  type LaneFunction,
+  type Maker,
+  type Makers,
+} from "../../../../reference/builtins/lanewise.js";
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { fusedMultiplyAdd, roundTo, scale } from "../../../../reference/numerics/floats.js";
-import { accuracyOf, approximate, type ErrorBound, type UlpRow } from "./accuracy.js";
-import { floatwise, type LaneFunction, type Maker, type Makers } from "./lanewise.js";
+import { accuracyOf, type ErrorBound, type UlpRow } from "./accuracy.js";
 import { cospi, erf, erfc, exp2, lgamma, pow, powr, rootn, sinpi, tanpi, tgamma } from "./special.js";
 
 type Exact = (x: number, y: number, z: number, type: ScalarName) => number;

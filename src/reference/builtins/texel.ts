@@ -1,11 +1,11 @@
 // One pixel of an image as a colour, and back (section 8.3).
-import type { ImageArgument } from "../../../../case/case.js";
-import { pixelOf } from "../../../../case/pixels.js";
-import { LANES } from "../../../../ir/lanes.js";
-import type { ScalarName } from "../../../../ir/types.js";
-import { INTEGERS } from "../../../../reference/numerics/convert.js";
-import type { Allowance, ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { roundDirected, roundTo, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
+import type { ImageArgument } from "../../case/case.js";
+import { pixelOf } from "../../case/pixels.js";
+import { LANES } from "../../ir/lanes.js";
+import type { ScalarName } from "../../ir/types.js";
+import { INTEGERS } from "../numerics/convert.js";
+import type { Allowance, ErrorModel } from "../numerics/error-model.js";
+import { roundDirected, roundTo, TO_INTEGRAL } from "../numerics/floats.js";
 import { flush } from "./lanewise.js";
 
 /** Red, green, blue and alpha. */

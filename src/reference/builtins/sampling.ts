@@ -1,6 +1,6 @@
 // Which pixels a read of an image takes: addressing and filtering (section 8.2).
-import type { SamplerArgument } from "../../../../case/case.js";
-import { powerOfTwo, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
+import type { SamplerArgument } from "../../case/case.js";
+import { powerOfTwo, TO_INTEGRAL } from "../numerics/floats.js";
 
 /**
  * The specification gives normalized coordinates no precision. The conformance tests let a GPU be off by a tenth of a

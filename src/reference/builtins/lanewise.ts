@@ -1,17 +1,9 @@
 // Turns a function of scalars into a built-in on scalars and vectors.
-import type { Overload } from "../../../../ir/analysis.js";
-import {
-  isFloat,
-  type Lane,
-  type Numeric,
-  numeric,
-  type ScalarName,
-  type Type,
-  type Value,
-} from "../../../../ir/types.js";
-import type { ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { copySign, isSubnormal, powerOfTwo } from "../../../../reference/numerics/floats.js";
-import { blankVector, laneAt } from "../../../../reference/vectors.js";
+import type { Overload } from "../../ir/analysis.js";
+import { isFloat, type Lane, type Numeric, numeric, type ScalarName, type Type, type Value } from "../../ir/types.js";
+import type { Allowance, ErrorModel } from "../numerics/error-model.js";
+import { copySign, isSubnormal, powerOfTwo, roundTo } from "../numerics/floats.js";
+import { blankVector, laneAt } from "../vectors.js";
 
 const LEAST_NORMAL_HALF = powerOfTwo(-14);
 
@@ -111,4 +103,16 @@ export function makersOf<T>(
   make: (binding: Binding, entry: T) => PureBuiltin,
 ): Makers {
   return Object.fromEntries(Object.entries(table).map(([name, entry]) => [name, (binding) => make(binding, entry)]));
+}
+
+/** One of the results that the allowance makes legal. */
+export function approximate(
+  exact: number,
+  allowance: Allowance | undefined,
+  type: ScalarName,
+  context: LaneContext,
+): number {
+  if (!allowance) return context.model.unbounded(exact, context.lane, type);
+  const isExact = !Number.isFinite(exact) || !(allowance.ulps || allowance.absolute);
+  return isExact ? roundTo(exact, type) : context.model.within(exact, allowance, type);
 }

@@ -1,9 +1,9 @@
 // Values as their bits: `as_type` (section 6.4.4.2), and what else looks inside a float.
-import { LANES } from "../../../../ir/lanes.js";
-import { type Lane, SCALARS, type ScalarName, type Value } from "../../../../ir/types.js";
-import type { ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { formatOf, isNegative } from "../../../../reference/numerics/floats.js";
-import { fromLanes, lanesOf } from "../../../../reference/vectors.js";
+import { LANES } from "../../ir/lanes.js";
+import { type Lane, SCALARS, type ScalarName, type Value } from "../../ir/types.js";
+import type { ErrorModel } from "../numerics/error-model.js";
+import { formatOf, isNegative } from "../numerics/floats.js";
+import { fromLanes, lanesOf } from "../vectors.js";
 import { type Binding, lanewise, type PureBuiltin } from "./lanewise.js";
 
 const scratch = new DataView(new ArrayBuffer(128));

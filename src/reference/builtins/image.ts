@@ -1,14 +1,12 @@
-// The image built-ins (section 6.15.15).
-import type { ImageArgument, SamplerArgument } from "../../../../case/case.js";
-import { ADDRESSINGS, CHANNELS, ORDERS } from "../../../../case/pixels.js";
-import type { Overload } from "../../../../ir/analysis.js";
-import { viewOf } from "../../../../ir/lanes.js";
-import { isFloat, type Numeric, SCALARS, type Type, type Value } from "../../../../ir/types.js";
-import { wrapperOf } from "../../../../reference/numerics/convert.js";
-import type { ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { fromLanes, lanesOf } from "../../../../reference/vectors.js";
-import { approximate } from "./accuracy.js";
-import { flush, numericOf } from "./lanewise.js";
+// Reads and writes of an image, as OpenCL defines them (section 6.15.15).
+import type { ImageArgument, SamplerArgument } from "../../case/case.js";
+import type { Overload } from "../../ir/analysis.js";
+import { viewOf } from "../../ir/lanes.js";
+import { isFloat, type Numeric, SCALARS, type Type, type Value } from "../../ir/types.js";
+import { wrapperOf } from "../numerics/convert.js";
+import type { ErrorModel } from "../numerics/error-model.js";
+import { fromLanes, lanesOf } from "../vectors.js";
+import { approximate, flush, numericOf } from "./lanewise.js";
 import {
   indexesNear,
   layerAt,
@@ -26,49 +24,17 @@ export class ImageFault {
 }
 
 /** `isInvalid` is for a constant that does not name one filter and one addressing mode. Drivers give it no meaning. */
-type Sampler = SamplerArgument & { readonly isInvalid?: true };
-
-/** The sampler that a combination of `CLK_` constants stands for. */
-export function samplerFromBits(bits: number): Sampler {
-  const addressing = ADDRESSINGS.at((bits >> 1) & 7);
-  const filter = bits >> 4 === 1 ? "nearest" : bits >> 4 === 2 ? "linear" : undefined;
-  return {
-    kind: "sampler",
-    normalized: (bits & 1) !== 0,
-    addressing: addressing ?? "none",
-    filter: filter ?? "nearest",
-    ...(!(addressing && filter) && { isInvalid: true }),
-  };
-}
+export type Sampler = SamplerArgument & { readonly isInvalid?: true };
 
 const NO_SAMPLER: Sampler = { kind: "sampler", normalized: false, addressing: "none", filter: "nearest" };
 
 /** The last size of an array counts its layers. The others are those of one layer. */
-function shapeOf({ params: [type] }: Overload, { size }: ImageArgument): { size: readonly number[]; layers?: number } {
+export function shapeOf(
+  { params: [type] }: Overload,
+  { size }: ImageArgument,
+): { size: readonly number[]; layers?: number } {
   const isArray = type.kind === "handle" && type.name.includes("array");
   return isArray ? { size: size.slice(0, -1), layers: size.at(-1) } : { size };
-}
-
-export function queryImage(overload: Overload, image: ImageArgument): Value | undefined {
-  const { size, layers = 1 } = shapeOf(overload, image);
-  switch (overload.name) {
-    case "get_image_width":
-      return size[0];
-    case "get_image_height":
-      return size[1];
-    case "get_image_depth":
-      return size[2];
-    case "get_image_dim":
-      return size.length === 3 ? [...size, 0] : size;
-    case "get_image_array_size":
-      return wrapperOf(numericOf(overload.result).element)(layers);
-    case "get_image_channel_order":
-      return ORDERS.get(image.order)?.code;
-    case "get_image_channel_data_type":
-      return CHANNELS.get(image.channel)?.code;
-    default:
-      return undefined;
-  }
 }
 
 function blend(texels: readonly WeightedTexel[], fetch: (index: number) => Colour): Colour {

@@ -1,11 +1,14 @@
 // The bounds of a built-in that works lane by lane. Between its turning points a function is monotonic, so its values
 // at those and at the ends of each argument's range hold all others.
-import { isFloat, type Lane, type Numeric, type Value } from "../../../../ir/types.js";
-import { type AffineForm, addError, combined } from "../../../../reference/bounds/affine.js";
-import { boundedResult, type FloatOperation, fusable } from "../../../../reference/bounds/arithmetic.js";
-import { widestCause } from "../../../../reference/bounds/causes.js";
-import { valuesOf } from "../../../../reference/bounds/discrete.js";
-import { extremesOf, rangeOfLane } from "../../../../reference/bounds/extremes.js";
+import { isFloat, type Lane, type Numeric, type Value } from "../../ir/types.js";
+import type { ErrorModel } from "../numerics/error-model.js";
+import { exponentOf, formatOf, TO_INTEGRAL, ulpOf } from "../numerics/floats.js";
+import { type Cell, laneOf, Tainted } from "../runtime/values.js";
+import { type AffineForm, addError, combined } from "./affine.js";
+import { boundedResult, type FloatOperation, fusable } from "./arithmetic.js";
+import { widestCause } from "./causes.js";
+import { valuesOf } from "./discrete.js";
+import { extremesOf, rangeOfLane } from "./extremes.js";
 import {
   type Bounded,
   between,
@@ -16,10 +19,7 @@ import {
   isExact,
   lowOf,
   magnitudeOf,
-} from "../../../../reference/bounds/inexact.js";
-import type { ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { exponentOf, formatOf, TO_INTEGRAL, ulpOf } from "../../../../reference/numerics/floats.js";
-import { type Cell, laneOf, Tainted } from "../../../../reference/runtime/values.js";
+} from "./inexact.js";
 
 /** A built-in on one lane of each argument. */
 export interface LaneBuiltin {

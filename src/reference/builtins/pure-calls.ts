@@ -1,13 +1,15 @@
 // Calls the pure built-ins, which take untainted values, and propagates taint and bounds to their results.
-import { isFloat, type Numeric, SCALARS, type ScalarName, sizeOf, type Value } from "../../../ir/types.js";
-import { isNonFinite } from "../../../reference/compile/floats.js";
-import { targetOf } from "../../../reference/compile/pointers.js";
-import type { Builtin, CallSite } from "../../../reference/language-runtime.js";
-import type { Allowance, ErrorModel, FloatMode } from "../../../reference/numerics/error-model.js";
-import { roundTo } from "../../../reference/numerics/floats.js";
-import type { Site } from "../../../reference/runtime/faults.js";
-import { access, aliasOf, LaneAccess } from "../../../reference/runtime/memory.js";
-import type { Run } from "../../../reference/runtime/run.js";
+
+import type { Overload } from "../../ir/analysis.js";
+import { isFloat, type Numeric, SCALARS, type ScalarName, sizeOf, type Value } from "../../ir/types.js";
+import { isNonFinite } from "../compile/floats.js";
+import { targetOf } from "../compile/pointers.js";
+import type { Builtin, CallSite } from "../language-runtime.js";
+import type { Allowance, ErrorModel, FloatMode } from "../numerics/error-model.js";
+import { roundTo } from "../numerics/floats.js";
+import type { Site } from "../runtime/faults.js";
+import { access, aliasOf, LaneAccess } from "../runtime/memory.js";
+import type { Run } from "../runtime/run.js";
 import {
   type Cause,
   type Cell,
@@ -24,11 +26,17 @@ import {
   Tainted,
   taint,
   untainted,
-} from "../../../reference/runtime/values.js";
-import { laneAt } from "../../../reference/vectors.js";
-import { type Bounder, bounderOf, withoutBounds } from "./bounds/builtins.js";
-import type { PureBuiltin } from "./pure/lanewise.js";
-import { pureBuiltin } from "./pure/lookup.js";
+} from "../runtime/values.js";
+import { laneAt } from "../vectors.js";
+import { type Bounder, type Lookup, withoutBounds } from "./bounders.js";
+import type { PureBuiltin } from "./lanewise.js";
+
+/** A language's built-ins that touch no memory. */
+export interface PureBuiltins {
+  readonly lookup: Lookup;
+  /** With `stored`, it is for the second result, of that type, which goes through a pointer. */
+  bounderOf(overload: Overload, builtin: PureBuiltin, stored?: Numeric): Bounder;
+}
 
 /** The error model of one call. It notes the lanes of the result that are unknown. */
 export class CallErrorModel implements ErrorModel {
@@ -83,9 +91,9 @@ function sourcesOf(builtin: PureBuiltin, args: readonly Numbers[], lane: number)
   return args.flatMap((arg) => (builtin.lanewise && isVector(arg) ? [arg[lane]] : cellsOf(arg)));
 }
 
-export function pureFor(call: CallSite): Builtin | undefined {
+export function pureCall(call: CallSite, { lookup, bounderOf }: PureBuiltins): Builtin | undefined {
   const { name, params, result } = call.overload;
-  const builtin = pureBuiltin(call.overload);
+  const builtin = lookup(call.overload);
   if (!builtin) return undefined;
   const moves = MOVES.test(name);
   const site = call.site({ scalar: (result as Numeric).lanes === 1 });
@@ -97,8 +105,8 @@ export function pureFor(call: CallSite): Builtin | undefined {
   const keep = (value: Value): void => {
     stored = value;
   };
-  const bound = boundsFor(call, builtin, site);
-  const boundSecond = second && boundsFor(call, builtin, site, second);
+  const bound = boundsFor(call, site, () => bounderOf(call.overload, builtin));
+  const boundSecond = second && boundsFor(call, site, () => bounderOf(call.overload, builtin, second), second);
   const general: Builtin = (all, run) => {
     const given = (store ? all.toSpliced(pointerAt, 1) : all) as readonly Numbers[];
     const hasBounds = run.choices.causes !== undefined && !(isInteger && given.every(isKnown));
@@ -130,12 +138,12 @@ export function pureFor(call: CallSite): Builtin | undefined {
 }
 
 /** In a bounds run, what gives each known lane of a result its bound. */
-function boundsFor({ overload }: CallSite, builtin: PureBuiltin, site: Site, stored?: Numeric) {
+function boundsFor({ overload }: CallSite, site: Site, makeBounder: () => Bounder, stored?: Numeric) {
   const type = (stored ?? (overload.result as Numeric)).element;
   let bounder: Bounder | undefined;
   return ({ choices: { causes, floatMode } }: Run, args: readonly Numbers[], result: Numbers): Numbers => {
     if (!causes) return result;
-    bounder ??= bounderOf(overload, builtin, stored);
+    bounder ??= makeBounder();
     const boundOf = bounder(args, { type, site, contracts: true, floatMode, causes });
     const bound = (cell: Cell, lane: number): Cell => (typeof cell === "object" ? cell : boundOf(cell, lane));
     return isVector(result) ? result.map(bound) : bound(result, 0);
