@@ -13,8 +13,12 @@ export const LIMITS = {
 } as const;
 
 export function enforce(name: keyof typeof LIMITS, amount: number, at: Place): void {
+  if (amount > LIMITS[name].most) throw limitError(name, at);
+}
+
+export function limitError(name: keyof typeof LIMITS, at: Place): InputError {
   const { most, unit, remedy } = LIMITS[name];
-  if (amount > most) throw errorAt(at, `over the ${name} limit of ${most.toLocaleString("en")} ${unit}. ${remedy}.`);
+  return errorAt(at, `over the ${name} limit of ${most.toLocaleString("en")} ${unit}. ${remedy}.`);
 }
 
 export function errorAt(at: Place | undefined, message: string): InputError {

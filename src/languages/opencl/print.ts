@@ -25,10 +25,9 @@ import type {
 } from "../../ir/tree.js";
 import { numericNamed } from "../../ir/types.js";
 import { isExpression } from "../../ir/walk.js";
-import { WIDTH, wrap } from "./wrap-line.js";
-
-const INDENT = "  ";
-const KEEP_COMMENT = "// clshrink: keep";
+import { KEEP_COMMENT } from "../../syntax/keep-comment.js";
+import { fileOf, INDENT, spaced } from "../../syntax/layout.js";
+import { WIDTH, wrap } from "../../syntax/wrap-line.js";
 
 const BITWISE: ReadonlySet<BinaryOperator> = new Set(["&", "|", "^", "<<", ">>"]);
 
@@ -242,23 +241,8 @@ function declarationText(node: Field | Variable | Typedef): string {
   return spaced(typeText(node.type, node.name), attributeText(node.attributes));
 }
 
-function spaced(...words: (string | undefined)[]): string {
-  let text = "";
-  for (const word of words) if (word) text = text ? `${text} ${word}` : word;
-  return text;
-}
-/** Items that take several lines stand between blank lines. */
 function programText(program: Program): string {
-  let text = "";
-  let previous: { kind: string; isLong: boolean } | undefined;
-  for (const group of joinVariables(program.body)) {
-    const item = groupText(group);
-    const current = { kind: group[0].kind, isLong: item.includes("\n") };
-    if (previous && (previous.isLong || current.isLong || previous.kind !== current.kind)) text += "\n";
-    text += `${item}\n`;
-    previous = current;
-  }
-  return text;
+  return fileOf(joinVariables(program.body).map((group) => ({ kind: group[0].kind, text: groupText(group) })));
 }
 
 function groupText(group: StatementGroup): string {

@@ -9,7 +9,7 @@ import type {
   TypeSyntax,
   Variable,
 } from "../../../ir/tree.js";
-import { childAt, type SyntaxNode } from "./concrete.js";
+import { childAt, type SyntaxNode } from "../../../syntax/concrete.js";
 import { isQualifier, isSpecifier, isTypeWord, KEYWORDS } from "./keywords.js";
 import { requiredAt, type TokenSource, Unsupported } from "./token-source.js";
 

@@ -7,8 +7,8 @@ import type {
   Query,
   Unary,
 } from "../../../ir/tree.js";
+import { childAt, type SyntaxNode } from "../../../syntax/concrete.js";
 import { CONVERSIONS, WORDS } from "./classify.js";
-import { childAt, type SyntaxNode } from "./concrete.js";
 import { describedType } from "./declarations.js";
 import { valuedBlock } from "./statements.js";
 import type { Span } from "./token-index.js";

@@ -1,6 +1,6 @@
 import type { Block, For, Opaque, Pragma, Statement, TopLevel } from "../../../ir/tree.js";
+import { childAt, type SyntaxNode } from "../../../syntax/concrete.js";
 import { print } from "../print.js";
-import { childAt, type SyntaxNode } from "./concrete.js";
 import { attributesOf, declaration, functionHead } from "./declarations.js";
 import type { Span } from "./token-index.js";
 import { requiredAt, type TokenSource, Unsupported } from "./token-source.js";

@@ -1,6 +1,6 @@
 import type { Expression, Place } from "../../../ir/tree.js";
+import { childAt, type SyntaxNode } from "../../../syntax/concrete.js";
 import { joinTokens, type Token } from "../preprocess/lexer.js";
-import { childAt, type SyntaxNode } from "./concrete.js";
 import type { Span } from "./token-index.js";
 
 /** The grammar takes it but the tree has no form for it. The statement round it becomes opaque. */

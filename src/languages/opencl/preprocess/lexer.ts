@@ -1,5 +1,6 @@
 import { enforce, errorAt } from "../../../ir/limits.js";
 import type { Place } from "../../../ir/tree.js";
+import { isKeepComment, keptToken } from "../../../syntax/keep-comment.js";
 
 export interface Token {
   /** A pragma is one token, whose text is its whole line. */
@@ -15,7 +16,6 @@ export interface Token {
 const TRIGRAPHS = new Map([..."=/'()!<>-"].map((character, i) => [`??${character}`, "#\\^[]|{}~"[i]]));
 const DIGRAPHS = new Map(Object.entries({ "<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##" }));
 const SPLICE = /\\[ \t]*\n/;
-const KEEP = /^\/[/*]+\s*clshrink\s*:\s*keep\b/i;
 const BLANK = /[ \t\v\f\0\cZ\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]+/y;
 const PATTERNS = {
   name: /[\w$\u00a1-\u167f\u1681-\u1fff\u2060-\u2fff\u3001-\ufefe\uff00-\uffff]+/y,
@@ -63,7 +63,7 @@ export class Lexer {
       const comment = this.comment();
       if (comment || this.match(BLANK)) {
         space ||= " ";
-        if (!KEEP.test(comment)) continue;
+        if (!isKeepComment(comment)) continue;
         if (tokens.length > 0) keepsThis = true;
         else this.keepsNext = true;
       } else {
@@ -81,8 +81,7 @@ export class Lexer {
 
   private flagKept(tokens: Token[], keepsThis: boolean): void {
     if (!keepsThis && !this.keepsNext) return;
-    const opensStatement = ({ text }: Token) => text !== "}" && text !== "else";
-    const index = Math.max(0, tokens.findIndex(opensStatement));
+    const index = keptToken(tokens);
     tokens[index] = { ...tokens[index], flag: "keep" };
     this.keepsNext = false;
   }
