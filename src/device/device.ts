@@ -63,6 +63,8 @@ export interface RunOptions {
   readonly fresh?: boolean;
   /** The device may leave out the build, if it has built the same program for an earlier run with this option. */
   readonly reuseProgram?: boolean;
+  /** The device may build in a faster way that should give the same code. No verdict rests on such a run. */
+  readonly quickBuild?: boolean;
 }
 
 export interface DeviceInfo {

@@ -25,6 +25,8 @@ export interface PoolSetup {
   readonly warmUp: Launch;
   /** The launch as a worker needs it. */
   prepare(launch: Launch): Launch;
+  /** A launch that builds faster, if the driver has a way. */
+  readonly forQuickBuild?: (launch: Launch) => Launch;
   /** The same for two launches only if the driver builds the same program for them. */
   programKey(launch: Launch): string;
 }
@@ -56,12 +58,17 @@ export class Pool implements Device {
 
   run(launch: Launch, options: RunOptions = {}): Promise<Outcome> {
     const onBuild = once(options.onBuild);
-    return this.#queue.add((signal) => {
-      const prepared = this.setup.prepare(launch);
-      const programKey = options.reuseProgram ? this.setup.programKey(launch) : undefined;
+    const runAs = (form: Launch, signal: AbortSignal) => {
+      const prepared = this.setup.prepare(form);
+      const programKey = options.reuseProgram ? this.setup.programKey(form) : undefined;
       const attempt = () =>
         unlessDiskIsFull(() => this.#attempt(prepared, { ...options, onBuild }, signal, programKey));
       return withRetries(this.name, attempt, signal);
+    };
+    return this.#queue.add(async (signal) => {
+      const quick = (options.quickBuild && this.setup.forQuickBuild?.(launch)) || launch;
+      const outcome = await runAs(quick, signal);
+      return outcome.status === "refused" && quick !== launch ? runAs(launch, signal) : outcome;
     }, options.signal);
   }
 

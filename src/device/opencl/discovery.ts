@@ -12,6 +12,7 @@ import { prepareEnvironment } from "./environment.js";
 import { programKey, withReadableHeaders } from "./headers.js";
 import { INSTALL_DRIVER, INSTALL_LOADER } from "./install-hints.js";
 import { familyOf, matches, nameDevices, parseSelector, type Selector } from "./names.js";
+import { shortHeaderFor } from "./short-header.js";
 
 const WORKER = fileURLToPath(new URL("../../../dist/device/opencl/worker/main.js", import.meta.url));
 const WARM_UP: Launch = { source: "kernel void k() {}", file: "k.cl", kernel: "k", options: "", global: [1], args: [] };
@@ -59,6 +60,7 @@ export async function chooseDevice(name: string, environment: Environment): Prom
         command: commandFor(choice.driver, environment),
         warmUp: WARM_UP,
         prepare: withReadableHeaders,
+        forQuickBuild: shortHeaderFor(choice.info),
         programKey,
       };
     }

@@ -24,6 +24,8 @@ export class RetestPolicy {
   /** Where a best candidate last failed to show the bug, until that is explained. */
   private miss?: "warm" | "fresh";
   private unexplainedMisses = 0;
+  /** Until a retest fails, candidates are built in the device's quickest way. */
+  allowsQuickBuilds = true;
 
   constructor(
     private readonly note: (message: string) => void,
@@ -62,6 +64,7 @@ export class RetestPolicy {
   async recalibrate(isHealthy: RunCheck, originalFails: RunCheck): Promise<boolean> {
     const { miss } = this;
     this.miss = undefined;
+    this.allowsQuickBuilds = false;
     if (!(await isHealthy(this.flags.fresh ?? false))) {
       if (this.flags.fresh || !(await isHealthy(true))) return false;
       this.useFreshProcesses();
