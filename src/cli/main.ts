@@ -16,7 +16,7 @@ import { retestCommand } from "./commands/retest.js";
 import { runCommand } from "./commands/run.js";
 import { triageCommand } from "./commands/triage.js";
 import { EXIT } from "./exit.js";
-import { keepHeapSmall } from "./heap.js";
+import { keepHeapSmall, optimizeLater } from "./heap.js";
 import { Interruption } from "./interruption.js";
 import { Terminal } from "./terminal.js";
 
@@ -37,6 +37,7 @@ Exit status: 0 done, or a driver bug; 1 no driver bug; 2 bad input or set-up; 3 
 /** Runs the command that the words name, and ends the process. */
 export async function main(words: readonly string[]): Promise<never> {
   keepHeapSmall();
+  optimizeLater();
   skipWaitingForWorkers();
   const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   // This guess serves a usage error. A command line that parses says for itself whose `--json` it is.
