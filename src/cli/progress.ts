@@ -74,7 +74,7 @@ export class ProgressView {
         terminal.tell(`Refused (${event.passes.map(passTitle).join(", ")}): ${event.reason}`);
         break;
       case "final-check":
-        this.begin("checking the result in fresh processes");
+        this.begin("checking the result in a fresh process");
         break;
       case "report":
         if (!event.step) this.begin("writing the report");

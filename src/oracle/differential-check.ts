@@ -60,6 +60,8 @@ class KernelFaultFound extends Error {
 export interface DifferentialCheckOptions {
   readonly effort: Effort;
   readonly fresh?: boolean;
+  /** `fresh` is for the bad side alone. */
+  readonly goodMayBeWarm?: boolean;
   /** A difference is likely, so the error bounds are found while the drivers work. */
   readonly expectsDifference?: boolean;
   readonly signal?: AbortSignal;
@@ -79,7 +81,7 @@ export async function checkDifferentially(
     if (device.isReference) return undefined;
     if (device.isGpu && (await opening).result.status === "fault") return undefined;
     const timeout = firstLimits(device.isGpu, pair.options.timeout);
-    return device.run(parsed.launch, { timeout, fresh: options.fresh, signal });
+    return device.run(parsed.launch, { timeout, fresh: isFresh(pair, device, options), signal });
   };
   const outcomes = Promise.all([start(pair.bad), start(pair.good)]);
   // After a fault nobody waits for the drivers, which may never end.
@@ -92,6 +94,10 @@ export async function checkDifferentially(
   } finally {
     ended.abort();
   }
+}
+
+function isFresh(pair: DevicePair, device: OpenDevice, { fresh, goodMayBeWarm }: DifferentialCheckOptions) {
+  return fresh && !(goodMayBeWarm && device === pair.good);
 }
 
 class DifferentialCheck {
@@ -329,7 +335,8 @@ class DifferentialCheck {
 
   private run(device: OpenDevice, other?: Outcome): Promise<Outcome> {
     const timeout = firstLimits(device.isGpu, this.pair.options.timeout, other, this.referenceRun.estimatedSteps);
-    return device.run(this.parsed.launch, { timeout, fresh: this.options.fresh, signal: this.options.signal });
+    const fresh = isFresh(this.pair, device, this.options);
+    return device.run(this.parsed.launch, { timeout, fresh, signal: this.options.signal });
   }
 
   private async evaluate(device: OpenDevice, outcome: Outcome): Promise<SideResult> {

@@ -134,9 +134,9 @@ export class Session {
   }
 
   /** Starts the processes of a check with `fresh` and with external checks, ahead of it. */
-  reserveFreshCheck(badRuns = 1): void {
+  reserveFreshCheck(badRuns = 1, goodRuns = 1): void {
     this.bad.device.reserve?.(badRuns);
-    this.good.device.reserve?.(1);
+    this.good.device.reserve?.(goodRuns);
     this.simulator.warm();
   }
 
@@ -178,6 +178,7 @@ export class Session {
     const [session, outcome] = await this.adapt(variant, {
       effort: { ...effort, runs },
       fresh,
+      goodMayBeWarm: runOptions.goodMayBeWarm,
       expectsDifference,
       signal,
     });

@@ -148,6 +148,8 @@ export interface OpenSide {
 export interface CheckRunOptions {
   /** Use processes that have run nothing before. */
   readonly fresh?: boolean;
+  /** `fresh` is for the bad side alone. */
+  readonly goodMayBeWarm?: boolean;
   /** Run the bad side exactly this often. */
   readonly runs?: number;
   /** A difference is likely, so the error bounds are found while the drivers work. */

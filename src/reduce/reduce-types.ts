@@ -80,7 +80,7 @@ export interface Reduction extends Partial<FinalVerdict> {
   readonly rate: Rate;
   /** Why the search ended before its fixed point. The same call then resumes it. */
   readonly stopped?: "max-time" | "aborted" | "device";
-  /** Whether the result passed the final check in fresh processes. An abort leaves no time for it. */
+  /** Whether the result passed the final check in a fresh process. An abort leaves no time for it. */
   readonly confirmed: boolean;
   readonly notes: readonly string[];
 }

@@ -38,7 +38,7 @@ export interface InterestingnessTest {
   test(candidate: ValidatedCase, signal?: AbortSignal): Promise<Reproduction | Uninteresting>;
   /** The thorough test, for checkpoints. A failure makes the retest policy stricter. */
   confirm(candidate: ValidatedCase, signal?: AbortSignal): Promise<boolean>;
-  /** The test of the result, in fresh processes. A failure makes the retest policy stricter. */
+  /** The test of the result, in a fresh process. A failure makes the retest policy stricter. */
   finalCheck(candidate: ValidatedCase, signal?: AbortSignal): Promise<FinalCheck | undefined>;
   /** Whether a single run shows the bug. */
   runOnce(candidate: ValidatedCase, fresh: boolean, signal?: AbortSignal): Promise<boolean>;

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { dataBytes } from "../../../case/case.js";
 import { isShader } from "../../../case/source-name.js";
-import type { Outcome, Output } from "../../../device/device.js";
+import type { Outcome, Output, Stage } from "../../../device/device.js";
 import { firstSignificant, isRight, shows, sideResultOf } from "../../../oracle/classify-symptom.js";
 import { compare } from "../../../oracle/compare.js";
 import type { Comparison } from "../../../oracle/comparison-types.js";
@@ -46,6 +46,7 @@ interface TestRuns {
   readonly wrongGroupUnknown?: boolean;
   readonly hangMargin?: number;
   readonly skipsSamples?: boolean;
+  readonly quickBuild?: boolean;
   good?: Promise<Outcome>;
   /** The latest that showed the symptom, or else the latest. */
   bad?: SideResult;
@@ -99,7 +100,10 @@ export class SameSymptomTest implements InterestingnessTest {
   async test(candidate: ValidatedCase, signal?: AbortSignal): Promise<Reproduction | Uninteresting> {
     const referenceRun = referenceRunOf(candidate);
     const wrongGroupUnknown = geometryOf(candidate.launch) !== candidate.baseline.geometry;
-    const runs: TestRuns = { referenceRun, signal, wrongGroupUnknown, skipsSamples: maySkipSamples(candidate) };
+    // A build's own symptom may come from any part of it.
+    const quickBuild = this.retestPolicy.allowsQuickBuilds && this.stage !== "build";
+    const skipsSamples = maySkipSamples(candidate);
+    const runs: TestRuns = { referenceRun, signal, wrongGroupUnknown, skipsSamples, quickBuild };
     if (candidate.mayNotEnd || !ranEveryConstruct(referenceRun)) {
       if (
         this.usesSimulator &&
@@ -135,11 +139,13 @@ export class SameSymptomTest implements InterestingnessTest {
     const { session } = this;
     const referenceRun = await referenceRunOf(candidate).withAlternatives(signal);
     const parsed = referenceRun.parsed;
-    const { rate, repeat } = this.retestPolicy.flags;
+    const { rate, repeat, fresh } = this.retestPolicy.flags;
     const effort = repeat ? { runsToConfirm: 10, seconds: 300 } : ONE_RUN;
+    // It is the bug that might need a used worker. A right answer does not come from one.
+    const options = { fresh: true, goodMayBeWarm: !fresh, externalChecks: false, signal };
     const [deterministic, { check }, externalChecks] = await Promise.all([
       this.isDeterministic({ referenceRun, signal }),
-      session.check(parsed, { fresh: true, externalChecks: false, signal }, effort).catch(asDeviceError(signal)),
+      session.check(parsed, options, effort).catch(asDeviceError(signal)),
       session.externalChecks(referenceRun, referenceRun.expectation, signal),
     ]);
     if (!deterministic) return undefined;
@@ -185,6 +191,10 @@ export class SameSymptomTest implements InterestingnessTest {
     return shown.every(Boolean) || (this.recordMiss(runs.bad, "warm") ?? false);
   }
 
+  private get stage(): Stage | undefined {
+    return "stage" in this.symptom ? this.symptom.stage : undefined;
+  }
+
   private get hangSeconds(): number {
     // The original was larger than the candidates are now, and its worker was cold.
     const lately = this.ended.length === RECENT_RUNS ? hangLimitAfter(this.ended) : Infinity;
@@ -205,20 +215,19 @@ export class SameSymptomTest implements InterestingnessTest {
   }
 
   private runGood(runs: TestRuns): Promise<Outcome> {
-    const { referenceRun, signal } = runs;
-    const options = { timeout: this.limits, signal };
+    const { referenceRun, signal, quickBuild } = runs;
+    const options = { timeout: this.limits, signal, quickBuild };
     runs.good ??= this.session.good.run(referenceRun.parsed.launch, options).catch(asDeviceError(signal));
     return runs.good;
   }
 
   /** Whether this run shows the symptom. */
   private async runBad(runs: TestRuns, fresh: boolean): Promise<boolean> {
-    const { symptom, session } = this;
-    const { referenceRun, signal, hangMargin = 1 } = runs;
-    const stage = "stage" in symptom ? symptom.stage : undefined;
+    const { symptom, session, stage } = this;
+    const { referenceRun, signal, quickBuild, hangMargin = 1 } = runs;
     const hangs = symptom.kind === "hang" && symptom.limit === "time";
     const timeout = { ...this.limits, ...(hangs && { [symptom.stage]: hangMargin * this.hangSeconds }) };
-    const options = { timeout, fresh, signal, buildOnly: stage === "build" };
+    const options = { timeout, fresh, signal, quickBuild, buildOnly: stage === "build" };
     const outcome = await session.bad.run(referenceRun.parsed.launch, options).catch(asDeviceError(signal));
     if (hangs && outcome.status === "ok") this.ended = [...this.ended, { ...outcome, buffers: [] }].slice(-RECENT_RUNS);
     const comparison = outcome.status === "ok" && !stage ? await this.compareOutput(runs, outcome) : undefined;

@@ -134,7 +134,7 @@ async function targetOf(
   });
   if ("symptom" in check) {
     const assigned = await assignSides(session, check, progress);
-    assigned.reserveFreshCheck();
+    assigned.reserveFreshCheck(1, 0);
     const test = new SameSymptomTest(assigned, check, policy);
     const { differences, outcome } = check.result;
     const firstRun = { differences, seconds: (outcome.seconds?.build ?? 0) + (outcome.seconds?.run ?? 0) };
