@@ -1,4 +1,5 @@
 // A case from a kernel's file alone.
+
 import { dirname, posix, resolve } from "node:path";
 import type { Analysis } from "../ir/analysis.js";
 import type { FunctionDeclaration } from "../ir/tree.js";
@@ -9,8 +10,10 @@ import type { Loaded } from "./case-file.js";
 import { type Draft, draftLaunch } from "./draft.js";
 import { readText } from "./files.js";
 import { type Locator, locatorFor } from "./locator.js";
-import { type LoadOptions, optionsFor, pathWithin, withOwnFolder } from "./options.js";
+import { checkLoadOptions, type LoadOptions, optionsFor, pathWithin, withOwnFolder } from "./options.js";
+import { dispatchOf, draftShader } from "./shader/draft.js";
 import { kernelOf, kernelsOf } from "./signature.js";
+import { isShader } from "./source-name.js";
 
 function chooseKernel({ program }: Analysis, name: string | undefined, where: Locator): FunctionDeclaration {
   if (name) return kernelOf(program, name);
@@ -34,13 +37,13 @@ export async function readSource(
     source,
     file,
     folder,
-    options: withOwnFolder(optionsFor(folder, typedOptions), source, posix.dirname(file)),
+    options: isShader(file)
+      ? (typedOptions ?? "")
+      : withOwnFolder(optionsFor(folder, typedOptions), source, posix.dirname(file)),
   };
 }
 
 export function draftFrom(source: KernelSource, options: LoadOptions, where: Locator): Draft {
-  const { seed = 0 } = options;
-  if (!Number.isSafeInteger(seed) || seed < 0) throw where.error(`${seed} is no seed. Give a whole number, 0 or more.`);
   const analysis = analyseSource(source);
   return draftLaunch(chooseKernel(analysis, options.kernel, where), analysis, options, where);
 }
@@ -55,6 +58,8 @@ export async function launchFrom(source: KernelSource, draft: Draft, where: Loca
 export async function readBareKernel(path: string, options: LoadOptions): Promise<Loaded> {
   const where = locatorFor(path);
   const source = await loadSource(path, options);
+  checkLoadOptions(path, options, where);
+  if (isShader(path)) return { case: await dispatchOf(draftShader(source, options, where), where), where };
   return { case: await launchFrom(source, draftFrom(source, options, where), where), where };
 }
 

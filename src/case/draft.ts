@@ -4,24 +4,15 @@ import type { Analysis } from "../ir/analysis.js";
 import { LANES, viewOf } from "../ir/lanes.js";
 import { product } from "../ir/product.js";
 import type { FunctionDeclaration, Variable } from "../ir/tree.js";
-import {
-  type Handle,
-  isFloat,
-  type Pointer,
-  SCALAR_NAMES,
-  SCALARS,
-  type ScalarName,
-  sizeOf,
-  type Type,
-} from "../ir/types.js";
+import { type Handle, isFloat, type Pointer, SCALAR_NAMES, sizeOf, type Type } from "../ir/types.js";
 import { nodesOf } from "../ir/walk.js";
 import type { BufferArgument, ScalarArgument } from "./case.js";
 import { checkBufferBytes, checkWorkItems } from "./check-launch.js";
 import { randomSeries } from "./generate.js";
+import { elementsFor, GLOBAL_SIZES, integerFor, LOCAL_SIZES, safeRange } from "./guesses.js";
 import { IMAGE_TYPES, type ImageType, imageTypeFor } from "./images.js";
 import { lanesOf } from "./layout.js";
 import type { Locator } from "./locator.js";
-import { rangeOf } from "./numbers.js";
 import type { LoadOptions } from "./options.js";
 import { dataTypeOf } from "./parameters.js";
 import { requiredGroupSize } from "./signature.js";
@@ -45,37 +36,9 @@ interface DraftContext extends Omit<Draft, "args" | "kernel"> {
   readonly where: Locator;
 }
 
-/** By the number of dimensions. */
-const GLOBAL_SIZES = [[64], [16, 16], [8, 8, 8]];
-const LOCAL_SIZES = [[64], [8, 8], [4, 4, 4]];
 /** What every device has room for. */
 const CONSTANT_BYTES = 64 * 1024;
 const LOCAL_BYTES = 8 * 1024;
-/** Room beyond one element for each work-item is given only up to this size. */
-const PADDED_BYTES = 16 * 2 ** 20;
-
-/** What an integer parameter is likely to mean, by the words of its name. The first that fits holds. */
-const INTEGER_GUESSES: readonly (readonly [RegExp, (context: DraftContext) => number])[] = [
-  [/\b(offset|off|start|first|base|begin)\b/, () => 0],
-  [/\b(inc[xy]?)\b/, () => 1],
-  [/\b(iter\w*|steps|rounds|radius|shift|bits|channels|dims?|filter|window)\b/, () => 3],
-  [/\b(local|group|block|tile)\b/, ({ local }) => local[0]],
-  [/\b(height|h|n?rows|ny)\b/, ({ global }) => global[1] ?? global[0]],
-  [/\b(depth|nz)\b/, ({ global }) => global[2] ?? 1],
-  [/\b(width|w|n?cols|columns|nx|pitch|ld[abc]|[mnk]|count|size|len|length|num\w*|total)\b/, ({ global }) => global[0]],
-];
-
-function integerFor(name: string, element: ScalarName, context: DraftContext): number {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
-  const value = INTEGER_GUESSES.find(([pattern]) => pattern.test(words))?.[1](context) ?? 4;
-  return Math.min(value, Number(rangeOf(element)[1]));
-}
-
-/** Integers are fit to be an index or a divisor. Floats are in the domain of `sqrt`, `log`, `acos` and `mix`. */
-function safeRange(element: ScalarName): { min: number; max: number } {
-  if (element === "bool") return { min: 0, max: 1 };
-  return SCALARS[element].class === "float" ? { min: 0.1, max: 1 } : { min: 1, max: 15 };
-}
 
 function structData(type: Type, count: number, { seed, where }: DraftContext): Uint8Array {
   const size = sizeOf(type);
@@ -92,22 +55,13 @@ function structData(type: Type, count: number, { seed, where }: DraftContext): U
   return data;
 }
 
-/** Four elements for each work-item, or a square matrix with a row for each. */
-function elementCount({ to, storage }: Pointer, { global }: DraftContext): number {
-  const fitting = (bytes: number) => Math.max(1, Math.floor(bytes / (sizeOf(to) || 1)));
-  const items = product(global);
-  const padded = Math.max(4 * items, global[0] <= 256 ? global[0] ** 2 : 0, 256);
-  if (storage.space === "constant") return Math.min(padded, fitting(CONSTANT_BYTES));
-  return Math.max(items, Math.min(padded, fitting(PADDED_BYTES)));
-}
-
 function draftPointer(name: string, type: Pointer, context: DraftContext): DraftArgument {
   const size = sizeOf(type.to) || 1;
   if (type.storage.space === "local") {
     const needed = product(context.local) * size;
     return { name, entry: { local: 4 * needed <= LOCAL_BYTES ? 4 * needed : needed } };
   }
-  const count = elementCount(type, context);
+  const count = elementsFor(size, context, type.storage.space === "constant" ? CONSTANT_BYTES : undefined);
   const buffer = dataTypeOf(type);
   if (type.to.kind === "record" || type.to.kind === "array") {
     return { name, argument: { kind: "buffer", type: buffer, data: structData(type.to, count, context) } };

@@ -9,7 +9,7 @@ export function isInterceptFolder(names: readonly string[]): boolean {
 
 /**
  * Every case under a folder, as paths for `loadCase`, with numbers in their order: case files, `.sim` files,
- * Intercept Layer folders, and the `.cl` files that belong to none of those.
+ * Intercept Layer folders, and the `.cl` and `.wgsl` files that belong to none of those.
  */
 export async function findCases(root: string): Promise<string[]> {
   const seen = new Set<string>();
@@ -20,13 +20,15 @@ export async function findCases(root: string): Promise<string[]> {
   /** Does not parse: a broken case is listed too, so that loading it can say what is wrong. */
   async function visitFile(folder: string, name: string, isOwned: boolean): Promise<void> {
     const extension = extname(name).toLowerCase();
-    if (![".json", ".jsonc", ".sim", ".cl"].includes(extension)) return;
+    if (![".json", ".jsonc", ".sim", ".cl", ".wgsl"].includes(extension)) return;
     const path = join(folder, name);
     const text = await readText(path, locatorFor("")).catch(() => "");
     const use = (written = "") => used.add(join(folder, written.replace(/\\+/g, "/")));
     if (extension === ".cl") {
       for (const [, header] of text.matchAll(/#[ \t]*include[ \t]*["<]([^">\n]+)/g)) use(header);
       if (!isOwned && /\b(__)?kernel\b/.test(text)) found.push({ path, isBare: true });
+    } else if (extension === ".wgsl") {
+      if (!isOwned && /@\s*compute\b/.test(text)) found.push({ path, isBare: true });
     } else if (extension === ".sim") {
       const program = /\S+/.exec(text.replace(/#.*/g, ""))?.[0] ?? "";
       use(program);

@@ -26,7 +26,7 @@ const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
 /** Python writes NaN and Infinity bare, and C programmers write 0xff and 1.5f. They are read as if in quotes. */
 function quoteBareNumbers(text: string): string {
   const token = /"[^"\\\n]*(?:\\.[^"\\\n]*){0,999}"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[\w.+-]+/g;
-  const bare = /^[-+]?(nan|inf|infinity|0x[\w.+-]+|[\d.]+(e[-+]?\d+)?[ful]+|\.\d+|\d+\.)$|^\+[\d.]+$/i;
+  const bare = /^[-+]?(nan|inf|infinity|0x[\w.+-]+|[\d.]+(e[-+]?\d+)?[fuli]+|\.\d+|\d+\.)$|^\+[\d.]+$/i;
   return text.replace(token, (word) => (bare.test(word) ? `"${word}"` : word));
 }
 

@@ -1,4 +1,14 @@
-import { type Numeric, SCALARS, type ScalarName, sizeOf, spacingOf, type Type } from "../ir/types.js";
+import {
+  alignmentOf,
+  type FieldLayout,
+  type Numeric,
+  numeric,
+  SCALARS,
+  type ScalarName,
+  sizeOf,
+  spacingOf,
+  type Type,
+} from "../ir/types.js";
 
 /** One scalar within an object. `path` leads to it from the object, as in `.position.y`. */
 export interface LanePlace {
@@ -84,6 +94,32 @@ export function laneAt(
   byte: number,
 ): { element: ScalarName; start: number; path: string } | undefined {
   if (sizeOf(elementType) === 0) return { element: "uchar", start: byte, path: `[${byte}]` };
-  const lane = findInArray(elementType, byte);
+  const lane =
+    elementType.kind === "record" && elementType.whole ? find(elementType, byte) : findInArray(elementType, byte);
   return lane && { element: lane.element, start: lane.offset, path: lane.path };
+}
+
+/** The runtime-sized array that a shader's resource is or ends in, with its offset. */
+export function tailOf(type: Type): { readonly of: Type; readonly offset: number } | undefined {
+  const last = type.kind === "record" ? type.fields.at(-1) : { type, offset: 0 };
+  return last?.type.kind === "array" && last.type.unsized ? { of: last.type.of, offset: last.offset } : undefined;
+}
+
+/** The element type by which to read a buffer of so many bytes, if it is bound to a shader's variable of this type. */
+export function boundElementOf(type: Type, bytes: number): Type {
+  if (type.kind === "array" && !type.matrix)
+    return type.of.kind === "numeric" ? numeric(type.of.element, type.of.lanes) : type.of;
+  const withLength = (field: FieldLayout): FieldLayout => {
+    if (field.type.kind !== "array" || !field.type.unsized) return field;
+    const { of } = field.type;
+    return { ...field, type: { kind: "array", of, length: Math.floor((bytes - field.offset) / spacingOf(of)) } };
+  };
+  const declaration = {
+    kind: "Field",
+    name: "",
+    attributes: [],
+    type: { kind: "NamedType", name: "", qualifiers: [] },
+  } as const;
+  const fields = type.kind === "record" ? type.fields.map(withLength) : [{ name: "", type, offset: 0, declaration }];
+  return { kind: "record", keyword: "struct", fields, bytes, alignment: alignmentOf(type), whole: true };
 }

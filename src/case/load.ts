@@ -5,7 +5,7 @@ import { checkLaunch } from "./check-launch.js";
 import { isFolder, listFolder } from "./files.js";
 import { findCases, isInterceptFolder } from "./find-cases.js";
 import { locatorFor } from "./locator.js";
-import { type LoadOptions, optionsFor } from "./options.js";
+import { checkLoadOptions, type LoadOptions, optionsFor } from "./options.js";
 
 export type { LoadOptions };
 
@@ -19,13 +19,14 @@ async function readFolder(folder: string, options: LoadOptions): Promise<Loaded>
   if (found.length === 1) return read(found[0], options);
   throw locatorFor(folder).error(
     found.length === 0
-      ? "there is no case.json in this folder, and no other case. Name a case file, a .cl or .sim file, or a capture."
+      ? "there is no case.json in this folder, and no other case. Name a case file, a .cl, .wgsl or .sim file, or a capture."
       : `there are ${found.length} cases in this folder. Name one, such as ${found[0]}, or use "clshrink triage".`,
   );
 }
 
 async function readFile(path: string, options: LoadOptions): Promise<Loaded> {
-  if (/\.(cl|ocl|clc|opencl|c|h)$/i.test(path)) return (await import("./bare-kernel.js")).readBareKernel(path, options);
+  if (/\.(cl|ocl|clc|opencl|c|h|wgsl)$/i.test(path))
+    return (await import("./bare-kernel.js")).readBareKernel(path, options);
   if (/\.sim$/i.test(path)) return (await import("./sim.js")).readSim(path, options);
   const { case: c, where } = await readCaseFile(path);
   const added = optionsFor(c.folder ?? ".", options.options);
@@ -38,7 +39,11 @@ async function read(path: string, options: LoadOptions): Promise<Loaded> {
 
 /** Reads a case file, a bare kernel, an Oclgrind `.sim` file, an Intercept Layer folder, or a folder with one case. */
 export async function loadCase(path: string, options: LoadOptions = {}): Promise<Case> {
-  const { kernel, global, local } = options;
+  const { kernel, global, local, workgroups } = options;
   const { case: c, where } = await read(path, options);
-  return checkLaunch({ ...c, ...(kernel && { kernel }), ...(global && { global }), ...(local && { local }) }, where);
+  checkLoadOptions(c.file, { global, local, workgroups }, locatorFor(path));
+  const sizes = workgroups
+    ? { global: workgroups, local: undefined }
+    : { ...(global && { global }), ...(local && { local }) };
+  return checkLaunch({ ...c, ...(kernel && { kernel }), ...sizes }, where);
 }

@@ -1,11 +1,15 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { joinOptions, splitOptions } from "./build-options.js";
+import type { Locator } from "./locator.js";
+import { isShader } from "./source-name.js";
 
 /** What may be said beside a case's path. For a bare kernel it makes the launch; for any other case it changes it. */
 export interface LoadOptions {
   readonly kernel?: string;
   readonly global?: readonly number[];
   readonly local?: readonly number[];
+  /** For a shader, in place of `global` and `local`. */
+  readonly workgroups?: readonly number[];
   /** Build options, added to the case's own. Their paths are relative to the working folder. */
   readonly options?: string;
   /** The seed of a bare kernel's data. */
@@ -50,4 +54,15 @@ export function withSearchFolder(options: string, folder: string): string {
 /** A driver is given text, not a file, so it must be told to look for headers beside the kernel. */
 export function withOwnFolder(options: string, source: string, kernelFolder = "."): string {
   return /#\s*include/.test(source) ? withSearchFolder(options, kernelFolder) : options;
+}
+
+/** Throws for an option that does not fit the source's language, and for a seed that is none. */
+export function checkLoadOptions(file: string, options: LoadOptions, where: Locator): void {
+  const { seed = 0, global, local, workgroups } = options;
+  if (!Number.isSafeInteger(seed) || seed < 0) throw where.error(`${seed} is no seed. Give a whole number, 0 or more.`);
+  if (isShader(file) && (global || local))
+    throw where.error(
+      `--${global ? "global" : "local"} is for OpenCL. A shader has its @workgroup_size, so give --workgroups.`,
+    );
+  if (!isShader(file) && workgroups) throw where.error("--workgroups is for WGSL. Give --global and --local.");
 }

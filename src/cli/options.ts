@@ -60,7 +60,7 @@ function under(heading: string, options: readonly Option[]): Option[] {
 
 export const CASE_OPERAND = [
   "<case>",
-  "a case file or its folder, a .cl file, a .sim file or an Intercept Layer folder",
+  "a case file or its folder, a .cl or .wgsl file, a .sim file or an Intercept Layer folder",
 ] as const;
 export const PROGRAM_OPERAND = ["<program...>", "the program and its arguments, after --"] as const;
 
@@ -70,7 +70,7 @@ export function outputOption(help: string): Option {
 
 export const SEED = option(
   "--seed <number>",
-  "the seed of a .cl file's data, and of the search (default: 0)",
+  "the seed of a .cl or .wgsl file's data, and of the search (default: 0)",
   whole(0),
 );
 
@@ -78,19 +78,29 @@ export type LaunchFlags = LoadOptions & { readonly D?: readonly string[]; readon
 const repeated = (text: string, earlier: readonly string[] = []) => [...earlier, text];
 
 export const LAUNCH_OPTIONS = under("The launch", [
-  option("--kernel <name>", "the kernel, if a .cl file has several"),
+  option("--kernel <name>", "the kernel or entry point, if the source has several"),
   option("--global <sizes>", "the global size, such as 256 or 64,64", sizes),
   option("--local <sizes>", "the work-group size", sizes),
+  option("--workgroups <counts>", "for a shader: how many workgroups, such as 4 or 8,8", sizes),
   option("--options <text>", "build options, added to the case's"),
-  option("-D <macro>", "define a macro", repeated),
+  option("-D <macro>", "define a macro, or set a shader's override", repeated),
   option("-I <folder>", "look for headers there", repeated),
 ]);
 
-export function loadOptionsOf({ kernel, global, local, seed, options = "", D = [], I = [] }: LaunchFlags): LoadOptions {
+export function loadOptionsOf({
+  kernel,
+  global,
+  local,
+  workgroups,
+  seed,
+  options = "",
+  D = [],
+  I = [],
+}: LaunchFlags): LoadOptions {
   const quoted = (value: string) => (/\s/.test(value) ? `"${value}"` : value);
   const macros = D.map((macro) => `-D${macro.replace(/(?<==).*/s, quoted)}`);
   const folders = I.map((folder) => `-I${quoted(folder)}`);
-  return { kernel, global, local, seed, options: [options, ...macros, ...folders].join(" ").trim() };
+  return { kernel, global, local, workgroups, seed, options: [options, ...macros, ...folders].join(" ").trim() };
 }
 
 export type SideFlags = { readonly [Side in "device" | "bad" | "good"]?: string };

@@ -74,6 +74,8 @@ export interface Composite {
   readonly fields: readonly FieldLayout[];
   readonly bytes: number;
   readonly alignment: number;
+  /** It stands for all of a buffer, so a path into it starts with no index. */
+  readonly whole?: true;
 }
 
 /** An image, a sampler or an event, by the name of its type. */

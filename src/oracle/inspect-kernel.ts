@@ -1,5 +1,8 @@
 // Finds a launch's kernel in the tree, the code that it reaches, and the types of its output buffers.
+
 import { type BufferArgument, type ImageArgument, isMemory } from "../case/case.js";
+import { parametersOf } from "../case/kernel-parameters.js";
+import { boundElementOf } from "../case/layout.js";
 import type { FunctionDeclaration, Node } from "../ir/tree.js";
 import { numeric, numericNamed, type ScalarName, sizeOf, type Type } from "../ir/types.js";
 import { findKernel, nodesOf } from "../ir/walk.js";
@@ -40,7 +43,7 @@ export function reachableNodes(parsed: ParsedLaunch): Node[] {
 
 /** How to read each buffer that the launch gives back: as its parameter says, else as the case does. */
 export function layoutsOf({ launch, analysis }: Pick<ParsedLaunch, "launch"> & Partial<ParsedLaunch>): Layout[] {
-  const params = (analysis && findKernel(analysis.program, launch.kernel)?.params) ?? [];
+  const params = analysis ? parametersOf(analysis, launch) : [];
   return launch.args.flatMap((given, argument) => {
     if (!isMemory(given)) return [];
     const param = params.at(argument);
@@ -54,5 +57,7 @@ function elementOf(given: BufferArgument | ImageArgument, declared?: Type): Pick
     return { type: numeric(CHANNEL_TYPES.get(given.channel) ?? "uchar"), normalized: given.channel.includes("NORM") };
   }
   if (declared?.kind === "pointer" && sizeOf(declared.to) > 0) return { type: declared.to };
+  if (given.binding && declared && declared.kind !== "unknown")
+    return { type: boundElementOf(declared, given.data.length) };
   return { type: numericNamed(given.type) ?? numeric("uchar") };
 }

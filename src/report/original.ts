@@ -54,7 +54,9 @@ export async function tryOriginal(
     if (known) return await workaroundIn(known, hints);
     const { kernel } = reduced.session.case;
     const c =
-      typeof original === "string" ? await loadCase(original, /\.cl$/i.test(original) ? { kernel } : {}) : original;
+      typeof original === "string"
+        ? await loadCase(original, /\.(cl|wgsl)$/i.test(original) ? { kernel } : {})
+        : original;
     const sides = { device: undefined, bad: choiceOf(reduced.wrong), good: choiceOf(reduced.other) };
     const { limits, fresh, repeats } = reduced;
     limits.signal.throwIfAborted();

@@ -1,16 +1,16 @@
 // From a shader's case file to a launch.
 import type { z } from "zod";
 import { product } from "../../ir/product.js";
-import { numericName, numericNamed } from "../../ir/types.js";
+import { numericName, numericNamed, type ScalarName } from "../../ir/types.js";
 import { type ArgumentPlan, argumentsFrom, ready, withData } from "../arguments.js";
 import { type Argument, type Binding, bindingOf, type KernelLaunch } from "../case.js";
 import { checkWorkItems } from "../check-launch.js";
 import { type DataContext, type DataShape, planData } from "../data.js";
 import type { Locator } from "../locator.js";
 import { quote, suggest } from "../message-text.js";
-import { sizesFrom, wholeFrom } from "../numbers.js";
+import { type NumberText, pack, sizesFrom, unpack, wholeFrom } from "../numbers.js";
 import { FILTERS, pixelOf } from "../pixels.js";
-import { validate, wordFrom } from "../schema.js";
+import { type DataEntry, validate, wordFrom } from "../schema.js";
 import { TEXTURE_FORMATS } from "../texture-formats.js";
 import { constantFrom } from "./constants.js";
 import {
@@ -50,6 +50,27 @@ function shapeFrom(written: string, where: Locator): DataShape & { type: string 
   );
 }
 
+function suffixOf(value: NumberText): ScalarName | undefined {
+  const text = `${value}`.trim().toLowerCase();
+  if (/^[^x]*[\d.]f$|p[-+]?\d+f$/.test(text)) return "float";
+  return /[\da-f]u$/.test(text) ? "uint" : /[\da-f]i$/.test(text) ? "int" : undefined;
+}
+
+/** The bits of a struct's values, if some have the suffix of another type than the buffer's, as in `[64, "0.5f"]`. */
+function mixedWords(values: NonNullable<DataEntry["values"]>, element: ScalarName, where: Locator) {
+  if (element === "half" || values.flat().every((value) => suffixOf(value) === undefined)) return undefined;
+  const bits = (value: NumberText, at: Locator) => {
+    const bare = suffixOf(value) === "int" ? `${value}`.trim().slice(0, -1) : value;
+    return unpack(
+      pack([bare], suffixOf(value) ?? element, () => at),
+      "uint",
+    )[0];
+  };
+  return values.map((row, index) =>
+    Array.isArray(row) ? row.map((value, lane) => bits(value, where.at(index, lane))) : bits(row, where.at(index)),
+  );
+}
+
 async function planBuffer(entry: BindingEntry<"buffer">, context: DataContext): Promise<ArgumentPlan> {
   const { where } = context;
   const { type, ...shape } = shapeFrom(entry.buffer, where.at("buffer"));
@@ -58,7 +79,12 @@ async function planBuffer(entry: BindingEntry<"buffer">, context: DataContext): 
     ...(entry.type !== undefined && { type: hyphenated(entry.type, BUFFER_TYPES, where.at("type")) }),
   };
   const count = entry.count === undefined ? undefined : wholeFrom(entry.count, 1, where.at("count"));
-  const planned = await planData(entry, { ...shape, count }, context);
+  const words = entry.values && mixedWords(entry.values, shape.element, where.at("values"));
+  const planned = await planData(
+    { ...entry, ...(words && { values: words }) },
+    { ...shape, count, ...(words && { element: "uint" }) },
+    context,
+  );
   return withData(planned, (data) => ({ kind: "buffer", type, data, binding }));
 }
 

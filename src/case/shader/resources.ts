@@ -1,9 +1,11 @@
 // What a shader's variable asks of its argument.
+
 import type { Analysis } from "../../ir/analysis.js";
 import type { Variable } from "../../ir/tree.js";
 import { alignmentOf, type Handle, sizeOf, spacingOf, type Type } from "../../ir/types.js";
 import type { Argument, Binding, BufferArgument, ImageArgument } from "../case.js";
 import { IMAGE_TYPES, type ImageType } from "../images.js";
+import { tailOf } from "../layout.js";
 import { plural } from "../message-text.js";
 import { texelTypeOf, textureFormatOf } from "../texture-formats.js";
 
@@ -14,10 +16,9 @@ export function bufferTypeOf(variable: Variable, analysis: Analysis): NonNullabl
 
 /** The bytes that a binding needs for this many elements in its runtime-sized array, if it has one. */
 export function bindingSizeOf(type: Type, elements = 1): number {
-  if (type.kind === "array" && type.unsized) return elements * spacingOf(type.of);
-  const last = type.kind === "record" ? type.fields.at(-1) : undefined;
-  if (last?.type.kind !== "array" || !last.type.unsized) return sizeOf(type);
-  return Math.ceil((last.offset + bindingSizeOf(last.type, elements)) / alignmentOf(type)) * alignmentOf(type);
+  const tail = tailOf(type);
+  if (!tail) return sizeOf(type);
+  return Math.ceil((tail.offset + elements * spacingOf(tail.of)) / alignmentOf(type)) * alignmentOf(type);
 }
 
 /** Undefined for a sampler, and for the textures that a case cannot hold: cubes, multisampled and external ones. */

@@ -6,14 +6,18 @@ import { printable } from "../terminal.js";
 
 export const initCommand: Command<LaunchFlags & { readonly output?: string }> = {
   name: "init",
-  summary: "write a case file from a kernel's signature, with seeded data",
-  operand: ["<kernel.cl>", "the kernel's file"],
+  summary: "write a case file for a kernel or a shader, with seeded data",
+  operand: ["<source>", "a .cl or .wgsl file"],
   options: [
     option("-o, --output <path>", "the case file or its folder (default: case.json beside the kernel)"),
     SEED,
     ...LAUNCH_OPTIONS,
   ],
-  examples: ["kernel.cl", "blur.cl --kernel blur_x --global 64,64 --local 8,8 -DRADIUS=3"],
+  examples: [
+    "kernel.cl",
+    "blur.cl --kernel blur_x --global 64,64 --local 8,8 -DRADIUS=3",
+    "shader.wgsl --workgroups 8,8",
+  ],
   async action([path], flags, { terminal }) {
     const written = await initCase(path, { ...loadOptionsOf(flags), output: flags.output });
     await terminal.answer({ case: written }, [

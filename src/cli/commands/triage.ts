@@ -16,7 +16,7 @@ import { answerWithTriage } from "../show/triage.js";
 export const triageCommand: Command<CheckFlags & SearchFlags & { readonly output: string }> = {
   name: "triage",
   summary: "check a folder of cases, and reduce and report each driver bug",
-  operand: ["<folder>", "case files, .cl files, .sim files or Intercept Layer folders, at any depth"],
+  operand: ["<folder>", "case files, .cl, .wgsl and .sim files or Intercept Layer folders, at any depth"],
   options: [outputOption("where the results go").makeOptionMandatory(), RUNS, ...SEARCH_OPTIONS, ...CHECK_OPTIONS],
   examples: ["cases -o out", "nightly -o out --device nvidia --max-time 2m"],
   async action([folder], flags, { terminal, signal }) {
