@@ -105,4 +105,6 @@ export interface Analysis {
   resourcesOf?(kernel: FunctionDeclaration): readonly Resource[];
   /** The three sizes of `@workgroup_size`. Undefined if one has no value. */
   groupSizeOf?(kernel: FunctionDeclaration): readonly number[] | undefined;
+  /** The errors of creating this kernel's pipeline. `problems` holds only those that all kernels share. */
+  pipelineErrorsOf?(kernel: FunctionDeclaration): readonly Problem[];
 }

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Analysis, Dialect } from "../../../ir/analysis.js";
+import { isStackOverflow, remembering } from "../../../ir/analysis-cache.js";
 import type { Program } from "../../../ir/tree.js";
 import { Checker } from "./checker.js";
 import { derive } from "./expressions.js";
@@ -7,17 +7,8 @@ import { checkCallGraph } from "./functions.js";
 import { checkStatements } from "./statements.js";
 import { UNKNOWN } from "./type-rules.js";
 
-/** A reduction asks several times for each candidate's types. It keeps old trees, so these must not keep theirs. */
-const known = new WeakMap<Program, WeakRef<Analysis>>();
-
 /** Resolves the names and types of any tree, however faulty. What is wrong with it is in `problems`. */
-export function analyse(program: Program, dialect: Dialect): Analysis {
-  const earlier = known.get(program)?.deref();
-  if (earlier && isDeepStrictEqual(earlier.dialect, dialect)) return earlier;
-  const analysis = check(program, dialect);
-  known.set(program, new WeakRef(analysis));
-  return analysis;
-}
+export const analyse = remembering(check);
 
 function check(program: Program, dialect: Dialect): Analysis {
   const c = new Checker(program, dialect, derive);
@@ -25,7 +16,7 @@ function check(program: Program, dialect: Dialect): Analysis {
     checkStatements(c, program.body, {});
     checkCallGraph(c);
   } catch (error) {
-    if (!(error instanceof RangeError && /call stack/.test(error.message))) throw error;
+    if (!isStackOverflow(error)) throw error;
     c.unknown(program, "too-deep", "the program is nested too deeply to be checked");
   }
   return {
