@@ -27,6 +27,8 @@ export interface DeviceTraits {
 }
 
 export interface Frontend {
+  /** Otherwise an array stands for the address of its first element. */
+  readonly arraysAreValues?: boolean;
   /** Preprocesses and parses. `macros` holds those that the driver predefines. */
   read(input: SourceInput, macros?: ReadonlyMap<string, string>): ParsedSource;
   /** Parses a text that needs no options or other files, such as a printed program. */

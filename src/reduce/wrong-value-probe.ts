@@ -2,12 +2,12 @@ import { product } from "../ir/product.js";
 import type { Expression, FunctionDeclaration, Node } from "../ir/tree.js";
 import { numeric } from "../ir/types.js";
 import { childrenOf, isLoop } from "../ir/walk.js";
-import { storedTypeOf } from "./edits/added-buffers.js";
+import { storedTypeOf, storingValues } from "./edits/added-buffers.js";
 import { applyEdits } from "./edits/apply-edits.js";
 import { DependenceGraph, rootOf, wholeStatementOf, writersOf } from "./edits/dependences.js";
 import { isDiscarded, valuesIn } from "./edits/expression-context.js";
+import type { StoredValue } from "./edits/language-syntax.js";
 import type { PassContext } from "./edits/pass-context.js";
-import { type StoredValue, storingValues } from "./edits/store-values.js";
 import type { TestCase, TestResult } from "./evaluation-types.js";
 
 /** Stores are slow to build. One in a function counts once for each copy that inlining makes. */
@@ -103,6 +103,7 @@ function isWorthStoring(context: PassContext, node: Expression): boolean {
   const loop = context.observed(node)?.invariant ? undefined : context.nearest(statement, isLoop);
   if (loop && (loop === statement || context.size(loop) < SHORT_LOOP_NODES)) return false;
   if (accumulates) return context.variableOf(node.target) !== undefined;
+  if (context.analysis.foldedOf?.(node) !== undefined) return false;
   if (node.kind === "Call") return !context.syntax.isLaunchQuery(node.callee);
   const variable = rootOf(context, node);
   if (!variable) return node.kind === "Member";

@@ -1,49 +1,37 @@
 // For edits that give the kernel a new buffer, with an element for each work-item.
 import type { BufferArgument } from "../../case/case.js";
 import { product } from "../../ir/product.js";
-import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
-import { type Numeric, numeric, numericName, sizeOf } from "../../ir/types.js";
-import type { NodeChange } from "./edit.js";
-import { member, name, number } from "./node-builders.js";
+import type { Expression } from "../../ir/tree.js";
+import { type Numeric, numeric, numericName, sameType, spacingOf } from "../../ir/types.js";
+import type { Edit } from "./edit.js";
+import type { StoredValue } from "./language-syntax.js";
+import { pack } from "./lay-out-data.js";
+import { freshName } from "./node-builders.js";
 import type { PassContext } from "./pass-context.js";
 
-/** The element of a buffer for such values. Storing a whole vector of three would leave its padding undefined. */
+/** That of the widest vector, so that the struct of slots has no padding. */
+const SLOT_ALIGNMENT = 128;
+
+/** The element of a buffer for such values. A vector of three takes the room of four. */
 export function elementName(type: Numeric): string {
   return numericName(type.lanes === 3 ? numeric(type.element, 4) : type);
 }
 
-/** The value in such an element. */
-export function valueIn(element: Expression, type: Numeric): Expression {
-  return type.lanes === 3 ? member(element, "xyz") : element;
-}
-
 export function zeros(type: Numeric, count: number): BufferArgument {
-  return { kind: "buffer", type: elementName(type), data: new Uint8Array(count * sizeOf(type)) };
+  return { kind: "buffer", type: elementName(type), data: new Uint8Array(count * spacingOf(type)) };
 }
 
 /** The type of a buffer's element that can hold the expression's value, if it is a number. */
 export function storedTypeOf(context: PassContext, value: Expression): Numeric | undefined {
   const type = context.typeOf(value);
-  if (type.kind !== "numeric" || type.element === "half") return undefined;
-  return type.element === "bool" ? numeric("int") : type;
+  if (type.kind !== "numeric" || type.element === "half" || type.abstract || type.atomic) return undefined;
+  return type.element === "bool" ? { ...type, element: "int" } : type;
 }
 
-/** An index from 0 that differs in each work-item. */
-export function linearId({ syntax, launch: { global, offset } }: PassContext): Expression {
-  const id = (axis: number): Expression => {
-    const own = syntax.globalId(axis);
-    return offset?.[axis] ? { kind: "Binary", operator: "-", left: own, right: number(offset[axis]) } : own;
-  };
-  return global.slice(1).reduce((sum: Expression, _, below): Expression => {
-    const stride = number(product(global.slice(0, below + 1)));
-    const right: Expression = { kind: "Binary", operator: "*", left: stride, right: id(below + 1) };
-    return { kind: "Binary", operator: "+", left: sum, right };
-  }, id(0));
-}
-
-/** The work-item's own element of a buffer. */
-export function ownElement(context: PassContext, buffer: string, type: Numeric, items: number): Expression {
-  return valueIn({ kind: "Index", base: name(buffer), index: items === 1 ? number(0) : linearId(context) }, type);
+/** The value, as an element of this type takes it. */
+export function storable(context: PassContext, value: Expression, type: Numeric): Expression {
+  const { syntax } = context;
+  return syntax.convertsScalars || sameType(context.typeOf(value), type) ? value : syntax.conversion(type, value);
 }
 
 /** Every name in the program. */
@@ -51,16 +39,27 @@ export function allNames(context: PassContext): Set<string> {
   return context.namesIn(context.analysis.program);
 }
 
-/** Gives these functions and all their callers a new first parameter, which is the first buffer to be compared. */
-export function passDown(context: PassContext, param: Variable, users: Iterable<FunctionDeclaration>): NodeChange[] {
-  const functions = new Set(users);
-  const changes: NodeChange[] = [];
-  for (const fn of functions) {
-    for (const each of context.declarationsOf(fn)) changes.push([each, { ...each, params: [param, ...each.params] }]);
-    for (const call of context.callsOf(fn)) {
-      changes.push([call, { ...call, args: [name(param.name), ...call.args] }]);
-      functions.add(context.functionOf(call) ?? fn);
-    }
-  }
-  return changes;
+/**
+ * An edit after which the kernel also stores these values, each in a slot of a new first argument. A slot has an
+ * element for each work-item, and ends up with the last value there. `starts` are the slots' offsets in bytes.
+ */
+export function storingValues(context: PassContext, values: readonly StoredValue[]): { edit: Edit; starts: number[] } {
+  const items = product(context.launch.global);
+  const sizes = values.map(({ type }) => Math.ceil((items * spacingOf(type)) / SLOT_ALIGNMENT) * SLOT_ALIGNMENT);
+  const starts = [0];
+  for (const size of sizes) starts.push(size + starts[starts.length - 1]);
+
+  const argument = zeros(numeric("uchar"), starts[values.length]);
+  const slots = values.map(({ value, type }, index) => {
+    // A value that never varies is there from the start, so its slot does not depend on which branches are taken.
+    const observed = context.observed(value);
+    const element =
+      observed?.invariant && pack([observed.first].flat().slice(0, type.lanes), type.element, spacingOf(type));
+    for (let at = starts[index]; element && at < starts[index + 1]; at += element.length)
+      argument.data.set(element, at);
+    return { value, type, length: sizes[index] / spacingOf(type) };
+  });
+  const name = freshName("probes", allNames(context));
+  const changes = context.syntax.buffers.storeInSlots(context, name, slots);
+  return { edit: { on: context.nodes[0], changes, newArguments: [[name, argument]], keepsDeadCode: true }, starts };
 }

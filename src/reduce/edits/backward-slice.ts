@@ -86,7 +86,12 @@ export class BackwardSlice {
 
   private pruned(statement: Statement, ending: Statement): Statement {
     if (statement.kind === "Block") return this.body(ending, statement);
-    if (isLoop(statement) || statement.kind === "Switch")
+    if (
+      isLoop(statement) ||
+      statement.kind === "Switch" ||
+      statement.kind === "CaseClause" ||
+      statement.kind === "Continuing"
+    )
       return { ...statement, body: this.body(ending, statement.body) };
     if (statement.kind !== "If") return statement;
     const { consequent, alternate } = statement;
@@ -123,10 +128,8 @@ export class BackwardSlice {
     if (kept.has(statement) && (kept.get(statement) ?? 0) <= depth) return;
     kept.set(statement, depth);
     for (const part of headOf(statement)) this.visit(part, depth, isLoop(statement) ? statement : undefined);
-    if (isLoop(statement) || statement.kind === "Switch") {
-      const jumps = [...context.all("Break"), ...context.all("Continue"), ...context.all("CaseLabel")];
-      for (const jump of jumps) if (context.ownerOf(jump) === statement) this.keep(jump, depth);
-    }
+    if (isLoop(statement) || statement.kind === "Switch")
+      for (const part of context.partsOf(statement)) this.keep(part, depth);
     this.keepAround(statement, depth);
   }
 
@@ -163,7 +166,10 @@ export class BackwardSlice {
     const { context, extent } = this;
     if (this.variables.has(variable) || !context.contains(this.fn, variable)) return true;
     if (context.parent(variable) === this.fn)
-      return this.fn === context.kernel && (extent.around !== "nothing" || read.kind === "Name");
+      return (
+        this.fn === context.kernel &&
+        (extent.around !== "nothing" || (read.kind === "Name" && context.parameters.includes(variable)))
+      );
     if (depth <= extent.depth || wholeStatementOf(context, variable) === wholeStatementOf(context, read)) return true;
     return extent.around !== "nothing" && !context.observed(read)?.invariant && this.isIndex(variable);
   }
@@ -177,6 +183,7 @@ export class BackwardSlice {
       const read = isExpression(node) ? rootOf(context, node) : undefined;
       return (
         !read ||
+        context.isBuiltinInput(read) ||
         (node.kind === "Name" && read !== variable && (context.observed(node)?.invariant || this.isIndex(read)))
       );
     });
@@ -188,7 +195,7 @@ export class BackwardSlice {
 
   private follow(variable: Variable, depth: number): void {
     const { context, variables } = this;
-    if (!context.contains(this.fn, variable)) return;
+    if (!context.contains(this.fn, variable) && !context.isModuleState(variable)) return;
     if (variables.has(variable) && (variables.get(variable) ?? 0) <= depth) return;
     variables.set(variable, depth);
     const reads = this.cutOff.get(variable) ?? [];
@@ -197,7 +204,7 @@ export class BackwardSlice {
     const next = this.extent.depth === Infinity ? depth : depth + 1;
     for (const read of reads) this.visit(read, next);
     if (variable.init && context.parent(variable).kind === "For") this.visit(variable.init, next);
-    for (const writer of writersOf(context, variable)) {
+    for (const writer of writersOf(context, variable).filter((each) => context.contains(this.fn, each))) {
       if (depth <= this.extent.depth || context.contains(writer, variable)) this.keep(writer, next);
       const condition = conditionOf(writer);
       if (!condition || depth > this.extent.depth || writer === this.last || !this.isUnwrapped(writer)) continue;

@@ -53,6 +53,8 @@ function bytesOf(argument: Argument): number {
   return argument.kind === "local" ? argument.bytes : 0;
 }
 
+const PLAIN_TYPES = new Map(Object.entries({ void: 0, "": 0, i32: 0, u32: 10, f32: 10 }));
+
 /** How hard a node is to read, beyond its tokens. */
 function complexity(node: Node): number {
   switch (node.kind) {
@@ -60,7 +62,7 @@ function complexity(node: Node): number {
       return node.text.length * 4 + Math.min(3, Number.parseInt(node.text, 10) || 0);
     case "NamedType": {
       const type = numericNamed(node.name);
-      if (!type) return node.name === "void" ? 0 : 60;
+      if (!type) return PLAIN_TYPES.get(node.name) ?? 60;
       return 10 * ((type.lanes > 1 ? 3 : 0) + ({ int: 0, uint: 1, float: 1 }[type.element as string] ?? 2));
     }
     case "Binary":

@@ -74,10 +74,16 @@ function dependencies(tree: TreeIndex, kernel: string, pinned: ReadonlySet<numbe
     const last = node.kind === "StatementExpression" ? node.body.body.at(-1) : undefined;
     if (last?.kind === "ExpressionStatement") need(unit, last);
     if (isStore(node)) need(tree.variableOf(node.target), unit);
-    if (tree.hasOwnEffect(node)) need(tree.functionOf(node) ?? program, unit);
+    if (tree.hasOwnEffect(node) && !isStoreToState(tree, node)) need(tree.functionOf(node) ?? program, unit);
     need(keptAliveBy(tree, node, kernel), unit);
   }
   return needs;
+}
+
+/** It matters only if something reads the variable. */
+function isStoreToState(tree: TreeIndex, node: Node): boolean {
+  const variable = isStore(node) ? tree.variableOf(node.target) : undefined;
+  return variable !== undefined && tree.isModuleState(variable);
 }
 
 /** What keeps alive a unit that has no effect and that nothing refers to. */
@@ -93,7 +99,10 @@ function keptAliveBy(tree: TreeIndex, node: Node, kernel: string): Node | undefi
     case "Break":
     case "Continue":
     case "CaseLabel":
+    case "CaseClause":
       return tree.ownerOf(node);
+    case "Continuing":
+      return node.breakIf && tree.ownerOf(node);
     default:
       return undefined;
   }

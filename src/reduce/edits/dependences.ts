@@ -36,7 +36,7 @@ export function rootOf(tree: TreeIndex, node: Expression): Variable | undefined 
   return address && rootOf(tree, address);
 }
 
-/** The statements that declare a variable, or may change it or what it points to. A call may change any aggregate. */
+/** The statements that declare a variable, or may change it or what it points to. In C, a call may change any aggregate. */
 export function writersOf(tree: TreeIndex, variable: Variable): Statement[] {
   const isConstant =
     "qualifiers" in variable.type && variable.type.kind !== "PointerType" && variable.type.qualifiers.includes("const");
@@ -44,7 +44,7 @@ export function writersOf(tree: TreeIndex, variable: Variable): Statement[] {
     const access = accessFrom(tree, use);
     if (tree.storeTo(access)) return true;
     const { kind } = tree.analysis.typeOf(access);
-    if (kind === "numeric") return !tree.isRead(access);
+    if (kind === "numeric" || (tree.language.arraysAreValues && kind !== "pointer")) return !tree.isRead(access);
     if (kind !== "pointer") return true;
     const user = tree.nearest(tree.parent(access), (outer) => tree.analysis.typeOf(outer).kind !== "pointer");
     return user?.kind === "Call" ? tree.hasOwnEffect(user) : !!user && !!tree.storeTo(user);

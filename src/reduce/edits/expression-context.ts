@@ -8,7 +8,9 @@ import type { PassContext } from "./pass-context.js";
 export function valuesIn(context: PassContext, root: Node = context.analysis.program): Expression[] {
   return context.within(root).filter((node): node is Expression => {
     if (!isExpression(node) || node.kind === "Designated" || node.kind === "InitList") return false;
-    return context.isRead(node) && !context.nearest(context.parent(node), isCompileTime);
+    const parent = context.parent(node);
+    if ("template" in parent && parent.template?.includes(node)) return false;
+    return context.isRead(node) && !context.nearest(parent, isCompileTime);
   });
 }
 
@@ -23,6 +25,7 @@ export function isDiscarded(context: PassContext, node: Node): boolean {
 
 /** Whether the context converts any scalar to the type that it needs. */
 export function isConverted(context: PassContext, node: Node): boolean {
+  if (!context.syntax.convertsScalars) return false;
   const parent = context.parent(node);
   const scalar = lanesIn(context.typeOf(node)) === 1;
   switch (parent.kind) {
@@ -48,6 +51,7 @@ export function isConverted(context: PassContext, node: Node): boolean {
 export function fits(context: PassContext, node: Node, type: Type): boolean {
   const wanted = context.typeOf(node);
   if (isDiscarded(context, node) || type.kind === "unknown" || wanted.kind === "unknown") return true;
+  if (!context.syntax.convertsScalars) return fitsStrictly(context, node, type);
   if (wanted.kind === "pointer" && type.kind === "array") return sameType(wanted.to, type.of);
   if (wanted.kind !== "numeric" || type.kind !== "numeric") return sameType(wanted, type);
   if (sameType(wanted, type)) return true;
@@ -65,6 +69,24 @@ export function fits(context: PassContext, node: Node, type: Type): boolean {
   return passesOn ? fits(context, parent, type) : isConverted(context, node);
 }
 
+function fitsStrictly(context: PassContext, node: Node, type: Type): boolean {
+  const [wanted, parent] = [context.typeOf(node), context.parent(node)];
+  if (sameType(wanted, type) || (parent.kind === "Cast" && type.kind !== "void")) return true;
+  if (wanted.kind !== "numeric" || type.kind !== "numeric" || type.atomic) return false;
+  if (type.abstract)
+    return type.lanes === wanted.lanes && wanted.element !== "bool" && (isFloat(wanted) || !isFloat(type));
+  // A conversion takes any type of its width, and a splat any scalar of its element.
+  if (parent.kind !== "Call" || parent.args.length !== 1 || !isConstructor(context, parent)) return false;
+  const result = context.typeOf(parent);
+  return (
+    result.kind === "numeric" && (type.lanes === result.lanes || (type.lanes === 1 && type.element === result.element))
+  );
+}
+
+export function isConstructor(context: PassContext, node: Node): boolean {
+  return node.kind === "Call" && context.analysis.overloadOf(node)?.name === "construct";
+}
+
 const YIELDS_TRUTH = /^([<>]=?|[=!]=|&&|\|\|)$/;
 
 function needsInteger(context: PassContext, node: Node): boolean {
@@ -80,5 +102,6 @@ export function lanesIn(type: Type): number {
 
 export function isLiteral(node: Node): boolean {
   if (node.kind === "Cast" || (node.kind === "Unary" && node.operator === "-")) return isLiteral(node.operand);
+  if (node.kind === "Name") return node.name === "true" || node.name === "false";
   return node.kind === "Number" || node.kind === "Char" || node.kind === "String";
 }

@@ -1,20 +1,25 @@
 import type { Argument } from "../../case/case.js";
-import { lanesOf } from "../../case/layout.js";
-import type { Analysis } from "../../ir/analysis.js";
-import { LANES, viewOf } from "../../ir/lanes.js";
-import type { Variable } from "../../ir/tree.js";
-import { type Lane, numericName, SCALARS, type ScalarName, sizeOf, type Type } from "../../ir/types.js";
+import type { Analysis, Resource } from "../../ir/analysis.js";
+import type { FunctionDeclaration, Variable } from "../../ir/tree.js";
+import { alignmentOf, numericName, sizeOf, spacingOf, type Type } from "../../ir/types.js";
+import { elementOf, laidOut, layoutOf, repack, tailOf } from "./lay-out-data.js";
 import type { PassContext } from "./pass-context.js";
 
-/** The arguments for a kernel's edited parameters: dropped with them, and laid out anew where their type changed. */
+/**
+ * The arguments for an edited kernel: dropped with their parameters, and laid out anew where a type changed. `before`
+ * are the variables that had them.
+ */
 export function fitArguments(
   context: PassContext,
   args: readonly Argument[],
   newArguments: ReadonlyMap<string, Argument>,
-  params: readonly Variable[],
+  kernel: FunctionDeclaration,
   analysis: Analysis,
-  before = context.kernel?.params ?? [],
+  before = context.parameters,
 ): Argument[] | undefined {
+  const resources = analysis.resourcesOf?.(kernel);
+  if (resources) return fitResources(context, args, newArguments, resources, analysis, before);
+  const { params } = kernel;
   const origins = params.map((param) => before.findIndex(({ id }) => id === param.id));
   const fitted = params.map((param, index): Argument | undefined => {
     const origin = origins[index];
@@ -38,13 +43,43 @@ export function fitArguments(
   return fitted.every((argument) => argument !== undefined) ? fitted : undefined;
 }
 
-export function elementOf(type: Type): Type {
-  return type.kind === "pointer" ? type.to : type;
+function fitResources(
+  context: PassContext,
+  args: readonly Argument[],
+  newArguments: ReadonlyMap<string, Argument>,
+  resources: readonly Resource[],
+  analysis: Analysis,
+  before: readonly Variable[],
+): Argument[] | undefined {
+  const found = resources.map((resource) => ({
+    ...resource,
+    origin: before.findIndex(({ id }) => id === resource.variable.id),
+  }));
+  const fitted: Argument[] = [];
+  for (const { variable, group, binding, used, origin } of found.sort((a, b) => a.origin - b.origin)) {
+    const argument = origin < 0 ? newArguments.get(variable.name) : args[origin];
+    if (!argument && used) return undefined;
+    if (argument?.kind === "image" || argument?.kind === "sampler")
+      fitted.push({ ...argument, binding: { group, binding } });
+    if (argument?.kind !== "buffer") continue;
+    const storage = analysis.storageOf(variable);
+    const type = storage?.space === "constant" ? "uniform" : storage?.const ? "read-only-storage" : "storage";
+    const data =
+      origin < 0 ? argument.data : laidOut(argument.data, context.typeOf(before[origin]), analysis.typeOf(variable));
+    fitted.push({ ...argument, data, binding: { group, binding, type } });
+  }
+  return fitted;
 }
 
 export function elementSize(context: PassContext, index: number): number {
-  const param = context.kernel?.params[index];
-  return (param && sizeOf(elementOf(context.typeOf(param)))) || 16;
+  const param = context.parameters.at(index);
+  const element = param && elementOf(context.typeOf(param));
+  const tail = element && context.analysis.resourcesOf && tailOf(element);
+  return (
+    (element &&
+      spacingOf(element) + (tail ? Math.ceil(spacingOf(tail.of) / alignmentOf(element)) * alignmentOf(element) : 0)) ||
+    16
+  );
 }
 
 function refit(argument: Argument, from: Type, to: Type, start: number): Argument | undefined {
@@ -56,39 +91,4 @@ function refit(argument: Argument, from: Type, to: Type, start: number): Argumen
   if (to.kind === "pointer") return { kind: "buffer", type, data: repack(argument.data, old, element) };
   const first = start - (start % sizeOf(old));
   return { kind: "scalar", type, data: repack(argument.data.subarray(first, first + sizeOf(old)), old, element) };
-}
-
-function layoutOf(type: Type): string {
-  return `${sizeOf(type)} ${lanesOf(type).map(({ element, offset }) => element + offset)}`;
-}
-
-/** Each new lane takes the old lane of the same name or, where a nested struct was flattened, the nearest in name. */
-function repack(data: Uint8Array, from: Type, to: Type): Uint8Array {
-  const count = Math.max(1, Math.floor(data.length / sizeOf(from)));
-  const packed = new Uint8Array(count * sizeOf(to));
-  if (data.length < sizeOf(from)) return packed;
-  const [source, target] = [viewOf(data), viewOf(packed)];
-  const sources = lanesOf(from);
-  const byPath = new Map(sources.map((lane) => [lane.path, lane]));
-  for (const lane of lanesOf(to)) {
-    const old = byPath.get(lane.path) ?? sources.find(({ path }) => path.includes(lane.path)) ?? sources[0];
-    for (let index = 0; old && index < count; index++) {
-      const value = LANES[old.element].read(source, index * sizeOf(from) + old.offset);
-      LANES[lane.element].write(target, index * sizeOf(to) + lane.offset, storable(value, lane.element));
-    }
-  }
-  return packed;
-}
-
-function storable(value: Lane, element: ScalarName): Lane {
-  if (SCALARS[element].class === "float" || typeof value === "bigint") return value;
-  return Number.isFinite(value) ? Math.round(value) : 0;
-}
-
-/** Lanes as the bytes of an argument. */
-export function pack(values: readonly Lane[], element: ScalarName, bytes: number): Uint8Array {
-  const data = new Uint8Array(bytes);
-  const view = viewOf(data);
-  for (const [index, value] of values.entries()) LANES[element].write(view, index * SCALARS[element].bytes, value);
-  return data;
 }

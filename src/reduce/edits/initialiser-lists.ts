@@ -1,5 +1,6 @@
 import type { Expression, InitList } from "../../ir/tree.js";
 import type { Type } from "../../ir/types.js";
+import { isConstructor } from "./expression-context.js";
 import type { PassContext } from "./pass-context.js";
 
 /** Each initialiser list, with the type that it fills. Lists under left-out braces or designators are not found. */
@@ -20,12 +21,16 @@ export function typedLists(context: PassContext): [InitList, Type][] {
 /** The items that initialise each field, by the field's node. */
 export function itemsByField(context: PassContext): Map<unknown, Expression[]> {
   const items = new Map<unknown, Expression[]>();
+  const add = (field: unknown, item: Expression) => field && !items.get(field)?.push(item) && items.set(field, [item]);
   for (const [list, type] of typedLists(context)) {
     if (type.kind !== "record") continue;
-    for (const [index, item] of list.items.entries()) {
-      const field = item.kind === "Designated" ? undefined : type.fields[index]?.declaration;
-      if (field && !items.get(field)?.push(item)) items.set(field, [item]);
-    }
+    for (const [index, item] of list.items.entries())
+      if (item.kind !== "Designated") add(type.fields[index]?.declaration, item);
+  }
+  for (const call of context.all("Call").filter((node) => isConstructor(context, node))) {
+    const type = context.typeOf(call);
+    if (type.kind !== "record") continue;
+    for (const [index, item] of call.args.entries()) add(type.fields[index]?.declaration, item);
   }
   return items;
 }

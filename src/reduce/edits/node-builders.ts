@@ -1,6 +1,5 @@
 // Makes the new nodes that edits put in.
 import type { Block, Call, Expression, NamedType, Qualifier, Statement, TypeSyntax, Variable } from "../../ir/tree.js";
-import { type Numeric, numericName, type Type } from "../../ir/types.js";
 
 export const name = (text: string): Expression => ({ kind: "Name", name: text });
 export const number = (value: number | string): Expression => ({ kind: "Number", text: String(value) });
@@ -24,10 +23,6 @@ export function namedType(text: string, qualifiers: readonly Qualifier[] = []): 
 
 export function variable(text: string, type: TypeSyntax, init?: Expression): Variable {
   return { kind: "Variable", name: text, type, specifiers: [], attributes: [], init };
-}
-
-export function cast(type: Numeric, operand: Expression): Expression {
-  return { kind: "Cast", type: namedType(numericName(type)), operand };
 }
 
 export function qualifiersOf(type: TypeSyntax): readonly Qualifier[] {
@@ -55,9 +50,4 @@ export function freshName(wanted: string, taken: Set<string>): string {
   for (let suffix = 2; taken.has(fresh); suffix++) fresh = `${wanted}${suffix}`;
   taken.add(fresh);
   return fresh;
-}
-
-/** The simplest initialiser that gives an object of this type a value. */
-export function zero(type: Type): Expression {
-  return type.kind === "array" || type.kind === "record" ? { kind: "InitList", items: [number(0)] } : number(0);
 }

@@ -1,5 +1,4 @@
 import type { Block, Node, Statement } from "../../ir/tree.js";
-import { isLoop, resultOf } from "../../ir/walk.js";
 
 /** Clears away what edits leave behind and no compiler can tell apart, so that passes need not. */
 export function normalize(node: Node): Node {
@@ -9,17 +8,10 @@ export function normalize(node: Node): Node {
       const cancels = inner.kind === "Unary" && ["*&", "&*"].includes(node.operator + inner.operator);
       return cancels ? inner.operand : node;
     }
-    case "Member": {
-      const { base, arrow } = node;
-      const cancels = base.kind === "Unary" && base.operator === (arrow ? "&" : "*");
-      return cancels ? { ...node, base: base.operand, arrow: !arrow } : node;
-    }
-    case "StatementExpression":
-      return (node.body.body.length === 1 && !node.body.body[0].keep && resultOf(node)) || node;
     case "If":
       return node.alternate?.body.length === 0 ? { ...node, alternate: undefined } : node;
     case "Block":
-      return { ...node, body: node.body.flatMap(withoutBraces).filter(isNoStrayHint) };
+      return { ...node, body: node.body.flatMap(withoutBraces) };
     default:
       return node;
   }
@@ -33,9 +25,4 @@ function withoutBraces(statement: Statement, _: number, siblings: readonly State
   const needless =
     statement.kind === "Block" && !statement.keep && (siblings.length === 1 || !declaresNames(statement));
   return needless ? statement.body : [statement];
-}
-
-function isNoStrayHint(statement: Statement, index: number, siblings: readonly Statement[]): boolean {
-  if (statement.kind !== "Pragma" || !/^\s*(no)?unroll\b/.test(statement.text)) return true;
-  return index + 1 < siblings.length && isLoop(siblings[index + 1]);
 }

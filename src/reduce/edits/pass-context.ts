@@ -1,4 +1,5 @@
 import type { Launch } from "../../case/case.js";
+import { parametersOf } from "../../case/kernel-parameters.js";
 import type { Declaration, Dialect } from "../../ir/analysis.js";
 import type { Frontend } from "../../ir/frontend.js";
 import type { FunctionDeclaration, Node, Variable } from "../../ir/tree.js";
@@ -26,6 +27,8 @@ export class PassContext extends TreeIndex {
   readonly launch: Launch;
   /** Absent when text is reduced. */
   readonly kernel?: FunctionDeclaration;
+  /** The variable that gets each argument. */
+  readonly parameters: readonly Variable[];
   readonly alreadyDead: ReadonlySet<number | undefined>;
   /** The text of all that the user asked to keep. */
   readonly kept: string;
@@ -36,11 +39,15 @@ export class PassContext extends TreeIndex {
     { language, dialect, syntax, interpret }: PassTools,
     readonly trace?: Trace,
   ) {
-    super(language.analyse(candidate.tree, dialect), language);
+    super(
+      language.analyse(candidate.tree, withOverrides(dialect, language, candidate.testCase.launch.options)),
+      language,
+    );
     this.syntax = syntax;
     this.interpret = interpret;
     this.launch = candidate.testCase.launch;
     this.kernel = findKernel(candidate.tree, this.launch.kernel);
+    this.parameters = parametersOf(this.analysis, this.launch);
     this.alreadyDead = alreadyDead(this, this.launch.kernel);
     this.kept = this.keptText(this.nodes);
     this.weights = this.weigh();
@@ -56,6 +63,11 @@ export class PassContext extends TreeIndex {
 
   typeOf(node: Node): Type {
     return this.analysis.typeOf(node);
+  }
+
+  /** Whether it is a parameter of the kernel that gets no argument, such as an invocation's id. */
+  isBuiltinInput(variable: Variable): boolean {
+    return this.parent(variable) === this.kernel && !this.parameters.includes(variable);
   }
 
   observed(expression: Node): Observed | undefined {
@@ -116,6 +128,11 @@ export class PassContext extends TreeIndex {
     });
     return sums;
   }
+}
+
+/** Edits may change the values of override constants, and nothing else of a dialect. */
+export function withOverrides(dialect: Dialect, language: Frontend, options: string): Dialect {
+  return dialect.overrides ? { ...dialect, overrides: language.dialectOf(options).overrides } : dialect;
 }
 
 function declaredIn(scope: Node): Variable[] {

@@ -1,6 +1,7 @@
 import type { Node, Statement } from "../../ir/tree.js";
 import { CHILD_FIELDS, type Slots } from "../../ir/walk.js";
 import type { NodeChange } from "./edit.js";
+import type { LanguageSyntax } from "./language-syntax.js";
 import { normalize } from "./normalize-node.js";
 
 let lastId = 0;
@@ -8,7 +9,12 @@ let lastId = 0;
 type Changes = ReadonlyMap<NodeChange[0], NodeChange[1]>;
 
 /** A copy of a tree with changes made. Each node keeps its id, unless it now stands in several places. */
-export function rewrite<Root extends Node>(root: Root, changes: Changes, before?: Map<Node, Statement[]>): Root {
+export function rewrite<Root extends Node>(
+  root: Root,
+  syntax: Pick<LanguageSyntax, "normalize">,
+  changes: Changes,
+  before?: Map<Node, Statement[]>,
+): Root {
   const ids = new Set<number>();
   const replacing = new Set<Node>();
 
@@ -28,7 +34,7 @@ export function rewrite<Root extends Node>(root: Root, changes: Changes, before?
   function copy(node: Node): Node {
     const id = node.id === undefined || ids.has(node.id) ? ++lastId : node.id;
     ids.add(id);
-    return normalize(mapChildren({ ...node, id }, expand));
+    return syntax.normalize(normalize(mapChildren({ ...node, id }, expand)));
   }
 
   return expand(root, [])[0] as Root;
@@ -68,5 +74,5 @@ function mapChildren(copy: Node, expand: (child: Node, into: Node[]) => Node[]):
 }
 
 function isOptional({ kind }: Node, field: string): boolean {
-  return (kind === "For" && field === "step") || (kind === "If" && field === "alternate");
+  return ["For step", "If alternate", "Continuing breakIf"].includes(`${kind} ${field}`);
 }

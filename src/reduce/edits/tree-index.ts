@@ -4,6 +4,7 @@ import type { Assign, Call, FunctionDeclaration, Node, NodeOf, Statement, Update
 import { childrenOf, isLoop, nodesOf } from "../../ir/walk.js";
 
 const JUMPS: ReadonlySet<Node["kind"]> = new Set(["Return", "Goto", "Break", "Continue"]);
+const OWNED = ["Break", "Continue", "CaseLabel", "CaseClause", "Continuing"] as const;
 
 /** Queries on a typed program: what encloses a node, what it refers to, and what it changes. */
 export class TreeIndex {
@@ -89,10 +90,16 @@ export class TreeIndex {
     return this.nearest(node, (ancestor): ancestor is Statement => this.parent(ancestor).kind === "Block");
   }
 
-  /** The loop or switch that a `break`, `continue` or `case` belongs to. */
+  /** The parts of loops and switches that have no meaning outside them. */
+  partsOf(owner: Node): Statement[] {
+    const parts = OWNED.flatMap((kind): readonly Statement[] => this.all(kind));
+    return parts.filter((part) => this.ownerOf(part) === owner);
+  }
+
+  /** The loop or switch that a `break`, `continue`, `continuing` or `case` belongs to. */
   ownerOf(jump: Node): Node | undefined {
     return this.nearest(jump, (outer) =>
-      outer.kind === "Switch" ? jump.kind !== "Continue" : isLoop(outer) && jump.kind !== "CaseLabel",
+      outer.kind === "Switch" ? !jump.kind.startsWith("Continu") : isLoop(outer) && !jump.kind.startsWith("Case"),
     );
   }
 
@@ -117,6 +124,12 @@ export class TreeIndex {
     return declaration?.kind === "Variable" ? declaration : undefined;
   }
 
+  /** Whether it is a shader's private or workgroup variable, which a kernel would declare in a function. */
+  isModuleState(variable: Variable): boolean {
+    const storage = this.analysis.resourcesOf && this.analysis.storageOf(variable);
+    return this.parent(variable).kind === "Program" && storage?.const === false && storage.space !== "global";
+  }
+
   /** For `a` in `a.b[i].c`, that whole expression. */
   pathFrom(node: Node): Node {
     const parent = this.parent(node);
@@ -135,7 +148,8 @@ export class TreeIndex {
     const path = this.pathFrom(node);
     const parent = this.parent(path);
     const addressed = parent.kind === "Unary" && parent.operator === "&";
-    return !addressed && !this.storeTo(node) && this.analysis.typeOf(path).kind !== "array";
+    const decays = !this.language.arraysAreValues && this.analysis.typeOf(path).kind === "array";
+    return !addressed && !this.storeTo(node) && !decays;
   }
 
   /** Whether this node alone, operands aside, does anything beyond changing its function's own variables. */
@@ -144,9 +158,10 @@ export class TreeIndex {
       const variable = this.variableOf(node.target);
       return !variable || this.parent(variable).kind === "Program";
     }
-    if (node.kind !== "Call") return node.kind === "Opaque" || node.kind === "OpaqueExpression";
+    if (node.kind !== "Call")
+      return node.kind === "Opaque" || node.kind === "OpaqueExpression" || node.kind === "Discard";
     const callee = this.analysis.declarationOf(node);
-    if (callee?.kind !== "Function") return !this.language.isPureBuiltin(node.callee);
+    if (callee?.kind !== "Function") return !callee && !this.language.isPureBuiltin(node.callee);
     if (!this.effectful.has(callee)) {
       this.effectful.set(callee, true);
       this.effectful.set(callee, !callee.body || this.within(callee).some((inner) => this.hasOwnEffect(inner)));
@@ -159,8 +174,7 @@ export class TreeIndex {
   }
 
   private wholeOf(node: Node): Node | undefined {
-    if (node.kind === "Member") return node.arrow ? undefined : node.base;
-    if (node.kind !== "Index") return undefined;
+    if (node.kind !== "Index" && (node.kind !== "Member" || node.arrow)) return undefined;
     return this.analysis.typeOf(node.base).kind === "pointer" ? undefined : node.base;
   }
 }

@@ -1,7 +1,7 @@
 import { numericName, sizeOf } from "../../ir/types.js";
 import type { NodeChange, Pass } from "../edits/edit.js";
 import { isDiscarded, valuesIn } from "../edits/expression-context.js";
-import { pack } from "../edits/fit-arguments.js";
+import { pack } from "../edits/lay-out-data.js";
 import { freshName, name, namedType, variable } from "../edits/node-builders.js";
 
 /** Passes a value in as an argument, where a constant would let the compiler fold the bug away. */

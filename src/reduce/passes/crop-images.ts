@@ -6,7 +6,7 @@ import type { Pass } from "../edits/edit.js";
 /** Crops images: to the rows or layers that are used, and along each axis to the launch, to one pixel or to half. */
 export const cropImages: Pass = {
   title: "image sizes",
-  *propose({ launch: { args, global, offset }, trace, kernel }) {
+  *propose({ launch: { args, global, offset }, trace, kernel, parameters }) {
     // With no trace, nothing would notice an access beyond the new edge.
     if (!trace || !kernel) return;
     for (const [index, image] of args.entries()) {
@@ -20,7 +20,7 @@ export const cropImages: Pass = {
       sizes.delete(`${image.size}`);
       for (const [variant, size] of sizes) {
         const changed = withImage(args, index, cropped(image, size));
-        yield { on: kernel.params[index], variant, args: changed, gain: 1, risk: variant === `${used}` ? 0.05 : 0.7 };
+        yield { on: parameters[index], variant, args: changed, gain: 1, risk: variant === `${used}` ? 0.05 : 0.7 };
       }
     }
   },

@@ -37,7 +37,7 @@ export const deleteOtherOutputs: Pass = {
     const { kernel, trace } = context;
     const { wrong } = context.candidate;
     if (!kernel || !trace || !wrong) return;
-    const others = kernel.params.filter((_, index) => index !== wrong.argument && trace.touched[index]?.written);
+    const others = context.parameters.filter((_, index) => index !== wrong.argument && trace.touched[index]?.written);
     const isWrite = (use: Node): boolean => {
       const user = context.nearest(use, (node) => context.hasOwnEffect(node));
       return user?.kind === "Call" || (user !== undefined && isStore(user) && context.contains(user.target, use));
@@ -62,8 +62,12 @@ function* deletions(context: PassContext): Generator<Edit> {
 }
 
 function optionalParts(node: Node): Node[] {
-  const parts = node.kind === "For" ? [node.step] : node.kind === "If" ? [node.alternate] : [];
-  return parts.filter((part) => part !== undefined);
+  const parts = [
+    node.kind === "For" && node.step,
+    node.kind === "If" && node.alternate,
+    node.kind === "Continuing" && node.breakIf,
+  ];
+  return parts.filter((part) => !!part);
 }
 
 /** Whether code outside a declaration refers to it, or to a name declared inside it. */

@@ -18,6 +18,10 @@ export const deleteUnexecuted: Pass = {
 
 function* inBlock(context: PassContext, block: Block): Generator<Edit> {
   for (const statement of block.body) {
+    if (statement.kind === "CaseClause" || statement.kind === "Continuing") {
+      yield* inBlock(context, statement.body);
+      continue;
+    }
     if (DECLARATIONS.includes(statement.kind)) continue;
     const neverEntered = isLoop(statement) && !context.count(statement.body) && !hasEffectInHeader(context, statement);
     if (!context.count(statement) || neverEntered)

@@ -71,7 +71,7 @@ export function* resultsAsArguments(context: PassContext): Generator<Edit> {
 function* ownCalls(context: PassContext): Generator<[Call, Statement]> {
   for (const call of context.all("Call")) {
     const statement = context.statementOf(call);
-    if (statement && context.analysis.declarationOf(call)) yield [call, statement];
+    if (statement && context.analysis.declarationOf(call)?.kind === "Function") yield [call, statement];
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Block, Call, Expression, FunctionDeclaration, Node, Return, Statement, Variable } from "../../ir/tree.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
 import { fits, isDiscarded, lanesIn } from "../edits/expression-context.js";
-import { assign, cast, freshName, mutable, name, variable } from "../edits/node-builders.js";
+import { assign, freshName, mutable, name, variable } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 import { renumbered } from "../edits/rewrite-tree.js";
 
@@ -32,7 +32,7 @@ export function converted(context: PassContext, value: Expression, place: Node, 
   const given = context.typeOf(original);
   return type.kind !== "numeric" || (lanesIn(given) === type.lanes && fits(context, place, given))
     ? value
-    : cast(type, value);
+    : context.syntax.conversion(type, value);
 }
 
 function* everywhere(context: PassContext, fn: FunctionDeclaration, formula: Expression): Generator<Edit> {
@@ -63,8 +63,7 @@ function* intoCaller(context: PassContext, fn: FunctionDeclaration, body: Block,
   };
   const prologue = fn.params.flatMap((param, index): Statement[] => {
     const argument = call.args[index];
-    if (!isFixed(context, param) || !isAtom(argument))
-      return [{ ...rename(param), type: decayed(param), init: argument }];
+    if (!isFixed(context, param) || !isAtom(argument)) return [context.syntax.local(rename(param), argument)];
     for (const use of context.uses(param)) changes.push([use, converted(context, argument, use)]);
     return [];
   });
@@ -95,10 +94,6 @@ function withoutFunction(context: PassContext, fn: FunctionDeclaration): NodeCha
 
 function isAtom(node: Expression): boolean {
   return node.kind === "Name" || (node.kind === "Unary" && node.operator === "&" && node.operand.kind === "Name");
-}
-
-function decayed({ type }: Variable): Variable["type"] {
-  return type.kind === "ArrayType" ? { kind: "PointerType", to: type.of, qualifiers: [] } : type;
 }
 
 /** The returns after which the function would end anyway. */

@@ -1,19 +1,19 @@
 // The boldest edits: the kernel becomes a slice of what went wrong, on the values that the slice read in the reference.
 import type { Argument } from "../../case/case.js";
 import { product } from "../../ir/product.js";
-import type { Expression, FunctionDeclaration, Node, Statement, Variable } from "../../ir/tree.js";
-import { type Numeric, sizeOf } from "../../ir/types.js";
+import type { Expression, FunctionDeclaration, Node, Statement } from "../../ir/tree.js";
+import { type Numeric, sameType, spacingOf } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
-import { allNames, elementName, ownElement, storedTypeOf, zeros } from "../edits/added-buffers.js";
+import { allNames, elementName, storable, storedTypeOf, storingValues, zeros } from "../edits/added-buffers.js";
 import { applyEdits } from "../edits/apply-edits.js";
 import { BackwardSlice, type SliceExtent } from "../edits/backward-slice.js";
 import { isUnit } from "../edits/dead-code.js";
 import { conditionOf, rootOf, wholeStatementOf, writersOf } from "../edits/dependences.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
 import { isConverted, valuesIn } from "../edits/expression-context.js";
+import type { NewBuffer, StoredValue } from "../edits/language-syntax.js";
 import { assign, freshName } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
-import { type StoredValue, storingValues } from "../edits/store-values.js";
 
 /** Below this, the other passes are about as quick as the slice of a store, and there are few values to try. */
 const SMALL_KERNEL_TOKENS = 300;
@@ -88,9 +88,9 @@ export const sliceConditions: Pass = {
 
 /** Where the reference leaves the wrong byte alone, the last statement that ran and writes its buffer. */
 function wrongStore(context: PassContext): Statement | undefined {
-  const { trace, kernel, candidate } = context;
+  const { trace, parameters, candidate } = context;
   if (trace?.writer) return wholeStatementOf(context, context.nodes[trace.writer.statement]);
-  const buffer = candidate.wrong && kernel?.params[candidate.wrong.argument];
+  const buffer = candidate.wrong && parameters[candidate.wrong.argument];
   return buffer && writersOf(context, buffer).findLast((writer) => context.count(writer));
 }
 
@@ -144,46 +144,44 @@ function plan(
   for (const { name } of kernel.params.filter((param) => !oldParams.includes(param))) {
     if (context.all("Variable").filter((other) => other.name === name).length === 1) taken.delete(name);
   }
-  const params: Variable[] = [];
-  const newArguments: [string, Argument][] = [];
-  const addBuffer = (buffer: string, type: Numeric): string => {
-    params.push(context.syntax.buffer(buffer, elementName(type)));
-    newArguments.push([buffer, zeros(type, items)]);
-    return buffer;
-  };
-  const output = outputType && ownElement(context, addBuffer(freshName("out", taken), outputType), outputType, items);
-  const body = slice.body(value && output ? assign(output, value) : last);
+  const { syntax } = context;
+  const added: NewBuffer[] = [];
+  const addBuffer = (wanted: string, type: Numeric): NewBuffer =>
+    added[added.push({ name: freshName(wanted, taken), type, items }) - 1];
+  const output = outputType && syntax.buffers.ownElement(context, addBuffer("out", outputType));
+  const body = slice.body(value && output ? assign(output, storable(context, value, outputType)) : last);
 
   const recorded = new Map<string, StoredValue>();
-  const buffers = new Map<string, string>();
+  const buffers = new Map<string, NewBuffer>();
   const inputs = slice.inputs.flatMap((input): NodeChange[] => {
     const [type, observed] = [storedTypeOf(context, input), context.observed(input)];
     if (!type) return [];
-    if (items === 1 || !observed || observed.invariant)
-      return [
-        [
-          input,
-          context.syntax.literal(
-            observed?.[extent.takesFirst ? "first" : "last"] ?? 0,
-            type,
-            !isConverted(context, input),
-          ),
-        ],
-      ];
+    const own = syntax.convertsScalars ? type : (context.typeOf(input) as Numeric);
+    if (items === 1 || !observed || observed.invariant) {
+      const constant = observed?.[extent.takesFirst ? "first" : "last"] ?? 0;
+      return [[input, syntax.literal(constant, own, !isConverted(context, input))]];
+    }
     const text = context.print(input);
-    const buffer = buffers.get(text) ?? addBuffer(freshName(`${rootOf(context, input)?.name}_in`, taken), type);
-    if (!buffers.has(text)) recorded.set(buffer, { value: input, type });
+    const buffer = buffers.get(text) ?? addBuffer(`${rootOf(context, input)?.name}_in`, type);
+    if (!buffers.has(text)) recorded.set(buffer.name, { value: input, type });
     buffers.set(text, buffer);
-    return [[input, ownElement(context, buffer, type, items)]];
+    const element = syntax.buffers.ownElement(context, buffer);
+    return [[input, sameType(own, type) ? element : syntax.conversion(own, element)]];
   });
 
-  const attributes = isAlone ? [] : kernel.attributes;
-  const rewritten = { ...kernel, attributes, params: [...params, ...oldParams], body };
+  const sliced = syntax.buffers.kernelOf(context, kernel, { params: oldParams, body, buffers: added, isAlone });
+  const rewritten = sliced.kernel;
   const gone = unneeded(context, rewritten);
   const outside = gone.reduce((sum, node) => sum - context.size(node), context.nodes.length - context.size(kernel));
   // Most slices of a kernel that has been sliced before end here, before the cost of applying them.
   if (outside + nodesOf(rewritten).length > maxPartOf(context) * context.nodes.length + SPARE_NODES) return undefined;
-  const changes: NodeChange[] = [[kernel, rewritten], ...gone.map((each): NodeChange => [each, []]), ...inputs];
+  const changes: NodeChange[] = [
+    [kernel, rewritten],
+    ...gone.map((each): NodeChange => [each, []]),
+    ...inputs,
+    ...sliced.changes,
+  ];
+  const newArguments = added.map(({ name, type }) => [name, zeros(type, items)] as const);
   const launch = isAlone ? { global: [1], local: [1], offset: undefined } : undefined;
   const variant = `${(value ?? last).id} ${Object.values(extent)}`;
   // A call whose result the slice does not use may be the one that goes wrong.
@@ -226,7 +224,8 @@ async function record(context: PassContext, inputs: readonly StoredValue[]): Pro
   const slots = "testCase" in recording ? (await context.interpret(recording.testCase))?.buffers[0] : undefined;
   for (const [index, input] of missing.entries()) {
     const { type } = input;
-    const data = slots && new Uint8Array(slots.subarray(starts[index], starts[index] + product(global) * sizeOf(type)));
+    const data =
+      slots && new Uint8Array(slots.subarray(starts[index], starts[index] + product(global) * spacingOf(type)));
     if (data) known.set(keyOf(input), { kind: "buffer", type: elementName(type), data });
   }
   return known;

@@ -22,13 +22,15 @@ export const shortenExpressions: Pass = {
 function shorterForm(context: PassContext, node: Node): Node | undefined {
   const is = (operand: Node, value: number): boolean => Number(context.analysis.constantOf(operand)) === value;
   if (node.kind === "Index") {
-    return is(node.index, 0) && context.typeOf(node.base).kind === "pointer" ? dereference(node.base) : undefined;
+    const isFirst = is(node.index, 0) && !context.language.arraysAreValues;
+    return isFirst && context.typeOf(node.base).kind === "pointer" ? dereference(node.base) : undefined;
   }
   if (node.kind === "If" && node.consequent.body.length === 0 && node.alternate) {
     const condition: Expression = { kind: "Unary", operator: "!", operand: node.condition };
     return { ...node, condition, consequent: node.alternate, alternate: undefined };
   }
   if (node.kind === "Binary" && (node.operator === "==" || node.operator === "!=") && is(node.right, 0)) {
+    if (!context.syntax.convertsScalars) return undefined;
     const parent = context.parent(node);
     const tested = "condition" in parent && parent.condition === node;
     if (node.operator === "==") return { kind: "Unary", operator: "!", operand: node.left };

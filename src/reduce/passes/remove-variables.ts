@@ -92,6 +92,7 @@ function* declaredLater(context: PassContext, variable: Variable): Generator<Edi
   if (!uses.every((use) => context.contains(block, use)) || (block.kind === "For" && block.init.length > 1)) return;
   if (context.analysis.storageOf(variable)?.space !== "private") return;
   const whole = store.target === uses[0] || context.typeOf(variable).kind === "numeric";
+  if (!whole && context.language.arraysAreValues) return;
   const init: Variable["init"] = whole ? store.value : { kind: "InitList", items: [store.value] };
   const changes: NodeChange[] = [
     [variable, []],
@@ -133,8 +134,8 @@ function* merged(context: PassContext, variable: Variable): Generator<Edit> {
   const type = context.typeOf(variable);
   const others = parent.kind === "Function" ? parent.params : context.variablesAt(variable);
   const alike = others.filter((other) => {
-    const fitting =
-      sameType(context.typeOf(other), type) || (lanesIn(type) === 1 && lanesIn(context.typeOf(other)) === 1);
+    const converts = context.syntax.convertsScalars && lanesIn(type) === 1 && lanesIn(context.typeOf(other)) === 1;
+    const fitting = converts || sameType(context.typeOf(other), type);
     return other !== variable && fitting && context.uses(other).length > 0;
   });
   for (const other of alike.slice(0, NEAREST)) {

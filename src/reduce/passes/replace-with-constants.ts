@@ -1,9 +1,9 @@
 import type { Expression, Node } from "../../ir/tree.js";
-import type { Numeric } from "../../ir/types.js";
+import type { Numeric, Type } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
 import type { Edit, Pass } from "../edits/edit.js";
 import { isConverted, isDiscarded, isLiteral, valuesIn } from "../edits/expression-context.js";
-import { number, zero } from "../edits/node-builders.js";
+import { number } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 
 /** Replaces an expression by the value that it had, and with it all that computed that value. */
@@ -34,13 +34,17 @@ export const simplifyValues: Pass = {
       if (type.kind === "numeric" && (type.lanes > 1 || isLiteral(node) || !context.trace)) {
         const digit = context.syntax.literal(digitFor(context, node), type, !isConverted(context, node));
         yield { on: node, changes: [[node, digit]], gain: context.weight(node) - 1 };
-      } else if (type.kind !== "numeric" && initialises) {
-        yield { on: node, changes: [[node, zero(type)]], gain: context.weight(node) - 1 };
+      } else if (type.kind !== "numeric" && (context.language.arraysAreValues ? isAggregate(type) : initialises)) {
+        yield { on: node, changes: [[node, context.syntax.zero(type)]], gain: context.weight(node) - 1 };
       }
     }
     for (const list of context.all("InitList")) yield* shorter(context, list);
   },
 };
+
+function isAggregate({ kind }: Type): boolean {
+  return kind === "array" || kind === "record";
+}
 
 /** The value that an expression had, as source. Code that never ran takes 0. */
 export function observedLiteral(context: PassContext, node: Node, type: Numeric): Expression {

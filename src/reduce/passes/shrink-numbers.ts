@@ -13,7 +13,8 @@ export const shrinkNumbers: Pass = {
       const [type, value] = [context.typeOf(node), Number(context.analysis.constantOf(node))];
       const parent = context.parent(node);
       if (type.kind !== "numeric" || parent.kind === "Attribute" || parent.kind === "CaseLabel") continue;
-      const exact = !isConverted(context, node) && (isFloat(type) || parent.kind === "Call");
+      const exact =
+        !isConverted(context, node) && (isFloat(type) || parent.kind === "Call" || !context.syntax.convertsScalars);
       const targets =
         parent.kind === "ArrayType" ? [product(context.launch.local ?? [])] : value > 9 || isFloat(type) ? [1, 2] : [];
       const dimension = parent.kind === "Call" && context.syntax.isLaunchQuery(parent.callee) ? [0] : [];

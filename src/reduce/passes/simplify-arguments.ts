@@ -1,9 +1,11 @@
 import type { Argument } from "../../case/case.js";
+import { lanesOf } from "../../case/layout.js";
 import { pixelOf } from "../../case/pixels.js";
 import { LANES, viewOf } from "../../ir/lanes.js";
 import { type Lane, numeric, SCALARS } from "../../ir/types.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
-import { elementOf, elementSize, pack } from "../edits/fit-arguments.js";
+import { elementSize } from "../edits/fit-arguments.js";
+import { elementOf, pack } from "../edits/lay-out-data.js";
 import { number } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 
@@ -36,7 +38,7 @@ export const trimBufferStarts: Pass = {
   title: "buffer starts",
   *propose(context) {
     const { args } = context.launch;
-    for (const [index, param] of context.kernel?.params.entries() ?? []) {
+    for (const [index, param] of context.parameters.entries()) {
       const argument = args[index];
       if (argument.kind !== "buffer" || args.some((other) => other.kind === "alias" && other.of === index)) continue;
       const indexes = context.uses(param).map((use) => context.parent(use));
@@ -67,7 +69,7 @@ export const simplifyData: Pass = {
 };
 
 function replacing(context: PassContext, index: number, argument: Argument): Edit {
-  return { on: context.kernel?.params[index] ?? context.nodes[0], args: new Map([[index, argument]]) };
+  return { on: context.parameters[index] ?? context.nodes[0], args: new Map([[index, argument]]) };
 }
 
 function* simplerData(context: PassContext, index: number): Generator<[string, Uint8Array]> {
@@ -75,9 +77,10 @@ function* simplerData(context: PassContext, index: number): Generator<[string, U
   if (!("data" in argument)) return;
   const { data } = argument;
   yield ["zeros", new Uint8Array(data.length)];
-  const param = context.kernel?.params[index];
-  const type =
+  const param = context.parameters.at(index);
+  const declared =
     argument.kind === "image" ? numeric(pixelOf(argument).element) : param && elementOf(context.typeOf(param));
+  const type = declared && context.analysis.resourcesOf ? numeric(lanesOf(declared)[0]?.element ?? "uint") : declared;
   if (type?.kind !== "numeric" || data.length > 1 << 16) return;
   const { element } = type;
   const count = Math.floor(data.length / SCALARS[element].bytes);

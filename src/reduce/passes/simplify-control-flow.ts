@@ -1,4 +1,4 @@
-import type { Block, Loop, Node, Switch } from "../../ir/tree.js";
+import type { Block, CaseClause, Loop, Node, Switch } from "../../ir/tree.js";
 import { isLoop } from "../../ir/walk.js";
 import { conditionOf } from "../edits/dependences.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
@@ -13,7 +13,9 @@ export const unwrap: Pass = {
   title: "unwrap",
   *propose(context) {
     for (const node of context.nodes) {
-      if (isLoop(node) || node.kind === "Switch") yield replaceByBody(context, node);
+      if (node.kind === "CaseClause") yield replaceByClause(context, node);
+      else if (isLoop(node) || (node.kind === "Switch" && node.body.body[0]?.kind !== "CaseClause"))
+        yield replaceByBody(context, node);
       if (node.kind === "Block" && context.parent(node).kind === "Block") yield* flattenBlock(context, node);
       if (node.kind !== "If") continue;
       for (const [arm, other] of [
@@ -87,12 +89,16 @@ function replaceByBody(context: PassContext, node: Loop | Switch): Edit {
   return { on: head, variant: "once", changes, gain, riskFactor: ranOnce ? 0.4 : 1.5 };
 }
 
+function replaceByClause(context: PassContext, clause: CaseClause): Edit {
+  const owner = context.parent(context.parent(clause));
+  const exits = withoutExits(context, owner).filter(([exit]) => exit !== clause);
+  const gain = context.weight(owner) - context.weight(clause.body);
+  const riskFactor = context.trace && !context.count(clause.body) ? 3 : 1;
+  return { on: owner, variant: clause.id, changes: [[owner, clause.body], ...exits], gain, riskFactor };
+}
+
 function withoutExits(context: PassContext, owner: Node): NodeChange[] {
-  const isExit = (node: Node): boolean =>
-    node.kind === "Break" || node.kind === "Continue" || node.kind === "CaseLabel";
-  return context
-    .within(owner)
-    .flatMap((node): NodeChange[] => (isExit(node) && context.ownerOf(node) === owner ? [[node, []]] : []));
+  return context.partsOf(owner).map((part) => [part, part.kind === "Continuing" ? part.body : []]);
 }
 
 function* flattenBlock(context: PassContext, inner: Block): Generator<Edit> {

@@ -1,7 +1,7 @@
 import type { FunctionDeclaration, Variable } from "../../ir/tree.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
 import { isDiscarded } from "../edits/expression-context.js";
-import { evaluate, namedType } from "../edits/node-builders.js";
+import { evaluate } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 
 /** Drops parameters, kernel arguments and results that nothing uses. */
@@ -34,7 +34,7 @@ export function withoutParameter(context: PassContext, param: Variable): NodeCha
 }
 
 function withoutResult(context: PassContext, fn: FunctionDeclaration): Edit {
-  const changes = context.declarationsOf(fn).map(({ result }): NodeChange => [result, namedType("void")]);
+  const changes = context.declarationsOf(fn).map(({ result }): NodeChange => [result, context.syntax.noResult()]);
   let gain = 1;
   for (const node of context.within(fn)) {
     if (node.kind !== "Return" || !node.value) continue;

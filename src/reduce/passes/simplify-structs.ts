@@ -1,7 +1,8 @@
 import type { Expression, Field, Member, Node, RecordType, Variable } from "../../ir/tree.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
+import { isConstructor } from "../edits/expression-context.js";
 import { itemsByField, typedLists } from "../edits/initialiser-lists.js";
-import { dereference, freshName, inheriting, member, name, number, variable, zero } from "../edits/node-builders.js";
+import { dereference, freshName, inheriting, member, name, number, variable } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 
 /** Drops fields with their initialisers and stores, and turns structs and unions into separate variables. */
@@ -48,7 +49,10 @@ function withoutField(context: PassContext, field: Field, items: Expression[], a
 /** A record of one field becomes that field's type. */
 function* unwrapped(context: PassContext, record: RecordType, field: Field): Generator<Edit> {
   if (context.within(field).some((node) => context.analysis.declarationOf(node) === record)) return;
-  const changes = context.uses(record).map((use): NodeChange => [use, inheriting(field.type, use as RecordType)]);
+  const changes = context.uses(record).map((use): NodeChange => {
+    if (use.kind === "Call") return [use, use.args[0] ?? context.syntax.zero(context.typeOf(field))];
+    return [use, inheriting(field.type, use as RecordType)];
+  });
   const parent = context.parent(record);
   changes.push(parent.kind === "TypeDeclaration" ? [parent, []] : [record, inheriting(field.type, record)]);
   for (const use of context.uses(field)) {
@@ -73,7 +77,8 @@ function* split(context: PassContext, whole: Variable): Generator<Edit> {
   if (members.length === 0 || !members.every((node): node is Member => node.kind === "Member")) return;
   const { init } = whole;
   // An array cannot be copied, and an item with a designator is not found by its position.
-  const copiesArray = init && members.some((use) => context.typeOf(use).kind === "array");
+  const copiesArray =
+    init && !context.language.arraysAreValues && members.some((use) => context.typeOf(use).kind === "array");
   if (init?.kind === "InitList" ? init.items.some(({ kind }) => kind === "Designated") : copiesArray) return;
   const taken = context.namesIn(fn);
   const changes: NodeChange[] = [];
@@ -82,8 +87,12 @@ function* split(context: PassContext, whole: Variable): Generator<Edit> {
     if (uses.length === 0) return [];
     const part = freshName(field.name, taken);
     for (const use of uses) changes.push([use, name(part)]);
+    const given = init?.kind === "Call" && isConstructor(context, init) ? init.args : undefined;
+    if (given) return [variable(part, field.declaration.type, given[index])];
     const value =
-      init?.kind === "InitList" ? (init.items[index] ?? zero(field.type)) : init && member(init, field.name);
+      init?.kind === "InitList"
+        ? (init.items[index] ?? context.syntax.zero(field.type))
+        : init && member(init, field.name);
     return [variable(part, inheriting(field.declaration.type, whole.type), value)];
   });
   const gain = members.length + context.weight(whole) / (1 + parts.length);

@@ -1,10 +1,10 @@
 import { product } from "../../ir/product.js";
-import type { Expression, FunctionDeclaration, Node } from "../../ir/tree.js";
+import type { Call, Expression, FunctionDeclaration, Node } from "../../ir/tree.js";
 import { isLoop } from "../../ir/walk.js";
-import { allNames, elementName, ownElement, passDown, storedTypeOf, zeros } from "../edits/added-buffers.js";
+import { allNames, storable, storedTypeOf, zeros } from "../edits/added-buffers.js";
 import { applyEdits } from "../edits/apply-edits.js";
 import type { Edit, NodeChange, Pass } from "../edits/edit.js";
-import { evaluate, freshName } from "../edits/node-builders.js";
+import { assign, freshName } from "../edits/node-builders.js";
 import type { PassContext } from "../edits/pass-context.js";
 import { isStore } from "../edits/tree-index.js";
 
@@ -27,14 +27,13 @@ export const storeConditions: Pass = {
   },
 };
 
-function* cuts(context: PassContext, kernel: FunctionDeclaration, value: Expression): Generator<Edit> {
+export function* cuts(context: PassContext, kernel: FunctionDeclaration, value: Expression): Generator<Edit> {
   const [type, fn, statement] = [storedTypeOf(context, value), context.functionOf(value), context.statementOf(value)];
   if (!type || !fn || !statement) return;
-  const out = freshName("out", allNames(context));
-  const passing = passDown(context, context.syntax.buffer(out, elementName(type)), [fn]);
-  const items = product(context.launch.global);
-  const store: Expression = { kind: "Assign", target: ownElement(context, out, type, items), value };
-  const calls = passing.flatMap(([node]) => (node.kind === "Call" ? [node] : []));
+  const { buffers } = context.syntax;
+  const out = { name: freshName("out", allNames(context)), type, items: product(context.launch.global) };
+  const declaring = buffers.declare(context, out, fn);
+  const calls = callsLeadingTo(context, fn);
   const leadsToValue = (node: Node): boolean => [value, ...calls].some((each) => context.contains(node, each));
 
   const body = kernel.body?.body ?? [];
@@ -43,15 +42,23 @@ function* cuts(context: PassContext, kernel: FunctionDeclaration, value: Express
     const isOutput = isStore(expression) && context.analysis.storageOf(expression.target)?.space === "global";
     return isOutput && !leadsToValue(expression);
   });
-  const newArguments = [[out, zeros(type, items)]] as const;
+  const newArguments = [[out.name, zeros(type, out.items)]] as const;
   const variants = { all: [...rest, ...outputs], rest, outputs };
   for (const [variant, gone] of Object.entries(variants)) {
     const endsHere = variant !== "outputs" && body.includes(statement) && !isLoop(statement);
-    const storing: NodeChange = endsHere ? [statement, evaluate(store)] : [value, store];
-    const changes = [...[...new Set(gone)].map((node): NodeChange => [node, []]), ...passing, storing];
+    const storing: NodeChange[] = endsHere
+      ? [[statement, assign(buffers.ownElement(context, out), storable(context, value, type))]]
+      : buffers.store(context, value, out);
+    const changes = [...[...new Set(gone)].map((node): NodeChange => [node, []]), ...declaring, ...storing];
     const edit = { on: kernel, variant: `${value.id} ${variant}`, changes, newArguments };
     const result = applyEdits(context, [edit]);
     const gain = "why" in result ? 0 : context.nodes.length * (1 - result.tokens / context.candidate.tokens);
     if (gain > 0) yield { ...edit, gain, risk: 0.4 };
   }
+}
+
+function callsLeadingTo(context: PassContext, fn: FunctionDeclaration): Call[] {
+  const calls = new Set(context.callsOf(fn));
+  for (const call of calls) for (const outer of context.callsOf(context.functionOf(call) ?? fn)) calls.add(outer);
+  return [...calls];
 }

@@ -12,7 +12,7 @@ import type { Symptom } from "../../oracle/verdict-types.js";
 const PARTIAL = "not every work-group ends in time";
 const UNSET = "some of its output may hold anything";
 export const VARIES = "its output varies between correct drivers";
-const STORES_NOTHING = /^(printf|\w*barrier|\w*_fence)$/;
+const STORES_NOTHING = /^(printf|\w*[bB]arrier|\w*_fence)$/;
 
 export function diagnosticOf({ severity, code, message }: Problem): string {
   return `${severity}: ${severity === "warning" ? code : message}`;

@@ -6,7 +6,7 @@ import {
   withoutPreprocessorOptions,
 } from "../../case/build-options.js";
 import type { Launch } from "../../case/case.js";
-import { sourceNameOf } from "../../case/source-name.js";
+import { isShader, sourceNameOf } from "../../case/source-name.js";
 import type { Frontend } from "../../ir/frontend.js";
 import type { ParsedLaunch } from "../../oracle/verdict-types.js";
 import type { TestCase } from "../evaluation-types.js";
@@ -30,7 +30,8 @@ export function* initialTestCases(
     args,
     ...(earlier && { earlier }),
   };
-  const options = withoutPreprocessorOptions(original.options);
+  // No preprocessor takes up the values of override constants.
+  const options = isShader(original.file) ? original.options : withoutPreprocessorOptions(original.options);
   if (parsed) {
     const { program } = parsed.analysis;
     yield { launch: { ...common, options, source: frontend.print(program) }, program };
@@ -40,7 +41,7 @@ export function* initialTestCases(
     };
   }
   const macros = preprocessorOptions(original.options).filter(({ flag }) => flag === "-D" || flag === "-U");
-  const words = [...macros.map(({ flag, value }) => flag + value), ...splitOptions(options)];
+  const words = [...macros.map(({ flag, value }) => flag + value), ...splitOptions(withoutPreprocessorOptions(options))];
   const source = parsed ? withHeaders(original, parsed.files) : original.source;
   yield {
     launch: { ...common, options: joinOptions(words), source },

@@ -1,9 +1,10 @@
 // Shows that a loop ends without running it: it counts to a constant, or it has the slice of one that is known to end.
+
+import { parametersOf } from "../../case/kernel-parameters.js";
 import type { Analysis } from "../../ir/analysis.js";
 import type { Frontend } from "../../ir/frontend.js";
 import type { Node } from "../../ir/tree.js";
 import { childrenOf, isLoop, nodesOf } from "../../ir/walk.js";
-import { kernelDefinitionOf } from "../../oracle/inspect-kernel.js";
 import type { ParsedLaunch } from "../../oracle/verdict-types.js";
 import { digest, digestLaunch } from "../digest.js";
 
@@ -18,7 +19,7 @@ const isOpaque = (node: Node) => node.kind === "Opaque" || node.kind === "Opaque
 /** For each loop that does not count to a constant, a digest of all the code and input that decides when it ends. */
 export function loopSlices(parsed: ParsedLaunch, frontend: Frontend): string[] {
   const { analysis, launch } = parsed;
-  const params: readonly Node[] = kernelDefinitionOf(parsed)?.params ?? [];
+  const params: readonly Node[] = parametersOf(analysis, launch);
   const statements = analysis.program.body.flatMap(withAncestors).map(([node, ...ancestors]) => {
     const parts = childrenOf(node).filter((child) => !isNestedIn(node, child));
     const nodes = [node, ...parts.flatMap(nodesOf)];
@@ -26,14 +27,19 @@ export function loopSlices(parsed: ParsedLaunch, frontend: Frontend): string[] {
     const head = node.kind === "Function" ? node.name : [node.kind, node.kind === "For" && !node.step];
     const isLeaf = node.kind !== "Block" && parts.length === childrenOf(node).length;
     const args = launch.args.filter((_, index) => params[index] === node || nodes.some(isOpaque));
-    const seesGrid = nodes.some((one) => isOpaque(one) || (one.kind === "Call" && !analysis.declarationOf(one)));
+    const seesGrid = nodes.some(
+      (one) =>
+        isOpaque(one) ||
+        (one.kind === "Call" && !analysis.declarationOf(one)) ||
+        (one.kind === "Attribute" && one.name === "builtin"),
+    );
     const input = digestLaunch({
       global: [],
       ...(seesGrid && launch),
       source: "",
       file: "",
       kernel: "",
-      options: "",
+      options: JSON.stringify(analysis.dialect.overrides ?? ""),
       args,
       earlier: launch.earlier,
     });
@@ -81,7 +87,7 @@ function readsOf(node: Node, analysis: Analysis): Dependency[] {
 function writesOf(node: Node, ancestors: readonly Node[], analysis: Analysis, frontend: Frontend): Dependency[] {
   if (isOpaque(node)) return [...readsOf(node, analysis), ...ancestors];
   if (node.kind === "Return" || node.kind === "Goto" || node.kind === "Label") return ancestors.slice(-1);
-  if (node.kind === "Break" || node.kind === "Continue" || node.kind === "CaseLabel")
+  if (node.kind === "Break" || node.kind === "Continue" || node.kind === "Continuing" || node.kind.startsWith("Case"))
     return ancestors.filter((outer) => isLoop(outer) || outer.kind === "Switch");
   // A call sets the parameters of its function, whose stores are statements of their own.
   if (node.kind === "Call")

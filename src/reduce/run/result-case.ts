@@ -1,13 +1,13 @@
 // Turns a candidate into the Case that the user gets.
 
 import type { Argument, Case, Launch } from "../../case/case.js";
+import { parametersOf } from "../../case/kernel-parameters.js";
 import { lanesOf } from "../../case/layout.js";
 import { sourceNameOf } from "../../case/source-name.js";
 import type { Place, Program } from "../../ir/tree.js";
 import { numericName, type ScalarName, type Type } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
 import type { Difference } from "../../oracle/comparison-types.js";
-import { kernelDefinitionOf } from "../../oracle/inspect-kernel.js";
 import type { ParsedLaunch } from "../../oracle/verdict-types.js";
 
 /** Each argument's data is written in the type of its parameter, so that it reads as the kernel reads it. */
@@ -17,14 +17,18 @@ export function resultCase(
   { bad, good, expect }: Pick<Case, "bad" | "good" | "expect">,
   differences: readonly Difference[] = [],
 ): Case {
-  const params = (parsed && kernelDefinitionOf(parsed)?.params) ?? [];
+  const params = parsed ? parametersOf(parsed.analysis, launch) : [];
   const args = launch.args.map((argument, index): Argument => {
     const param = params.at(index);
     if (!parsed || !param || (argument.kind !== "buffer" && argument.kind !== "scalar")) return argument;
     const declared = parsed.analysis.typeOf(param);
     const wrong = differences.find((difference) => difference.argument === index && difference.significant)?.type;
     const type = nameFor(declared.kind === "pointer" ? declared.to : declared, wrong) ?? argument.type;
-    return { ...argument, type: type === "bool" ? "uchar" : type };
+    // A shader's data is written as scalars, which every WebGPU program can load.
+    return {
+      ...argument,
+      type: type === "bool" ? "uchar" : parsed.analysis.resourcesOf ? type.replace(/\d+$/, "") : type,
+    };
   });
   const { source, kernel, options, global, local, offset, earlier } = launch;
   const optional = Object.entries({ local, offset, earlier, bad, good, expect }).filter(
@@ -37,7 +41,9 @@ export function resultCase(
 function nameFor(type: Type, wrong?: ScalarName): string | undefined {
   if (type.kind === "numeric") return numericName(type);
   if (type.kind === "array") return nameFor(type.of, wrong);
-  const elements = new Set(lanesOf(type).map(({ element }) => element));
+  const last = type.kind === "record" ? type.fields.at(-1)?.type : undefined;
+  const lanes = [...lanesOf(type), ...(last?.kind === "array" && last.unsized ? lanesOf(last.of) : [])];
+  const elements = new Set(lanes.map(({ element }) => element));
   return elements.size === 1 ? [...elements][0] : wrong;
 }
 

@@ -1,7 +1,7 @@
 import type { Expression, Field, Node, TypeSyntax, Variable } from "../../../ir/tree.js";
 import type { Edit, NodeChange, Pass } from "../../../reduce/edits/edit.js";
 import { itemsByField } from "../../../reduce/edits/initialiser-lists.js";
-import { addressOf, dereference, qualifiersOf, requalified, zero } from "../../../reduce/edits/node-builders.js";
+import { addressOf, dereference, qualifiersOf, requalified } from "../../../reduce/edits/node-builders.js";
 import type { PassContext } from "../../../reduce/edits/pass-context.js";
 
 type Declared = Variable | Field;
@@ -85,7 +85,9 @@ function* withoutPointer(
   const changes = [
     ...declarations.map(({ type }): NodeChange => [type, pointee]),
     ...uses.map((use) => asElement(context, use)),
-    ...values.map((value): NodeChange => [value, value.kind === "Number" ? zero(type) : dereference(value)]),
+    ...values.map(
+      (value): NodeChange => [value, value.kind === "Number" ? context.syntax.zero(type) : dereference(value)],
+    ),
   ];
   yield { on: declared.type, changes, gain: gainOf(context, uses) };
 }

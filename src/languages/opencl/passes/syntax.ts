@@ -1,18 +1,50 @@
-import type { Expression, Node } from "../../../ir/tree.js";
+import type { Expression, Node, Statement } from "../../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numericName, type ScalarName, type Value } from "../../../ir/types.js";
+import { isLoop, resultOf } from "../../../ir/walk.js";
 import type { LanguageSyntax } from "../../../reduce/edits/language-syntax.js";
-import { call, cast, name, namedType, number, variable } from "../../../reduce/edits/node-builders.js";
+import { name, namedType, number } from "../../../reduce/edits/node-builders.js";
+import { buffers } from "./buffers.js";
 
 export const syntax: LanguageSyntax = {
+  convertsScalars: true,
   literal,
-  globalId: (axis) => call("get_global_id", number(axis)),
-  buffer: (text, element) =>
-    variable(text, { kind: "PointerType", to: namedType(element, ["global"]), qualifiers: [] }),
+  zero: ({ kind }) => (kind === "array" || kind === "record" ? { kind: "InitList", items: [number(0)] } : number(0)),
+  conversion: cast,
+  noResult: () => namedType("void"),
+  local(param, init) {
+    const { type } = param;
+    return {
+      ...param,
+      type: type.kind === "ArrayType" ? { kind: "PointerType", to: type.of, qualifiers: [] } : type,
+      init,
+    };
+  },
+  normalize,
+  buffers,
   isBarrier: (callee) => callee.endsWith("barrier"),
   isDriverDefined: isFlags,
   isLaunchQuery: (callee) => callee.startsWith("get_"),
   convertsArguments: (callee) => /^(get_|barrier)/.test(callee),
 };
+
+function cast(type: Numeric, operand: Expression): Expression {
+  return { kind: "Cast", type: namedType(numericName(type)), operand };
+}
+
+function normalize(node: Node): Node {
+  if (node.kind === "StatementExpression")
+    return (node.body.body.length === 1 && !node.body.body[0].keep && resultOf(node)) || node;
+  if (node.kind === "Block") return { ...node, body: node.body.filter(isNoStrayHint) };
+  if (node.kind !== "Member") return node;
+  const { base, arrow } = node;
+  const cancels = base.kind === "Unary" && base.operator === (arrow ? "&" : "*");
+  return cancels ? { ...node, base: base.operand, arrow: !arrow } : node;
+}
+
+function isNoStrayHint(statement: Statement, index: number, siblings: readonly Statement[]): boolean {
+  if (statement.kind !== "Pragma" || !/^\s*(no)?unroll\b/.test(statement.text)) return true;
+  return index + 1 < siblings.length && isLoop(siblings[index + 1]);
+}
 
 /** The values of fence and sampler flags differ between drivers. */
 function isFlags(node: Node): boolean {
