@@ -41,7 +41,10 @@ export function* initialTestCases(
     };
   }
   const macros = preprocessorOptions(original.options).filter(({ flag }) => flag === "-D" || flag === "-U");
-  const words = [...macros.map(({ flag, value }) => flag + value), ...splitOptions(withoutPreprocessorOptions(options))];
+  const words = [
+    ...macros.map(({ flag, value }) => flag + value),
+    ...splitOptions(withoutPreprocessorOptions(options)),
+  ];
   const source = parsed ? withHeaders(original, parsed.files) : original.source;
   yield {
     launch: { ...common, options: joinOptions(words), source },
