@@ -2,10 +2,10 @@ import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { access, constants, mkdir, mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { delimiter, extname, join, resolve } from "node:path";
+import { delimiter, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { userCacheFolder } from "../cache-folder.js";
 import { findCompiler } from "../device/compiler.js";
 import { scratchFolder } from "../device/scratch.js";
 import { InputError } from "../errors.js";
@@ -15,7 +15,7 @@ const FLAGS = ["-std=gnu11", "-O2", "-shared", "-fPIC", "-pthread", "-fvisibilit
 
 /** The user's cache, or a temporary folder where that cannot be written or named in a list of paths. */
 export async function cacheFolder(): Promise<string> {
-  const folder = resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "clshrink");
+  const folder = userCacheFolder();
   if (folder.includes(delimiter)) return scratchFolder();
   return mkdir(folder, { recursive: true })
     .then(() => access(folder, constants.W_OK))

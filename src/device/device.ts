@@ -13,7 +13,7 @@ export type Outcome =
   /** `log` is what the driver wrote to standard error, if anything. */
   (
     | ({ readonly status: "ok"; readonly log?: string } & Output)
-    /** `error` is OpenCL's name for it, such as `CL_BUILD_PROGRAM_FAILURE`. */
+    /** `error` is the API's name for it: `CL_BUILD_PROGRAM_FAILURE`, `GPUValidationError`, or `GPUDeviceLost` for a lost device. */
     | { readonly status: "refused"; readonly stage: Stage; readonly error: string; readonly log: string }
     | { readonly status: "crash"; readonly stage: Stage; readonly signal: string; readonly log: string }
     | { readonly status: "timeout"; readonly stage: Stage; readonly limit: "time" | "memory" }
@@ -70,6 +70,9 @@ export interface RunOptions {
 export interface DeviceInfo {
   /** The short name that selects it. */
   readonly name: string;
+  /** Absent for OpenCL C. */
+  readonly language?: "wgsl";
+  /** For WebGPU, the implementation and its version. */
   readonly platform: string;
   readonly device: string;
   readonly type: "cpu" | "gpu" | "other";
@@ -79,9 +82,12 @@ export interface DeviceInfo {
   readonly embedded: boolean;
   readonly denormals: boolean;
   readonly maxWorkGroupSize: number;
+  /** For WebGPU, its features and WGSL's language features. */
   readonly extensions: readonly string[];
   /** Without them, a refusal is judged by its log. */
   readonly capabilities?: Capabilities;
+  /** WebGPU's, by its names for them, such as `maxStorageBufferBindingSize`. */
+  readonly limits?: Readonly<Record<string, number>>;
   /** The driver's loaded libraries, where the system tells. */
   readonly libraries: readonly string[];
 }

@@ -1,9 +1,11 @@
 // The devices of this machine. This is the one file that imports from an API's folder.
-import type { Side } from "../case/case.js";
+import type { Launch, Side } from "../case/case.js";
+import { isShader } from "../case/source-name.js";
 import { InputError } from "../errors.js";
 import type { Device } from "./device.js";
 import { chooseDevice } from "./opencl/discovery.js";
-import { Pool } from "./pool.js";
+import { Pool, type PoolSetup } from "./pool.js";
+import { splitWebGpuSide, type WebGpuSide } from "./webgpu/names.js";
 import type { Environment } from "./worker-process.js";
 
 export { listDevices } from "./opencl/discovery.js";
@@ -13,10 +15,34 @@ export { prepareEnvironment } from "./opencl/environment.js";
 export { withHeaders } from "./opencl/headers.js";
 export { probeMacros } from "./opencl/macros.js";
 export { familyOf } from "./opencl/names.js";
-export { chooseDevice, type Environment };
+export { chooseDevice, type Environment, splitWebGpuSide, type WebGpuSide };
+
+/** Loaded on demand, so that OpenCL's users do not wait for it. */
+const webgpu = () => import("./webgpu/discovery.js");
+
+/** The best come first: Dawn before the others, and GPUs before the CPU. No driver is loaded, so one may yet fail to open. */
+export async function listWebGpuSides(): Promise<WebGpuSide[]> {
+  return (await webgpu()).listSides();
+}
 
 export async function openLocalDevice(side: Pick<Side, "device" | "env">, jobs: number): Promise<Required<Device>> {
-  return new Pool(side.device, await chooseDevice(side.device, expandEnvironment(side)), jobs);
+  const { device: name } = side;
+  const [parts, environment] = [splitWebGpuSide(name), expandEnvironment(side)];
+  const setup: PoolSetup = await (parts
+    ? (await webgpu()).chooseSide(name, parts, environment)
+    : chooseDevice(name, environment));
+  const prepare = (launch: Launch) => setup.prepare(checkLanguage(name, launch));
+  return new Pool(name, { ...setup, prepare }, jobs);
+}
+
+function checkLanguage(name: string, launch: Launch): Launch {
+  const isWgsl = isShader(launch.file);
+  if (isWgsl === (splitWebGpuSide(name) !== undefined)) return launch;
+  throw new InputError(
+    isWgsl
+      ? `${name} is an OpenCL device, and ${launch.file} is WGSL. Name a WebGPU device, such as dawn or wgpu.`
+      : `${name} is a WebGPU device, which runs only .wgsl files. For OpenCL C, name one of those that "clshrink devices" lists for it.`,
+  );
 }
 
 /** As a value in a side's `env`, it takes the variable away. No real value can hold it. */

@@ -27,8 +27,8 @@ export interface PoolSetup {
   prepare(launch: Launch): Launch;
   /** A launch that builds faster, if the driver has a way. */
   readonly forQuickBuild?: (launch: Launch) => Launch;
-  /** The same for two launches only if the driver builds the same program for them. */
-  programKey(launch: Launch): string;
+  /** The same for two launches only if the driver builds the same program for them. Without it, no program is kept. */
+  programKey?(launch: Launch): string;
 }
 
 /** A device on this machine, which runs each launch in one of its workers. */
@@ -60,7 +60,7 @@ export class Pool implements Device {
     const onBuild = once(options.onBuild);
     const runAs = (form: Launch, signal: AbortSignal) => {
       const prepared = this.setup.prepare(form);
-      const programKey = options.reuseProgram ? this.setup.programKey(form) : undefined;
+      const programKey = options.reuseProgram ? this.setup.programKey?.(form) : undefined;
       const attempt = () =>
         unlessDiskIsFull(() => this.#attempt(prepared, { ...options, onBuild }, signal, programKey));
       return withRetries(this.name, attempt, signal);

@@ -19,9 +19,15 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** How to start a worker. Its script gets the section marker, its scratch folder, and then `args`. */
 export interface WorkerCommand {
+  /** The program that runs the script, with its options. By default, this Node. */
+  readonly runtime?: readonly string[];
   readonly script: string;
   readonly args: readonly string[];
+  /** Messages go through standard input and output, since Deno can use no other descriptor. Nothing counts as printed. */
+  readonly usesStandardStreams?: boolean;
   environment(folder: string): Environment;
+  /** What ended the process, where its log says more than its signal. */
+  nameCrash?(log: string): string | undefined;
 }
 
 export type WorkerEvent = Reply | { readonly type: "ended"; readonly signal: string } | { readonly type: "timeout" };
@@ -29,7 +35,7 @@ export type WorkerEvent = Reply | { readonly type: "ended"; readonly signal: str
 /** The process of one worker: its streams, its folder and its end. It keeps Node alive only while it is waited for. */
 export class WorkerProcess {
   readonly #folder = scratchFolder();
-  readonly stdout: StreamSplitter;
+  readonly stdout?: StreamSplitter;
   readonly stderr: StreamSplitter;
   readonly #child: ChildProcess;
   readonly #messages: Socket;
@@ -37,25 +43,26 @@ export class WorkerProcess {
   readonly #waiters = new Set<() => void>();
   #exitReason?: string;
 
-  constructor({ script, args, environment }: WorkerCommand) {
+  constructor({ runtime = [process.execPath], script, args, usesStandardStreams, environment }: WorkerCommand) {
+    const [program, ...options] = runtime;
     const marker = randomUUID();
     // Detached, so that the terminal's Ctrl-C does not reach it and look like a crash.
-    this.#child = spawn(process.execPath, [script, marker, this.#folder, ...args], {
+    this.#child = spawn(program, [...options, script, marker, this.#folder, ...args], {
       env: environment(this.#folder),
-      stdio: ["ignore", "pipe", "pipe", "overlapped"],
+      stdio: usesStandardStreams ? "pipe" : ["ignore", "pipe", "pipe", "overlapped"],
       detached: true,
       windowsHide: true,
     });
     killOnExit(this.#child);
     const streams = this.#child.stdio as unknown as Socket[];
-    this.#messages = streams[MESSAGE_DESCRIPTOR];
-    this.stdout = new StreamSplitter(streams[1], marker, PRINTF_BYTES, () => this.#notify());
+    this.#messages = streams[usesStandardStreams ? 0 : MESSAGE_DESCRIPTOR];
+    if (!usesStandardStreams) this.stdout = new StreamSplitter(streams[1], marker, PRINTF_BYTES, () => this.#notify());
     this.stderr = new StreamSplitter(streams[2], marker, LOG_BYTES, () => this.#notify());
-    readMessages<Reply>(this.#messages, (reply) => {
+    readMessages<Reply>(usesStandardStreams ? streams[1] : this.#messages, (reply) => {
       this.#replies.push(reply);
       this.#notify();
     });
-    for (const stream of streams.slice(1)) stream.on("error", () => {}).unref();
+    for (const stream of streams.filter(Boolean)) stream.on("error", () => {}).unref();
     this.#child.on("error", (error) => this.#end(error.message));
     this.#child.on("close", (code, signal) => this.#end(signal ?? describeExit(code ?? 0))).unref();
   }
@@ -69,8 +76,8 @@ export class WorkerProcess {
   }
 
   async next(seconds: number): Promise<WorkerEvent> {
-    await this.until(() => this.#replies.length > 0 || this.stdout.overflowed, seconds);
-    if (this.stdout.overflowed) return { type: "out-of-memory" };
+    await this.until(() => this.#replies.length > 0 || this.stdout?.overflowed === true, seconds);
+    if (this.stdout?.overflowed) return { type: "out-of-memory" };
     return (
       this.#replies.shift() ??
       (this.#exitReason === undefined ? { type: "timeout" } : { type: "ended", signal: this.#exitReason })

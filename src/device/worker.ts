@@ -27,7 +27,7 @@ export class Worker {
   /** Whether it has been given a run. */
   used = false;
 
-  constructor(command: WorkerCommand) {
+  constructor(private readonly command: WorkerCommand) {
     this.#process = new WorkerProcess(command);
   }
 
@@ -94,14 +94,14 @@ export class Worker {
   async #completed(launch: Launch, stage: Stage, { result, seconds, leaking }: RunReply): Promise<Outcome> {
     const { stdout, stderr } = this.#process;
     const markers = stage === "build" ? 2 : 3;
-    const drained = () => stdout.ended >= markers && stderr.ended >= markers;
+    const drained = () => (!stdout || stdout.ended >= markers) && stderr.ended >= markers;
     await this.#process.until(drained, OVERHEAD_SECONDS);
     if (!drained()) throw this.#fail({ type: "timeout" });
-    const [, , printed] = stdout.take();
+    const [, , printed = ""] = stdout?.take() ?? [];
     const log = stderr.take().slice(1, markers).join("");
     // After a failed launch, a GPU's context may fail all that follows.
-    if (leaking || stdout.overflowed || ("error" in result && stage === "run")) void this.stop();
-    if (stdout.overflowed) return { status: "timeout", stage, limit: "memory", seconds };
+    if (leaking || stdout?.overflowed || ("error" in result && stage === "run")) void this.stop();
+    if (stdout?.overflowed) return { status: "timeout", stage, limit: "memory", seconds };
     if ("error" in result) {
       return { status: "refused", stage, error: result.error, log: `${result.log}\n${log}`.trim(), seconds };
     }
@@ -115,7 +115,8 @@ export class Worker {
       return { status: "timeout", stage, limit: event.type === "timeout" ? "time" : "memory" };
     }
     if (event.type !== "ended" || isOutsideSignal(event) || this.#stopped) throw this.#fail(event);
-    return { status: "crash", stage, signal: event.signal, log: this.#process.stderr.take().slice(1).join("").trim() };
+    const log = this.#process.stderr.take().slice(1).join("").trim();
+    return { status: "crash", stage, signal: this.command.nameCrash?.(log) ?? event.signal, log };
   }
 
   #fail(event: WorkerEvent): TransientError {

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { condaRuntime } from "../conda.js";
 import type { Environment } from "../worker-process.js";
 import type { Driver } from "./drivers.js";
 
@@ -40,16 +41,4 @@ function writeVendors({ library }: Driver, folder: string): string {
   mkdirSync(vendors);
   writeFileSync(join(vendors, "chosen.icd"), `${library}\n`);
   return vendors;
-}
-
-/** A driver from conda needs conda's C++ library, but Node would have loaded the system's first. */
-function condaRuntime(library: string): Environment {
-  if (!isAbsolute(library)) return {};
-  for (let prefix = dirname(library); prefix !== dirname(prefix); prefix = dirname(prefix)) {
-    const runtime = join(prefix, "lib/libstdc++.so.6");
-    if (existsSync(join(prefix, "conda-meta")) && existsSync(runtime)) {
-      return { LD_PRELOAD: `${runtime} ${process.env.LD_PRELOAD ?? ""}`.trim() };
-    }
-  }
-  return {};
 }
