@@ -11,7 +11,7 @@ import type { Locator } from "./locator.js";
 import { quote, suggest } from "./message-text.js";
 import { pack, sizesFrom, wholeFrom } from "./numbers.js";
 import { ADDRESSINGS, CHANNELS, FILTERS, ORDERS, pixelOf } from "./pixels.js";
-import { ARGUMENTS, type Entry, TYPE_NAMES, validate, WGSL_KEYS, wordFrom } from "./schema.js";
+import { ACCESSES, ARGUMENTS, type Entry, TYPE_NAMES, validate, WGSL_KEYS, wordFrom } from "./schema.js";
 import { shaderTypeNamed } from "./shader/type-names.js";
 
 type Kind = keyof typeof ARGUMENTS;
@@ -53,7 +53,13 @@ async function planBuffer(entry: Entry<"buffer">, context: DataContext): Promise
   const offset = wholeFrom(entry.offset ?? 0, 0, where);
   if (offset > 0 && !entry.svm) throw where.error('only shared virtual memory has an offset. Add "svm": true.');
   if (offset > data.bytes) throw where.error(`this is past the ${data.bytes} bytes of the buffer. Lower it.`);
-  return withData(data, (bytes) => ({ kind: "buffer", type, data: bytes, ...(entry.svm && { svm: { offset } }) }));
+  const access = wordFrom(entry.access ?? "read_write", ACCESSES, context.where.at("access"));
+  const flags = {
+    ...(entry.svm && { svm: { offset } }),
+    ...(access !== "read_write" && { access }),
+    ...(entry.uninitialized && { uninitialized: true }),
+  };
+  return withData(data, (bytes) => ({ kind: "buffer", type, data: bytes, ...flags }));
 }
 
 async function planScalar({ scalar, value, file }: Entry<"scalar">, context: DataContext): Promise<ArgumentPlan> {

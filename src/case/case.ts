@@ -12,6 +12,10 @@ export interface BufferArgument {
   readonly data: Uint8Array;
   /** Present for shared virtual memory. The kernel's pointer is `offset` bytes into the data, and may reach all of it. */
   readonly svm?: { readonly offset: number };
+  /** All that the kernel may do with it. The reference checks this; a driver gets an ordinary buffer. */
+  readonly access?: "read_only" | "write_only";
+  /** To the reference, no byte has a value until the kernel writes it. A driver gets `data` all the same. */
+  readonly uninitialized?: boolean;
   readonly binding?: Binding;
 }
 

@@ -81,7 +81,8 @@ export async function planData(entry: DataEntry, shape: DataShape, context: Data
   if (entry.file !== undefined) {
     const at = where.at("file");
     const path = pathFrom(folder, entry.file, at);
-    const decode = (file: Uint8Array) => (/\.npy$/i.test(path) ? readNpy(file, shape.element, at) : file);
+    if (/\.npz$/i.test(path)) throw at.error("a .npz file is an archive. Write the one array with numpy.save.");
+    const decode = (file: Uint8Array) => (/\.npy$/i.test(path) ? readNpy(file, shape, at) : file);
     const make = async () => checkLength(decode(await readBytes(path, at)), shape, at);
     return { bytes: await fileSize(path, at), make };
   }

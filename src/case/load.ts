@@ -14,7 +14,7 @@ export type { LoadOptions };
 async function readFolder(folder: string, options: LoadOptions): Promise<Loaded> {
   const names = await listFolder(folder);
   if (names.includes("case.json")) return readFile(join(folder, "case.json"), options);
-  if (isInterceptFolder(names)) return (await import("./intercept.js")).readIntercept(folder, options);
+  if (isInterceptFolder(names)) return (await import("./intercept/intercept.js")).readIntercept(folder, options);
   const found = await findCases(folder);
   if (found.length === 1) return read(found[0], options);
   throw locatorFor(folder).error(
@@ -27,7 +27,7 @@ async function readFolder(folder: string, options: LoadOptions): Promise<Loaded>
 async function readFile(path: string, options: LoadOptions): Promise<Loaded> {
   if (/\.(cl|ocl|clc|opencl|c|h|wgsl)$/i.test(path))
     return (await import("./bare-kernel.js")).readBareKernel(path, options);
-  if (/\.sim$/i.test(path)) return (await import("./sim.js")).readSim(path, options);
+  if (/\.sim$/i.test(path)) return (await import("./sim/sim.js")).readSim(path, options);
   const { case: c, where } = await readCaseFile(path);
   const added = optionsFor(c.folder ?? ".", options.options);
   return { case: added ? { ...c, options: `${c.options} ${added}`.trim() } : c, where };

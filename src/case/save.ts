@@ -23,7 +23,8 @@ export function entryOf(argument: Argument, store: StoreData): object | null {
       const data = dataEntry(argument.data, type.element, store);
       const count = data.fill === undefined ? undefined : argument.data.length / sizeOf(type);
       const svm = argument.svm && { svm: true, offset: argument.svm.offset || undefined };
-      return { buffer: numericName(type), count, ...svm, ...data };
+      const { access, uninitialized } = argument;
+      return { buffer: numericName(type), count, ...svm, access, uninitialized, ...data };
     }
     case "scalar": {
       const type = typeFor(argument);

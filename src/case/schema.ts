@@ -8,6 +8,7 @@ import { ADDRESSINGS, CHANNELS, FILTERS, ORDERS } from "./pixels.js";
 
 export const VERSION = 1;
 export const SYMPTOMS = ["crash", "hang", "refusal"] as const;
+export const ACCESSES = ["read_write", "read_only", "write_only"] as const;
 export const TYPE_NAMES = Object.keys(SCALARS).flatMap((name) =>
   name === "bool" ? [name] : ["", 2, 3, 4, 8, 16].map((lanes) => `${name}${lanes}`),
 );
@@ -58,6 +59,8 @@ export const ARGUMENTS = {
     count: number.optional().describe("Elements of the type."),
     svm: flag.optional().describe("Whether it is coarse-grained shared virtual memory."),
     offset: number.optional().describe("With svm: how many bytes into the data the kernel's pointer is."),
+    access: word(ACCESSES).optional().describe("All that the kernel may do with it."),
+    uninitialized: flag.optional().describe("Whether the kernel must write each byte before it reads it."),
     ...data,
   }),
   scalar: object({
@@ -187,7 +190,7 @@ export function validate<Schema extends z.ZodType>(
 
 /** One of `known`, in any letter case, and with or without the prefix that OpenCL's headers give it. */
 export function wordFrom<Word extends string>(written: string, known: readonly Word[], where: Locator): Word {
-  const bare = written.trim().replace(/^clk?_(address_|filter_)?/i, "");
+  const bare = written.trim().replace(/^clk?_(address_|filter_|mem_)?/i, "");
   const found = known.find((candidate) => candidate.toLowerCase() === bare.toLowerCase());
   if (found === undefined) throw where.error(`${quote(written)} is not known. ${suggest(bare, known)}`);
   return found;

@@ -17,6 +17,7 @@ export const FAULTS = {
   "unrelated-pointers": "undefined",
   "address-dependent": "undefined",
   "constant-write": "undefined",
+  "write-only-read": "undefined",
   "image-bounds": "undefined",
   restrict: "undefined",
   aliasing: "undefined",

@@ -53,6 +53,13 @@ describe("data", () => {
     ["short2", "{'descr': '>i2', 'fortran_order': False, 'shape': (2,), }", "00010002", "01000200", 2],
     ["uchar", "{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3), }", "010402050306", "010203040506", 1],
     ["uchar", "{'descr': [('a', '<i2'), ('b', '|u1')], 'fortran_order': False, 'shape': (), }", "010002", "010002", 1],
+    ["char3", "{'descr': '|i1', 'fortran_order': False, 'shape': (2, 3), }", "010203040506", "0102030004050600", 1],
+    ["char3", "{'descr': '|i1', 'fortran_order': True, 'shape': (2, 3), }", "010402050306", "0102030004050600", 1],
+    ["char3", "{'descr': '|i1', 'fortran_order': False, 'shape': (1, 4), }", "01020304", "01020304", 1],
+    ["char3", "{'descr': '|i1', 'fortran_order': False, 'shape': (6,), }", "010203040506", "0102030004050600", 1],
+    ["char3", "{'descr': [('x', '|i1'), ('y', '|i1'), ('z', '|i1')], 'shape': (1,), }", "010203", "01020300", 1],
+    ["char4", "{'descr': '|i1', 'fortran_order': False, 'shape': (1, 2, 2), }", "01020304", "01020304", 1],
+    ["char", '{"descr": "i1", "fortran_order": False, "shape": (2,)}', "0102934e554d", "0102", 3],
   ])("a .npy file of %s: %s", async (type, header, body, hex, version) => {
     const files = { "a.npy": npy(header, body, version) };
     expect(hexOf(await argument(`{"buffer": "${type}", "file": "a.npy"}`, files))).toBe(hex);
@@ -62,6 +69,27 @@ describe("data", () => {
     const files = { "a.npy": npy("{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }", "00".repeat(8)) };
     expect(await refusal(argument('{"buffer": "float", "file": "a.npy"}', files))).toMatch(/holds double, not float/);
     expect(await refusal(argument('{"buffer": "double", "file": "a.npy"}', files))).toMatch(/do not fit its shape/);
+  });
+
+  const chars = (shape) => ({
+    "a.npy": npy(`{'descr': '|i1', 'fortran_order': False, 'shape': (${shape}), }`, "01".repeat(24)),
+  });
+
+  test.each([
+    ["char4", "4, 3", /shape \(4, 3\) is no list of char4\. Give it the shape \(N, 4\)/],
+    ["char3", "3, 8", /shape \(3, 8\) is no list of char3/],
+    ["char3", "12,", /may be 4 char3, or 3 with a fourth lane each\. Add "count"/],
+  ])("a .npy file is not shifted to fit %s from (%s)", async (type, shape, pattern) => {
+    expect(await refusal(argument(`{"buffer": "${type}", "file": "a.npy"}`, chars(shape)))).toMatch(pattern);
+  });
+
+  test("the count says what a flat .npy file of 3-vectors holds", async () => {
+    const counted = (count) => argument(`{"buffer": "char3", "count": ${count}, "file": "a.npy"}`, chars("12,"));
+    expect([hexOf(await counted(4)), hexOf(await counted(3))]).toEqual(["01010100".repeat(4), "01".repeat(12)]);
+  });
+
+  test("a .npz file is not taken for raw bytes", async () => {
+    expect(await refusal(argument('{"buffer": "char", "file": "a.npz"}', { "a.npz": "PK" }))).toMatch(/numpy\.save/);
   });
 
   test("aliases, null pointers and samplers", async () => {

@@ -56,6 +56,7 @@ const TWINS: Record<FaultKind, (string | [string, Setup])[]> = {
     "out[0] = (size_t)(out + 2) - (size_t)«in|out»;",
     "int x = 1; union { int *p; ulong u; } v; v.p = &x; out[0] = «v.u|*(int *)v.u»;",
   ],
+  "write-only-read": [whole("kernel void k(global int *p) { p[0] = «p[1]|1»; }", { ...zeros(), access: "write_only" })],
   "constant-write": [
     "«const|» int x = 1; *(int *)&x = 2; out[0] = x;",
     "int g(«const |»int a) { *(int *)&a = 2; return a; }@ out[0] = g(1);",

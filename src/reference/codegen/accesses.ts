@@ -29,6 +29,7 @@ function checkPunned({ block }: FatPointer, at: number, { alias }: Site): void {
 /** The caller looks at the shadow. */
 export function beforeRead(run: Run, region: FatPointer, at: number, size: number, alignment: number, site: Site) {
   const block = locate(region, at, size, alignment);
+  if (block.writeOnly) throw BAILOUT;
   if (region.history?.punned) checkPunned(region, at, site);
   // A bounds run repeats the accesses of the first run, which has looked for races.
   if (block.accesses !== undefined && run.choices.causes === undefined)

@@ -51,6 +51,7 @@ export class Allocation {
   shadow: Uint8Array | undefined;
   borrowed: boolean;
   readOnly = false;
+  writeOnly = false;
   /** The host reads it back. */
   output = false;
   /** Counts the ends of the variable's scope. */

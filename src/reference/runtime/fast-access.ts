@@ -72,6 +72,7 @@ export class FastAccess {
       this.alignment <= block.alignment &&
       block.restrictions === undefined &&
       block.accesses === undefined &&
+      !block.writeOnly &&
       (run.recorder === undefined || block.space === "private")
     );
   }

@@ -42,7 +42,8 @@ export const HINTS: Readonly<Record<FaultKind, string>> = {
   "dangling-pointer": "Declare the variable in a scope that outlives the pointer.",
   "unrelated-pointers": "Only pointers into the same object can be ordered or subtracted. Compare indices instead.",
   "address-dependent": "Addresses differ between drivers and runs. Use an index, or a difference within one object.",
-  "constant-write": "Write to a copy, or declare the object without const or constant.",
+  "constant-write": "Write to a copy, declare the object without const or constant, or create the buffer writable.",
+  "write-only-read": "Keep the value in a variable, or create the buffer for both reading and writing.",
   "image-bounds": "Check the coordinates against the image's size, or read through a sampler that clamps.",
   restrict: "Remove restrict, or pass memory that does not overlap.",
   aliasing:

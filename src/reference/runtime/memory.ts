@@ -38,6 +38,7 @@ export function access(
   if (changes) prepareChange(run, block, offset, size, site);
   if (block.restrictions) checkRestrictions(run, pointer, size, changes, site);
   if (block.space === "private") return;
+  if (block.writeOnly && mode !== "write") reportWriteOnly(run, block, site);
   if (block.accesses) {
     block.accesses.record(run, offset, size, mode, site);
     const polls = mode !== "read" || site.volatile === true;
@@ -97,7 +98,12 @@ function reportAliasing(run: Run, block: Allocation, site: Site): void {
 }
 
 function reportConstant(run: Run, block: Allocation, site: Site): void {
-  run.raise("constant-write", site, () => `${quoteSite(site)} writes to ${block.name}, which is constant`);
+  const what = block.output ? "read-only" : "constant";
+  run.raise("constant-write", site, () => `${quoteSite(site)} writes to ${block.name}, which is ${what}`);
+}
+
+function reportWriteOnly(run: Run, block: Allocation, site: Site): void {
+  run.raise("write-only-read", site, () => `${quoteSite(site)} reads ${block.name}, which is write-only`);
 }
 
 function prepareChange(run: Run, block: Allocation, offset: number, size: number, site: Site): void {

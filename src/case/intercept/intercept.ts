@@ -1,20 +1,20 @@
 // The folder that Intel's OpenCL Intercept Layer writes for one launch, with CLI_CaptureReplay=1.
 import { join, resolve } from "node:path";
-import type { Type } from "../ir/types.js";
-import { tryAnalyseSource } from "./analyse-source.js";
-import type { Argument, SamplerArgument } from "./case.js";
-import type { Loaded } from "./case-file.js";
-import { checkBufferBytes } from "./check-launch.js";
-import { fileSize, listFolder, readBytes, readText } from "./files.js";
-import { IMAGE_TYPES, imageBytes, imageFromCodes, imageTypeFor } from "./images.js";
-import { LIMITS } from "./limits.js";
-import { type Locator, locatorFor } from "./locator.js";
-import { wholeFrom } from "./numbers.js";
-import { type LoadOptions, optionsFor, withOwnFolder } from "./options.js";
-import { argumentOfSize, argumentOfValue, dataTypeOf, parameterTypes } from "./parameters.js";
-import { ADDRESSINGS, FILTERS } from "./pixels.js";
-import { wordFrom } from "./schema.js";
-import { kindsFor } from "./signature.js";
+import type { Type } from "../../ir/types.js";
+import { tryAnalyseSource } from "../analyse-source.js";
+import type { Argument, SamplerArgument } from "../case.js";
+import type { Loaded } from "../case-file.js";
+import { checkBufferBytes } from "../check-launch.js";
+import { fileSize, listFolder, readBytes, readText } from "../files.js";
+import { IMAGE_TYPES, imageBytes, imageFromCodes, imageTypeFor } from "../images.js";
+import { LIMITS } from "../limits.js";
+import { type Locator, locatorFor } from "../locator.js";
+import { wholeFrom } from "../numbers.js";
+import { type LoadOptions, optionsFor, withOwnFolder } from "../options.js";
+import { argumentOfSize, argumentOfValue, dataTypeOf, parameterTypes } from "../parameters.js";
+import { ADDRESSINGS, FILTERS } from "../pixels.js";
+import { wordFrom } from "../schema.js";
+import { kindsFor } from "../signature.js";
 
 const AGAIN = "Capture the launch again.";
 const ARGUMENT_FILE = /^(?:Argument|Local|Sampler|Image_MetaData_)(\d+)\.(?:bin|txt)$/;
