@@ -1,7 +1,8 @@
-// Turns a launch's arguments into the values of the kernel's parameters.
-import type { Argument } from "../case/case.js";
+// Turns a launch's arguments into the values of the kernel's parameters, or into a shader's resources.
+import type { Argument, KernelLaunch } from "../case/case.js";
+import { parametersOf } from "../case/kernel-parameters.js";
 import { LANES, viewOf } from "../ir/lanes.js";
-import type { Variable } from "../ir/tree.js";
+import type { FunctionDeclaration, Variable } from "../ir/tree.js";
 import { sizeOf, type Type } from "../ir/types.js";
 import { isRestrict } from "./compile/functions.js";
 import type { CompiledUnit } from "./compile/unit.js";
@@ -34,8 +35,50 @@ function isWritable(type: Type): boolean {
 export function bindArguments(
   run: Run,
   unit: CompiledUnit,
-  params: readonly Variable[],
-  args: readonly Argument[],
+  kernel: FunctionDeclaration,
+  launch: KernelLaunch,
+): BoundArguments {
+  const bind = unit.analysis.resourcesOf ? bindResources : bindParameters;
+  return bind(run, unit, kernel, launch);
+}
+
+function bindResources(
+  run: Run,
+  { analysis }: CompiledUnit,
+  kernel: FunctionDeclaration,
+  launch: KernelLaunch,
+): BoundArguments {
+  // An argument may have a binding that the shader does not declare.
+  const variables = launch.args.map((argument) => parametersOf(analysis, { ...launch, args: [argument] }).at(0));
+  const unbound = analysis.resourcesOf?.(kernel).find(({ variable, used }) => used && !variables.includes(variable));
+  if (unbound) throw new Unchecked("invalid", `\`${unbound.variable.name}\` has no argument`);
+  const blocks = launch.args.map((argument, index) => {
+    const variable = variables[index];
+    if (!variable) return allocate(run, argument, "an unused argument", []);
+    const type = analysis.typeOf(variable);
+    const isHandle = type.kind === "handle";
+    if (isHandle === (argument.kind === "buffer")) throw mismatch(variable);
+    const block = allocate(run, argument, `\`${variable.name}\``, []);
+    if (isHandle) run.handles.set(variable, parameterValue(run, argument, variable, type, block?.pointer));
+    if (!block) return undefined;
+    run.statics.set(variable, block);
+    const storage = analysis.storageOf(variable);
+    block.readOnly = isHandle ? !isWritable(type) : storage?.space !== "global" || storage.const;
+    if (!block.readOnly) run.share(block, run.clocks[isHandle ? "texture" : "global"]);
+    return block;
+  });
+  return {
+    values: [],
+    starts: blocks.map((block) => block?.pointer),
+    outputs: blocks.filter((block) => block !== undefined),
+  };
+}
+
+function bindParameters(
+  run: Run,
+  unit: CompiledUnit,
+  { params }: FunctionDeclaration,
+  { args }: KernelLaunch,
 ): BoundArguments {
   if (params.length !== args.length) {
     const counts = `${params.length} parameters, but there are ${args.length} arguments`;
@@ -43,7 +86,7 @@ export function bindArguments(
   }
   const types = params.map((param) => unit.analysis.typeOf(param));
   const owners = args.map((argument, index) => (argument.kind === "alias" ? argument.of : index));
-  unit.language.checkArguments(run, unit, params, owners);
+  unit.language.checkArguments?.(run, unit, params, owners);
   const blocks = args.map((argument, index) => {
     const users = types.filter((_, user) => owners[user] === index);
     return allocate(run, argument, `\`${params[index].name}\``, users);

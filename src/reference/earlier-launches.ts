@@ -49,7 +49,7 @@ function mayVary({ choices }: Run): boolean {
 /** Error bounds hold within one run, so what a launch with any rounding choice has stored has none. */
 function keepVariables(run: Run, variables: Map<Variable, Allocation>): void {
   for (const [variable, block] of run.statics) {
-    if (typeof variable === "string" || block.space !== "global" || block.readOnly) continue;
+    if (typeof variable === "string" || block.space !== "global" || block.readOnly || block.output) continue;
     if (block.shadow?.includes(SHADOW.pointer))
       throw new Unchecked("unsupported", `${block.name} holds a pointer from one launch to the next`);
     if (mayVary(run)) block.wholeTaint ??= TAINT.unbounded;

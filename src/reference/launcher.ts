@@ -1,5 +1,6 @@
 // Runs a launch from its start, any number of times.
 
+import { sizesWithGroupSize } from "../case/case.js";
 import { product } from "../ir/product.js";
 import { wordsOf } from "../ir/tokens.js";
 import type { FunctionDeclaration, Variable } from "../ir/tree.js";
@@ -17,6 +18,7 @@ import type { Routine } from "./runtime/frame.js";
 import { Grid } from "./runtime/grid.js";
 import type { TraceRecorder } from "./runtime/recorder.js";
 import { type Contention, Restart, Run } from "./runtime/run.js";
+import type { RuntimeValue } from "./runtime/values.js";
 import { GroupRunner } from "./work-group.js";
 
 export interface RunPlan {
@@ -40,6 +42,7 @@ export class Launcher {
   readonly kernel: FunctionDeclaration;
   readonly grid: Grid;
   private readonly tiers: Tiers;
+  private readonly inputs: ((run: Run) => readonly RuntimeValue[]) | undefined;
   private readonly contention: Contention = { read: new Set(), write: new Set() };
 
   constructor(
@@ -50,9 +53,10 @@ export class Launcher {
   ) {
     const { program, dialect, launch } = request;
     const analysis = language.analyse(program, dialect);
-    const error = analysis.problems.find((problem) => problem.severity === "error");
-    if (error) throw new Unchecked("invalid", `${error.at ? `${where(error.at)}: ` : ""}${error.message}`);
     const kernel = findKernel(program, launch.kernel);
+    const problems = [...analysis.problems, ...((kernel && analysis.pipelineErrorsOf?.(kernel)) ?? [])];
+    const error = problems.find((problem) => problem.severity === "error");
+    if (error) throw new Unchecked("invalid", `${error.at ? `${where(error.at)}: ` : ""}${error.message}`);
     if (!kernel) {
       const opaque = program.body.filter((node) => node.kind === "Opaque");
       const at = opaque.find(({ text }) => wordsOf(text).includes(launch.kernel))?.at;
@@ -63,9 +67,12 @@ export class Launcher {
     }
     this.kernel = kernel;
     this.unit = new CompiledUnit(analysis, language, request.trace !== undefined);
+    this.inputs = language.inputsOf?.(this.unit, kernel);
 
-    const { local, subGroupSize = request.subGroupSize } = language.requiredSizes(kernel, analysis);
-    this.grid = new Grid({ ...launch, local: launch.local ?? local, subGroupSize });
+    const { local, subGroupSize = request.subGroupSize } = language.requiredSizes?.(kernel, analysis) ?? {};
+    const groupSize = analysis.groupSizeOf?.(kernel);
+    const sizes = groupSize && sizesWithGroupSize(launch, groupSize);
+    this.grid = new Grid({ ...launch, local: launch.local ?? local, ...sizes, subGroupSize });
     const { groups } = request;
     this.tiers = new Tiers(this.unit, kernel, groups?.only ? groups.first.length : product(this.grid.groups));
   }
@@ -89,13 +96,14 @@ export class Launcher {
       recorder,
       sites: unit.sites,
       rules: unit.language.rules,
+      wording: unit.language.wording,
       faults: this.faults,
       inherited: this.inherited,
       choices: new Choices(unit.language.floatModeOf(request), policy),
       allow: new Set([...(request.allow ?? []), ...alsoAllow]),
       skipsGroups: request.groups?.only === true && new Set(request.groups.first).size < product(grid.groups),
     });
-    const { values, outputs, starts } = bindArguments(run, unit, kernel.params, request.launch.args);
+    const { values, outputs, starts } = bindArguments(run, unit, kernel, request.launch);
     if (recorder) recorder.args = starts;
     onStart?.({ run, outputs });
     new GroupRunner(run, this.entryOf(run, outputs), values, this.tiers).runGroups(groups, maxSteps);
@@ -103,9 +111,21 @@ export class Launcher {
     return { run, outputs };
   }
 
+  private withInputs(run: Run, routine: Routine): Routine {
+    const { inputs } = this;
+    if (!inputs) return routine;
+    return {
+      ...routine,
+      enter(frame) {
+        frame.item.privates.clear();
+        routine.enter(frame, inputs(run));
+      },
+    };
+  }
+
   /** A bounds run must know when work-items start that share no barrier with the earlier ones. */
   private entryOf(run: Run, outputs: readonly Allocation[]): Routine {
-    const routine = this.unit.routineOf(this.kernel);
+    const routine = this.withInputs(run, this.unit.routineOf(this.kernel));
     const { writes } = run.choices;
     if (!writes) return routine;
     const hasBarriers = this.unit.waits(this.kernel);

@@ -1,5 +1,5 @@
 // Which type was last stored in each byte of a buffer, where that may not be the type of the kernel's parameter.
-import { SCALARS, type ScalarName, sizeOf, someWithin, type Type } from "../ir/types.js";
+import { SCALARS, type ScalarName, sizeOf, someWithin, spacingOf, type Type } from "../ir/types.js";
 
 const ELEMENTS = Object.keys(SCALARS) as ScalarName[];
 
@@ -25,7 +25,7 @@ export function memberBytes(type: Type, unions: "all" | "first", known = new Map
   const codes = new Uint8Array(sizeOf(type));
   known.set(type, codes);
   if (type.kind === "array") {
-    for (let i = 0; i < type.length; i++) codes.set(memberBytes(type.of, unions, known), i * sizeOf(type.of));
+    for (let i = 0; i < type.length; i++) codes.set(memberBytes(type.of, unions, known), i * spacingOf(type.of));
   } else if (type.kind === "record") {
     const fields = type.keyword === "union" && unions === "first" ? type.fields.slice(0, 1) : type.fields;
     for (const field of fields) overlay(codes.subarray(field.offset), memberBytes(field.type, unions, known));
@@ -48,6 +48,14 @@ export function paddingOf(type: Type): number[] {
   if (!someWithin(type, ({ kind }) => kind === "record")) return [];
   const members = memberBytes(type, "all");
   return [...members.keys()].filter((at) => !members[at]);
+}
+
+/** The start and the end of each run of bytes that members cover. */
+export function memberRanges(type: Type): number[] {
+  const members = memberBytes(type, "all");
+  const ranges: number[] = [];
+  for (let at = 0; at <= members.length; at++) if (Boolean(members[at]) !== Boolean(members[at - 1])) ranges.push(at);
+  return ranges;
 }
 
 /** The code to store for each byte of an object. */

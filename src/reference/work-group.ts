@@ -83,6 +83,7 @@ export class GroupRunner {
     run.choices.startGroup(index);
     run.clocks.local.startGroup(size);
     run.clocks.global.startGroup(size);
+    run.clocks.texture.startGroup(size);
     this.resetLocalMemory();
     if (this.generated?.byGroup) {
       if (this.generated.attempt(0, size)) return;

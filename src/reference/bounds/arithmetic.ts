@@ -117,9 +117,9 @@ function partialSumOf(term: Bounded): PartialSum {
   return { terms: 1, absoluteSum: magnitudeOf(term), sumsExactly };
 }
 
-/** In any order, each of the additions is off by at most half a unit in the last place of `absoluteSum`. */
-function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, type: ScalarName): number {
-  const unit = powerOfTwo(-formatOf(type).precision);
+/** In any order, each of the additions is off by at most one rounding of `absoluteSum`. */
+function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, { type, floatMode }: FloatOperation): number {
+  const unit = powerOfTwo((floatMode.anyRounding ? 1 : 0) - formatOf(type).precision);
   return sumsExactly && 4 * absoluteSum * unit <= 1 ? 0 : (terms - 1) * absoluteSum * unit * (1 + 2 * terms * unit);
 }
 
@@ -142,7 +142,7 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
       absoluteSum: p.absoluteSum + q.absoluteSum,
       sumsExactly: p.sumsExactly && q.sumsExactly,
     };
-    regrouping = regroupingError(partial, type) - regroupingError(p, type) - regroupingError(q, type);
+    regrouping = regroupingError(partial, how) - regroupingError(p, how) - regroupingError(q, how);
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));
   error.shift += residual + (least + most) / 2;

@@ -1,6 +1,6 @@
 // The bounds of conversions between scalar types.
 import { type Lane, SCALARS, type ScalarName } from "../../ir/types.js";
-import { converterOf, fitsInteger } from "../numerics/convert.js";
+import { clampedTo, converterOf, fitsInteger } from "../numerics/convert.js";
 import { type Rounding, ulpOf } from "../numerics/floats.js";
 import { type Cell, laneOf, Tainted } from "../runtime/values.js";
 import { addError, combined } from "./affine.js";
@@ -17,7 +17,11 @@ export function boundedConversion(given: Bounded, from: ScalarName, value: Lane,
   const { type: to, site, causes, floatMode } = how;
   const cell = isFloating(from) ? (flushable(given, { ...how, type: from }) as Bounded) : given;
   if (isFloating(to)) {
-    const roundings: Rounding[] = floatMode.embedded ? ["rte", "rtz"] : ["rte"];
+    const roundings: Rounding[] = floatMode.anyRounding
+      ? ["rtn", "rtp"]
+      : floatMode.embedded
+        ? ["rte", "rtz"]
+        : ["rte"];
     const result = flushable(toFloat(cell, from, value as number, roundings, how), how);
     // A compiler may do in floats what was written in doubles, or drop a conversion and its inverse.
     const carried = typeof cell === "object" ? cell.unrounded : undefined;
@@ -29,8 +33,9 @@ export function boundedConversion(given: Bounded, from: ScalarName, value: Lane,
   const convert = converterOf(from, to);
   if (!isFloating(from)) return enumerated(value, cause, cell, 0, convert);
   if (to === "bool") return boundedTest(cell, 0, (a, b) => Number(a !== b), how);
-  const [low, high] = [convert(lowOf(cell)), convert(highOf(cell))];
-  const fits = fitsInteger(lowOf(cell), to) && fitsInteger(highOf(cell), to);
+  const ends = [lowOf(cell), highOf(cell)].map((end) => (floatMode.clampsConversions ? clampedTo(to, end, from) : end));
+  const [low, high] = ends.map(convert);
+  const fits = ends.every((end) => fitsInteger(end, to));
   if (low === high && fits) return value;
   const stepped = causes.step("rounding", site, [cell]);
   if (!stepped) return low === value ? high : low;

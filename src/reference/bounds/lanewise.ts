@@ -71,7 +71,7 @@ const ROUNDINGS = /^(floor|ceil|trunc|rint|round|logb|ilogb)$/;
 /** These give one of their arguments, or its negative. */
 const SELECTIONS = /^(f?min|f?max|clamp|fabs|copysign|minmag|maxmag)$/;
 /** These are neither convex nor concave between their turning points. */
-const IRREGULAR = /^(smoothstep|tgamma|lgamma|nextafter)/;
+const IRREGULAR = /^(smoothstep|tgamma|lgamma|nextafter|quantize)/;
 
 /** Where to evaluate the function along one argument: the ends first. Undefined if no few points will do. */
 function pointsOf(name: string, cell: Bounded, type: Numeric): Lane[] | undefined {

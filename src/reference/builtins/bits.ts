@@ -9,7 +9,7 @@ import { type Binding, lanewise, type PureBuiltin } from "./lanewise.js";
 const scratch = new DataView(new ArrayBuffer(128));
 
 /** No sign or payload of a NaN is promised, so the other choice is the NaN that differs in every bit that can. */
-function writeLane(value: Lane, type: ScalarName, offset: number, model: ErrorModel): void {
+function writeLane(value: Lane, type: ScalarName, offset: number, model: Pick<ErrorModel, "either">): void {
   LANES[type].write(scratch, offset, value);
   if (!Number.isNaN(value) || model.either(0, 1) === 0) return;
   const signBit = SCALARS[type].bytes * 8 - 1;
@@ -23,7 +23,7 @@ function writeLane(value: Lane, type: ScalarName, offset: number, model: ErrorMo
 }
 
 /** Reads a lane as another type of the same size. */
-export function reinterpret(value: Lane, from: ScalarName, to: ScalarName, model: ErrorModel): Lane {
+export function reinterpret(value: Lane, from: ScalarName, to: ScalarName, model: Pick<ErrorModel, "either">): Lane {
   if (from === to) return value;
   writeLane(value, from, 0, model);
   return LANES[to].read(scratch, 0);

@@ -41,7 +41,7 @@ function addressCause(run: Run, coordinate: Numbers, site: Site): Cause | undefi
   return cause && run.consume(cause, site, "an address");
 }
 
-export function imageReader({ overload }: CallSite, site: Site): Builtin {
+export function imageReader({ overload }: Pick<CallSite, "overload">, site: Site): Builtin {
   const sampled = overload.params[1].kind === "handle";
   const hasFloatCoordinates = isFloat(overload.params[sampled ? 2 : 1]);
   return (args, run) => {
@@ -83,7 +83,12 @@ export function imageReader({ overload }: CallSite, site: Site): Builtin {
   };
 }
 
-export function imageWriter({ overload }: CallSite, site: Site): Builtin {
+/** `outside` says what a write outside the image is. */
+export function imageWriter(
+  { overload }: Pick<CallSite, "overload">,
+  site: Site,
+  outside: "fault" | "ignored" = "fault",
+): Builtin {
   return (args, run) => {
     const [image, coordinate, colour] = args as [Image, Numbers, Numbers];
     const { block } = image;
@@ -94,7 +99,7 @@ export function imageWriter({ overload }: CallSite, site: Site): Builtin {
     const model = new CallErrorModel(run, site);
     const written = write(untainted(colour), model);
     if (written instanceof ImageFault) {
-      run.raise("image-bounds", site, () => written.message);
+      if (outside === "fault") run.raise("image-bounds", site, () => written.message);
       return undefined;
     }
     const { offset, bytes } = written;

@@ -38,6 +38,8 @@ export interface PureBuiltins {
   bounderOf(overload: Overload, builtin: PureBuiltin, stored?: Numeric): Bounder;
 }
 
+type PureCall = Pick<CallSite, "overload" | "site">;
+
 /** The error model of one call. It notes the lanes of the result that are unknown. */
 export class CallErrorModel implements ErrorModel {
   readonly floatMode: FloatMode;
@@ -91,7 +93,7 @@ function sourcesOf(builtin: PureBuiltin, args: readonly Numbers[], lane: number)
   return args.flatMap((arg) => (builtin.lanewise && isVector(arg) ? [arg[lane]] : cellsOf(arg)));
 }
 
-export function pureCall(call: CallSite, { lookup, bounderOf }: PureBuiltins): Builtin | undefined {
+export function pureCall(call: PureCall, { lookup, bounderOf }: PureBuiltins): Builtin | undefined {
   const { name, params, result } = call.overload;
   const builtin = lookup(call.overload);
   if (!builtin) return undefined;
@@ -116,7 +118,8 @@ export function pureCall(call: CallSite, { lookup, bounderOf }: PureBuiltins): B
     run.muted = known ? undefined : causeOfAll(args.filter((arg) => arg instanceof Tainted));
     const value = builtin.call(known ? args : args.map(untainted), model, keep);
     run.muted = undefined;
-    if (known && !store && !model.causes && run.choices.strict) return hasBounds ? bound(run, given, value) : value;
+    if (known && !store && !model.causes && (run.choices.strict || staysAsItIs(run, value, args)))
+      return hasBounds ? bound(run, given, value) : value;
     const inherited = (lane: number): Cause | undefined => {
       const sources = sourcesOf(builtin, args, lane);
       const cause = sources.map(causeOf).reduce(join, undefined);
@@ -138,7 +141,7 @@ export function pureCall(call: CallSite, { lookup, bounderOf }: PureBuiltins): B
 }
 
 /** In a bounds run, what gives each known lane of a result its bound. */
-function boundsFor({ overload }: CallSite, site: Site, makeBounder: () => Bounder, stored?: Numeric) {
+function boundsFor({ overload }: PureCall, site: Site, makeBounder: () => Bounder, stored?: Numeric) {
   const type = (stored ?? (overload.result as Numeric)).element;
   let bounder: Bounder | undefined;
   return ({ choices: { causes, floatMode } }: Run, args: readonly Numbers[], result: Numbers): Numbers => {
@@ -150,13 +153,18 @@ function boundsFor({ overload }: CallSite, site: Site, makeBounder: () => Bounde
   };
 }
 
+/** Whether a float mode that is not strict has nothing to say about this result. */
+function staysAsItIs({ choices }: Run, value: Value, args: readonly Numbers[]): boolean {
+  return !choices.floatMode.unsignedZeros && Number.isFinite(value) && args.every(Number.isFinite);
+}
+
 function withEitherZero({ choices }: Run, value: Value): Value {
   if (!choices.floatMode.unsignedZeros) return value;
   const vary = (lane: number): number => (lane === 0 ? choices.either(lane, -lane) : lane);
   return typeof value === "object" ? (value as number[]).map(vary) : vary(value as number);
 }
 
-function storeFor(call: CallSite, type: Numeric): (run: Run, to: FatPointer, value: Numbers) => void {
+function storeFor(call: PureCall, type: Numeric): (run: Run, to: FatPointer, value: Numbers) => void {
   const site = call.site({ alias: aliasOf(type), scalar: type.lanes === 1 });
   const lanes = new LaneAccess(type.element);
   return (run, to, value) => {

@@ -16,7 +16,7 @@ export function converted(e: Emitter, node: Expression, to: Type): Parts {
   if (constant !== undefined) {
     if (to.kind === "pointer" && Number(constant) === 0) return nullPointer(e);
     if (to.kind === "handle" && to.name === "sampler_t")
-      return [e.constant(language.samplerFromBits(Number(constant)))];
+      return [e.constant(language.samplerFromBits?.(Number(constant)))];
     if (node.kind === "Number" && to.kind === "numeric" && to.lanes === 1)
       return [e.literal(to.element, converterOf((from as Numeric).element, to.element)(constant))];
   }

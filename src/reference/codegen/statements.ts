@@ -59,7 +59,7 @@ function generate(e: Emitter, node: Statement, scope: Scope): void {
     e.count();
     e.control(`break ${target.label};`);
   } else if (node.kind === "Goto" || node.kind === "CaseLabel" || node.kind === "Opaque") throw new NotGenerated();
-  else e.b.contracts = e.b.language.contractionBy(node) ?? e.b.contracts;
+  else e.b.contracts = e.b.language.contractionBy?.(node) ?? e.b.contracts;
 }
 
 function namesItself(e: Emitter, variable: Variable): boolean {
@@ -165,7 +165,7 @@ function conditional(e: Emitter, node: If, scope: Scope): void {
 
 function loop(e: Emitter, node: Loop, outer: Scope): void {
   const { b } = e;
-  if (b.language.atomicSumOf(b.analysis, node)) throw new NotGenerated();
+  if (b.language.atomicSumOf?.(b.analysis, node)) throw new NotGenerated();
   const init = node.kind === "For" ? node.init : [];
   scoped(e, init, outer, (scope) => {
     for (const child of init) statement(e, child, scope);

@@ -1,12 +1,21 @@
 // Where an object lies in memory, and the checks before an access to it.
-import type { Expression, Member, Name } from "../../ir/tree.js";
-import { alignmentOf, type FieldLayout, type Numeric, pathToField, sizeOf, type Type } from "../../ir/types.js";
+import type { Expression, Index, Member, Name } from "../../ir/tree.js";
+import {
+  type ArrayOf,
+  alignmentOf,
+  type FieldLayout,
+  type Numeric,
+  pathToField,
+  sizeOf,
+  spacingOf,
+  type Type,
+} from "../../ir/types.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { access, aliasOf } from "../runtime/memory.js";
-import type { FatPointer } from "../runtime/values.js";
+import { type Cell, type FatPointer, isUnknown, laneOf } from "../runtime/values.js";
 import type { Builder } from "./builder.js";
 import { initialiser } from "./initialisers.js";
-import { offsetBy, targetOf } from "./pointers.js";
+import { advanced, offsetBy, targetOf } from "./pointers.js";
 import { logEffect } from "./sequencing.js";
 import { blockOf, frameBlock, storedSize, stringBlock, variableOf } from "./variables.js";
 
@@ -34,13 +43,17 @@ function recordOf(b: Builder, node: Member): Type {
   return targetOf(b.typeOf(node.base));
 }
 
+export function followsPointer(b: Builder, node: Member): boolean {
+  return node.arrow || b.typeOf(node.base).kind === "pointer";
+}
+
 function pathTo(record: Type, name: string): FieldLayout[] {
   return record.kind === "record" ? pathToField(record, name) : [];
 }
 
 /** The lvalue that this one is a part of, if no pointer stands between them. */
 export function wholeOf(b: Builder, node: Expression): Expression | undefined {
-  if (node.kind === "Member") return node.arrow ? undefined : node.base;
+  if (node.kind === "Member") return followsPointer(b, node) ? undefined : node.base;
   return node.kind === "Index" && b.typeOf(node.base).kind !== "pointer" && b.typeOf(node.index).kind === "numeric"
     ? node.base
     : undefined;
@@ -57,6 +70,7 @@ function isInUnion(b: Builder, node: Expression): boolean {
 }
 
 export function alignmentAt(b: Builder, node: Expression, type: Type): number {
+  if (b.language.rules.accessesAreAligned) return 1;
   return Math.min(alignmentOf(type), promisedAlignment(b, node));
 }
 
@@ -71,6 +85,8 @@ function promisedAlignment(b: Builder, node: Expression): number {
 }
 
 export function objectAddress(b: Builder, node: Expression): Evaluate<FatPointer> {
+  const own = b.isAggregate(b.typeOf(node)) && b.language.expressionFor?.(b, node);
+  if (own) return own as Evaluate<FatPointer>;
   switch (node.kind) {
     case "Name":
       return nameAddress(b, node);
@@ -79,6 +95,7 @@ export function objectAddress(b: Builder, node: Expression): Evaluate<FatPointer
       return (frame) => block(frame).pointer;
     }
     case "Index":
+      if (b.language.rules.arraysAreValues) return elementAddress(b, node);
       return b.typeOf(node.base).kind === "numeric"
         ? offsetBy(b, node.index, node.base, 1)
         : offsetBy(b, node.base, node.index, 1);
@@ -99,6 +116,36 @@ export function objectAddress(b: Builder, node: Expression): Evaluate<FatPointer
       // The value of a struct is its address.
       return b.expression(node.kind === "Unary" && node.operator === "*" ? node.operand : node) as Evaluate<FatPointer>;
   }
+}
+
+/** An index outside the array is a fault once the element is accessed. */
+function elementAddress(b: Builder, { base, index }: Index): Evaluate<FatPointer> {
+  const type = b.typeOf(base);
+  const array = type.kind === "pointer" ? type.to : type;
+  if (array.kind !== "array") return b.unsupported(base, `${b.quote(base)}, whose type it does not know`);
+  const holder = b.before(
+    [index],
+    type === array ? objectAddress(b, base) : (b.expression(base) as Evaluate<FatPointer>),
+  );
+  const count = b.expression(index) as Evaluate<Cell>;
+  const [stride, size] = [spacingOf(array.of), sizeOf(array.of)];
+  return (frame) => {
+    const start = holder(frame);
+    const cell = count(frame);
+    const length = lengthAt(start, array);
+    if (typeof cell === "number" && cell >= 0 && cell < length) return start.part(cell * stride, size);
+    const [element, at] = [advanced(start, cell, stride), laneOf(cell)];
+    if (isUnknown(element.history?.cause) || (at >= 0 && at < length)) return element.part(0, size);
+    const parts = `${length} ${array.matrix ? "column" : "element"}${length === 1 ? "" : "s"}`;
+    return element
+      .part(0, 0)
+      .with({ badIndex: start.history?.badIndex ?? `at index ${at} of ${b.quote(base)}, which has ${parts}` });
+  };
+}
+
+/** An array with no length of its own has as many elements as its buffer holds. */
+export function lengthAt({ block, offset }: FatPointer, array: ArrayOf): number {
+  return array.unsized ? Math.max(0, Math.floor((block.size - offset) / spacingOf(array.of))) : array.length;
 }
 
 function nameAddress(b: Builder, node: Name): Evaluate<FatPointer> {
@@ -125,7 +172,9 @@ export function itself(holder: Evaluate<FatPointer>): Subobject {
 export function memberOf(b: Builder, node: Member): Subobject {
   const path = pathTo(recordOf(b, node), node.name);
   if (path.length === 0) return itself(b.unsupported(node, `${b.quote(node)}, whose type it does not know`));
-  const holder = node.arrow ? (b.expression(node.base) as Evaluate<FatPointer>) : objectAddress(b, node.base);
+  const holder = followsPointer(b, node)
+    ? (b.expression(node.base) as Evaluate<FatPointer>)
+    : objectAddress(b, node.base);
   const offset = path.reduce((sum, field) => sum + field.offset, 0);
   // A flexible array member reaches to the end of the object.
   const size = sizeOf(b.typeOf(node)) || Infinity;

@@ -147,6 +147,17 @@ export class Builder {
     this.code.push(() => label.at);
   }
 
+  /** Where operands are evaluated in order, this one must come before the instructions of those after it. */
+  before<T>(later: readonly Node[], value: Evaluate<T>): Evaluate<T> {
+    const mustSave = this.language.rules.evaluatesLeftToRight && later.some((node) => this.interrupts(node));
+    return mustSave ? (this.save(value as Evaluate) as Evaluate<T>) : value;
+  }
+
+  /** Whether a value of the type is the address of a copy of it. */
+  isAggregate({ kind }: Type): boolean {
+    return kind === "record" || (kind === "array" && this.language.rules.arraysAreValues);
+  }
+
   /** Evaluates now, by an instruction of its own, and gives the value later. */
   save(value: Evaluate, register = this.registers++): Evaluate {
     this.emit((frame) => {

@@ -1,6 +1,8 @@
 // Calls of the kernel's own functions, and of built-ins.
+
 import type { Call, Expression, FunctionDeclaration, Node } from "../../ir/tree.js";
 import { sizeOf, type Type } from "../../ir/types.js";
+import { nodesOf } from "../../ir/walk.js";
 import {
   type Collective,
   type Evaluate,
@@ -34,11 +36,24 @@ export function call(b: Builder, node: Call, used: boolean): Evaluate {
   return (frame) => builtin(all(frame), frame.run);
 }
 
-function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate[] {
-  return nodes.map((node, index) => (params[index] ? converted(b, node, params[index]) : b.expression(node)));
+export function argumentsOf(b: Builder, nodes: readonly Expression[], params: readonly Type[]): Evaluate[] {
+  return nodes.map((node, index) => {
+    const value = params[index] ? converted(b, node, params[index]) : b.expression(node);
+    return fixedBefore(b, node, value, nodes.slice(index + 1));
+  });
 }
 
-function evaluateAll(args: readonly Evaluate[]): Evaluate<RuntimeValue[]> {
+/** Where operands are evaluated in order, keeps those that come `later` from changing this one. */
+export function fixedBefore(b: Builder, node: Expression, value: Evaluate, later: readonly Expression[]): Evaluate {
+  if (!b.language.rules.evaluatesLeftToRight) return value;
+  const type = b.typeOf(node);
+  const mayChange = (inner: Node): boolean =>
+    inner.kind === "Call" && (b.unit.calleeOf(inner) !== undefined || b.waits(inner));
+  const needsCopy = b.isAggregate(type) && later.flatMap(nodesOf).some(mayChange);
+  return b.before(later, needsCopy ? temporaryCopy(b, node, type, value) : value);
+}
+
+export function evaluateAll(args: readonly Evaluate[]): Evaluate<RuntimeValue[]> {
   const [first, second] = args;
   if (args.length === 1) return (frame) => [first(frame)];
   if (args.length === 2) return (frame) => [first(frame), second(frame)];
@@ -86,9 +101,9 @@ function ownCall(b: Builder, node: Call, callee: FunctionDeclaration, used: bool
     const value = returned(frame);
     if (value !== undefined) return value;
     frame.run.raise("missing-return", site, message);
-    return type.kind === "record" ? missing(frame) : taintedValue(type, TAINT.allowed);
+    return b.isAggregate(type) ? missing(frame) : taintedValue(type, TAINT.allowed);
   };
-  if (type.kind !== "record") return result;
+  if (!b.isAggregate(type)) return result;
   const kept = temporaryCopy(b, node, type, result);
   return waits ? b.save(kept) : kept;
 }

@@ -1,16 +1,16 @@
 // A branch on a value that a driver need not agree on. Whichever way this run goes, all that either way might change
 // is then tainted. Nothing here is compiled until such a branch is taken.
-import type { Call, Expression, Node, Variable } from "../../ir/tree.js";
+import type { Call, Expression, FunctionDeclaration, Node, Variable } from "../../ir/tree.js";
 import type { Type } from "../../ir/types.js";
 import { isLoop, nodesOf } from "../../ir/walk.js";
 import type { Frame } from "../runtime/frame.js";
 import { type Cause, FatPointer, type Image, taintAll, UNSET } from "../runtime/values.js";
-import { wholeOf } from "./addresses.js";
+import { followsPointer, wholeOf } from "./addresses.js";
 import type { Builder } from "./builder.js";
 import { addressOf } from "./lvalues.js";
 import { isPointerLike, targetOf } from "./pointers.js";
 import { isLanes } from "./swizzles.js";
-import { holdsPointer, opaqueWrites } from "./unknown-writes.js";
+import { holdsPointer, opaqueWrites, rootOf } from "./unknown-writes.js";
 import { blockOf, registerOf, storedSize, variableOf } from "./variables.js";
 
 /** Pointers may change on the way, so what they reach is tainted both before and after. */
@@ -69,6 +69,20 @@ function codeFrom(b: Builder, statement: Node): Node[] {
 const taintAllMemory: Tainter = ({ run }, cause) => {
   for (const block of run.reachableBlocks()) run.taintObject(block.pointer, cause);
 };
+
+/** Where no pointer is kept in memory, functions change only what they assign to, point to, or pass as a handle. */
+function staticsChangedBy(b: Builder, functions: readonly FunctionDeclaration[]): Set<Variable> {
+  const targetsIn = (node: Node): readonly Expression[] => {
+    if (node.kind === "Assign" || node.kind === "Update") return [node.target];
+    if (node.kind === "Unary") return node.operator === "&" ? [node.operand] : [];
+    return node.kind === "Call" ? node.args.filter((arg) => b.typeOf(arg).kind === "handle") : [];
+  };
+  const roots = functions
+    .flatMap(nodesOf)
+    .flatMap(targetsIn)
+    .flatMap((target) => rootOf(b, target) ?? []);
+  return new Set(roots.filter((variable) => b.unit.isStatic(variable)));
+}
 
 /** What some code might change. */
 class Changes {
@@ -134,7 +148,7 @@ class Changes {
       return registerOf(b, value) !== undefined && !this.assigned.has(variable);
     };
     if (node.kind === "Index") return isFixedValue(node.base) && isFixedValue(node.index);
-    if (node.kind === "Member") return node.arrow ? isFixedValue(node.base) : this.isFixed(node.base);
+    if (node.kind === "Member") return followsPointer(b, node) ? isFixedValue(node.base) : this.isFixed(node.base);
     return node.kind === "Unary" ? isFixedValue(node.operand) : node.kind === "Name";
   }
 
@@ -161,7 +175,7 @@ class Changes {
     this.tainters.push((frame, cause, when) => {
       if (when === "before") return;
       const block = blockIn(frame);
-      if (slot) block.setCause(0, block.size, cause);
+      if (block.space === "private") block.setCause(0, block.size, cause);
       else frame.run.taintObject(block.pointer, cause);
     });
   }
@@ -174,6 +188,7 @@ class Changes {
     if (b.typeOf(node).kind === "array") this.object(node);
     else if (b.typeOf(node).kind === "numeric" && b.analysis.constantOf(node) !== undefined) return;
     else if (variable && register !== undefined) this.follow(variable, register);
+    else if (variable && b.typeOf(node).kind === "handle") this.variable(variable);
     else if (node.kind === "Unary" && node.operator === "&") this.object(node.operand);
     else if (node.kind === "Cast") this.pointee(node.operand);
     else if (node.kind === "Update") this.pointee(node.target);
@@ -200,7 +215,8 @@ class Changes {
     const callee = b.unit.calleeOf(node);
     const reached = [...b.unit.reachableFrom(node)];
     if (b.unit.prints([node])) this.tainters.push(({ run }, cause) => run.taintStdout(cause));
-    if (reached.some((declaration) => nodesOf(declaration).some((inner) => this.isMutableStatic(inner)))) {
+    if (b.analysis.resourcesOf) for (const variable of staticsChangedBy(b, reached)) this.variable(variable);
+    else if (reached.some((declaration) => nodesOf(declaration).some((inner) => this.isMutableStatic(inner)))) {
       this.tainters.push(taintAllMemory);
     }
     if (!callee && b.language.effectOf(node.callee)) return;
@@ -208,7 +224,7 @@ class Changes {
     const params = callee?.params.map(typeOf) ?? b.analysis.overloadOf(node)?.params ?? node.args.map(typeOf);
     params.forEach((type, index) => {
       if (holdsPointer(targetOf(type))) this.tainters.push(taintAllMemory);
-      const isImage = type.kind === "handle" && type.name.startsWith("image");
+      const isImage = type.kind === "handle" && /^(image|texture_storage)/.test(type.name);
       const mayChange = type.kind === "pointer" ? !type.storage.const : isImage;
       if (mayChange) this.pointee(node.args[index]);
     });

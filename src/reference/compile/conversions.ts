@@ -3,7 +3,8 @@ import type { Expression } from "../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, sameType, type Type } from "../../ir/types.js";
 import { boundedConversion } from "../bounds/conversions.js";
 import { isBounded } from "../bounds/inexact.js";
-import { converterOf, fitsInteger } from "../numerics/convert.js";
+import { clampedTo, converterOf, fitsInteger } from "../numerics/convert.js";
+import type { FloatMode } from "../numerics/error-model.js";
 import { NOWHERE } from "../runtime/allocation.js";
 import { quoteSite, type Site } from "../runtime/faults.js";
 import type { Evaluate } from "../runtime/frame.js";
@@ -44,7 +45,7 @@ export function conversionOf(b: Builder, node: Expression, from: Type, to: Type)
   if (from.kind === "numeric") {
     if (to.kind === "pointer") return (value) => pointerFromInteger(value as Cell);
     const isSampler = to.kind === "handle" && to.name === "sampler_t";
-    return isSampler ? (value) => b.language.samplerFromBits(Number(laneOf(value as Cell))) : undefined;
+    return isSampler ? (value) => b.language.samplerFromBits?.(Number(laneOf(value as Cell))) : undefined;
   }
   if (from.kind !== "pointer" && from.kind !== "array") return undefined;
   if (to.kind === "numeric") return addressConversion(b.site(node), to);
@@ -104,14 +105,20 @@ function numericConversion(b: Builder, node: Expression, from: Numeric, to: Nume
 function laneConversion(from: Numeric, to: Numeric, site: Site, contracts: boolean): (lane: Lane, run: Run) => Cell {
   const convert = converterOf(from.element, to.element);
   if (isFloat(to)) {
-    const truncate = converterOf(from.element, to.element, { rounding: "rtz" });
+    const [truncate, down, up] = (["rtz", "rtn", "rtp"] as const).map((rounding) =>
+      converterOf(from.element, to.element, { rounding }),
+    );
+    const otherThan = (nearest: number, source: Lane, { anyRounding }: FloatMode): number =>
+      (anyRounding ? (nearest > source ? down : up) : truncate)(source) as number;
     return (lane, { choices }) => {
       const source = isFloat(from) ? choices.flushed(lane as number, from.element) : lane;
       const nearest = convert(source) as number;
-      const result = choices.floatMode.embedded ? choices.either(nearest, truncate(source) as number) : nearest;
+      const { floatMode } = choices;
+      const hasChoice = floatMode.embedded || (floatMode.anyRounding && nearest !== source);
+      const result = hasChoice ? choices.either(nearest, otherThan(nearest, source, floatMode)) : nearest;
       // A compiler may do in floats what was written in doubles, and then fuse it.
       if (from.element === "double") choices.noteProduct(source as number, 1, result, to.element, contracts);
-      return isFloat(from) ? applyFloatMode(choices, result, to.element, [lane]) : result;
+      return isFloat(from) || floatMode.anyRounding ? applyFloatMode(choices, result, to.element, [lane]) : result;
     };
   }
   if (!isFloat(from)) return convert;
@@ -121,6 +128,12 @@ function laneConversion(from: Numeric, to: Numeric, site: Site, contracts: boole
       return new Tainted(1, TAINT.nonFinite);
     }
     if (fitsInteger(value, to.element)) return convert(value);
+    if (run.choices.floatMode.clampsConversions) {
+      return taint(
+        convert(clampedTo(to.element, value || 0, from.element)),
+        isNonFinite(value) ? TAINT.nonFinite : undefined,
+      );
+    }
     const message = `${quoteSite(site)} is ${value}, which does not fit ${to.element}`;
     return taint(convert(value), run.unspecified("conversion-range", site, message));
   };

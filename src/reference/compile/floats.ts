@@ -2,7 +2,7 @@
 import { ON_FLOATS } from "../../ir/operators.js";
 import type { Lane, ScalarName } from "../../ir/types.js";
 import { sumsExactly } from "../bounds/arithmetic.js";
-import type { Allowance } from "../numerics/error-model.js";
+import type { Allowance, FloatMode } from "../numerics/error-model.js";
 import { formatOf, ulpOf } from "../numerics/floats.js";
 import type { Choices } from "../runtime/choices.js";
 import { type Cell, TAINT, Tainted, taint } from "../runtime/values.js";
@@ -19,7 +19,7 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
     const result = exact(a, b);
     const onlyRounds = element !== "half" && (operator === "/" ? choices.takesNearest : choices.strict);
     if (onlyRounds && !isDenormal(a) && !isDenormal(b) && !isDenormal(result)) return round(result);
-    if (operator === "/" && choices.floatMode.relaxed && element === "float" && !(isModerate(a) && isModerate(b))) {
+    if (operator === "/" && choices.floatMode.relaxed && !hasBound(a, b, element, choices.floatMode)) {
       const assumed = choices.assumed(result, element);
       const cell = applyFloatMode(choices, assumed ?? round(result), element, [a, b]);
       return assumed === undefined ? taint(cell, TAINT.unbounded) : cell;
@@ -38,7 +38,11 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
   return operate as LaneOperator;
 }
 
-/** Under relaxed math, a quotient has an error bound only for such operands. */
+/** Under relaxed math, a quotient has an error bound only for some operands. */
+function hasBound(a: number, b: number, element: ScalarName, { boundsQuotient }: FloatMode): boolean {
+  return boundsQuotient?.(b, element) ?? (element !== "float" || (isModerate(a) && isModerate(b)));
+}
+
 function isModerate(x: number): boolean {
   return x === 0 || (Math.abs(x) >= 2 ** -62 && Math.abs(x) <= 2 ** 62);
 }
@@ -61,11 +65,13 @@ export function fastFloatOperator(operator: string, lanes: number, general: Oper
   const sign = "-*+".indexOf(operator) - 1;
   if (sign < -1) return undefined;
   // Until a run has seen a choice, it must see whether a product could be fused.
-  const applies = ({ onlyRounds, seen }: Choices): boolean => onlyRounds && (sign !== 0 || seen.either);
+  const applies = (choices: Choices, result: number): boolean =>
+    (choices.onlyRounds ? !Number.isNaN(result) : choices.roundsIfFinite && Number.isFinite(result)) &&
+    (sign !== 0 || choices.seen.either);
   if (lanes === 1) {
     return (a, b, run) => {
       const result = fastResult(a as Cell, b as Cell, sign);
-      return applies(run.choices) && !Number.isNaN(result) ? result : general(a, b, run);
+      return applies(run.choices, result) ? result : general(a, b, run);
     };
   }
   if (lanes !== 3 && lanes !== 4) return undefined;
@@ -76,7 +82,7 @@ export function fastFloatOperator(operator: string, lanes: number, general: Oper
     const y = fastResult(left[1], right[1], sign);
     const z = fastResult(left[2], right[2], sign);
     const w = lanes === 4 ? fastResult(left[3], right[3], sign) : 0;
-    if (!applies(run.choices) || Number.isNaN(x + y + z + w)) return general(a, b, run);
+    if (!applies(run.choices, x + y + z + w)) return general(a, b, run);
     return lanes === 4 ? vectorOf(x, y, z, w) : vectorOf(x, y, z);
   };
 }

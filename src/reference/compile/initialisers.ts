@@ -16,7 +16,7 @@ type Initialiser = (frame: Frame, object: FatPointer) => void;
 
 function part(b: Builder, value: Expression, type: Type, offset: number): Initialiser {
   if (value.kind === "String" && type.kind === "array") {
-    const bytes = [...b.language.stringBytes(value.text)].slice(0, type.length);
+    const bytes = [...(b.language.stringBytes?.(value.text) ?? [])].slice(0, type.length);
     return (_, { block }) => {
       block.bytes.fill(0, offset, offset + type.length).set(bytes, offset);
       block.setShadow(offset, type.length, SHADOW.known);

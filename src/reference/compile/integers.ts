@@ -43,6 +43,7 @@ export function integerOperator(operator: ArithmeticOperator, element: ScalarNam
   const overflow: LaneOperator = (a, b, run) => {
     if (!run.options.rules.signedOverflowWraps)
       run.raise("signed-overflow", site, () => `${shown(a, b)}, which does not fit ${element}`);
+    if (bits < 64) return wrap(operator === "*" ? Math.imul(a as number, b as number) : exact(a, b));
     return wrap(ON_INTEGERS[operator](BigInt(a), BigInt(b)));
   };
   switch (operator) {

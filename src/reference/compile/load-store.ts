@@ -1,11 +1,13 @@
 // Moves a value of any type to or from a place that has passed its checks.
+
 import { sizeOf, type Type } from "../../ir/types.js";
+import { eachRange, type Ranges } from "../ranges.js";
 import { SHADOW } from "../runtime/allocation.js";
 import { quoteSite, type Site, unsupported } from "../runtime/faults.js";
 import { copy, LaneAccess, readPointer, reportUnsetCopy, writePointer } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import { type Cell, type FatPointer, type RuntimeValue, TAINT, Tainted, taint, UNSET } from "../runtime/values.js";
-import { AS_DECLARED, codesOf, memberBytes, paddingOf } from "../stored-types.js";
+import { AS_DECLARED, codesOf, memberBytes, memberRanges, paddingOf } from "../stored-types.js";
 import type { Builder } from "./builder.js";
 
 export type Reader = (run: Run, from: FatPointer) => RuntimeValue;
@@ -38,7 +40,7 @@ function truthValue(run: Run, cell: Cell, site: Site): Cell {
 export function readerOf(b: Builder, type: Type, site: Site): Reader {
   if (type.kind === "numeric") {
     const lanes = new LaneAccess(type.element);
-    if (type.element === "bool")
+    if (type.element === "bool" && type.lanes === 1)
       return (run, from) => truthValue(run, checkScalar(run, lanes.read(run, from, 0, site), lanes, site), site);
     if (type.lanes > 1) return (run, from) => lanes.readVector(run, from, type.lanes, site);
     return (run, from) => checkScalar(run, lanes.read(run, from, 0, site), lanes, site);
@@ -58,6 +60,7 @@ export function readerOf(b: Builder, type: Type, site: Site): Reader {
 export function writerOf(b: Builder, type: Type, site: Site): Writer {
   if (type.kind === "numeric") {
     const lanes = new LaneAccess(type.element);
+    if (type.tight) return (run, to, value) => lanes.writeVector(run, to, value as Cell[], site);
     if (type.lanes > 1) return (run, to, value) => lanes.writeWhole(run, to, value as Cell[], site);
     return (run, to, value) => lanes.write(run, to, 0, value as Cell, site);
   }
@@ -65,8 +68,21 @@ export function writerOf(b: Builder, type: Type, site: Site): Writer {
     const addresses = addressLanes(b);
     return (run, to, value) => writePointer(run, to, value as FatPointer, addresses, site);
   }
-  if (type.kind === "record" || type.kind === "array") return copierOf(type, site);
+  if (type.kind === "record" || type.kind === "array")
+    return (b.language.rules.storesKeepPadding ? memberCopierOf : copierOf)(type, site);
   return isEvent(type) ? (run, to, value) => EVENTS.write(run, to, 0, value as Cell, site) : refuse(site);
+}
+
+/** Only the host can see padding, so elsewhere it is copied along. */
+function memberCopierOf(type: Type, site: Site): Writer {
+  const whole = [0, sizeOf(type)];
+  let members: Ranges | undefined;
+  return (run, to, value) => {
+    if (to.block.output) members ??= memberRanges(type);
+    eachRange((to.block.output && members) || whole, (start, end) =>
+      copy(run, (value as FatPointer).plus(start), to.plus(start), end - start, site),
+    );
+  };
 }
 
 /** Copies an object, with what is unknown in it, from the place that is its value. */

@@ -33,21 +33,33 @@ const TESTS: typeof COMPARISONS = {
   "||": (a, b) => Number(a) !== 0 || Number(b) !== 0,
 };
 
-function laneOperator(operator: BinaryOperator, type: Numeric, site: Site, contracts: boolean): LaneOperator {
+function laneOperator(
+  operator: BinaryOperator,
+  type: Numeric,
+  site: Site,
+  contracts: boolean,
+  result: Numeric,
+): LaneOperator {
   const compare = TESTS[operator];
   if (!compare) {
     if (isFloat(type)) return floatOperator(operator, type.element, contracts);
     return integerOperator(operator as ArithmeticOperator, type.element, site);
   }
   const wide = type.lanes > 1 && SCALARS[type.element].bytes === 8;
-  const [truth, falsity] = wide ? [-1n, 0n] : [type.lanes > 1 ? -1 : 1, 0];
+  const [truth, falsity] = wide ? [-1n, 0n] : [type.lanes > 1 && result.element !== "bool" ? -1 : 1, 0];
   const test = (a: Lane, b: Lane): Lane => (compare(a, b) ? truth : falsity);
   return isFloat(type) ? floatComparison(test, type.element) : test;
 }
 
-/** Both operands have the type given. `contracts` is false under `FP_CONTRACT OFF`. */
-export function operatorOf(operator: BinaryOperator, type: Numeric, site: Site, contracts = true): Operator {
-  const operate = laneOperator(operator, type, site, contracts);
+/** Both operands have the type given. `contracts` is false under `FP_CONTRACT OFF`. A test needs its `result` type. */
+export function operatorOf(
+  operator: BinaryOperator,
+  type: Numeric,
+  site: Site,
+  contracts = true,
+  result = type,
+): Operator {
+  const operate = laneOperator(operator, type, site, contracts, result);
   const bounded = boundedOperator(operator, type, site, contracts, operate);
   const isInteger = !isFloat(type);
   const onCells = (a: Cell, b: Cell, run: Run): Cell => {

@@ -1,5 +1,16 @@
 // Statements become a flat list of instructions, so that goto, switch and barriers need nothing special.
-import type { Block, Expression, If, Loop, Node, Return, Statement, Switch, Variable } from "../../ir/tree.js";
+import type {
+  Block,
+  Continuing,
+  Expression,
+  If,
+  Loop,
+  Node,
+  Return,
+  Statement,
+  Switch,
+  Variable,
+} from "../../ir/tree.js";
 import { type Lane, type Numeric, numeric, sizeOf } from "../../ir/types.js";
 import { isLoop } from "../../ir/walk.js";
 import { converterOf } from "../numerics/convert.js";
@@ -61,12 +72,10 @@ export function statement(b: Builder, node: Statement, around: JumpContext, comp
   b.statement = node;
   b.around = around;
   if (node.kind === "Label") b.place(labelNamed(b, around, node.name));
-  if (node.kind === "CaseLabel" && around.cases) {
-    const value = node.value && b.analysis.constantOf(node.value);
-    const from = typeof value === "bigint" ? "long" : "int";
-    const { type, labels } = around.cases;
-    labels.set(value === undefined ? value : converterOf(from, type.element)(value), b.place());
-  }
+  if (node.kind === "CaseLabel") placeCase(b, node.value, around);
+  if (node.kind === "CaseClause")
+    for (const value of [...node.values, ...(node.isDefault ? [undefined] : [])]) placeCase(b, value, around);
+  if (node.kind === "Continuing" && around.again) b.place(around.again.label);
   const position = b.unit.positions?.get(node);
   if (position !== undefined) b.emitUncounted(({ run: { recorder } }) => recorder && recorder.counts[position]++);
   if (node.kind === "If" || node.kind === "Switch" || isLoop(node)) {
@@ -79,6 +88,18 @@ export function statement(b: Builder, node: Statement, around: JumpContext, comp
   } else if (compile) compile();
   else simple(b, node, around);
   b.around = outer;
+}
+
+/** With no value, it is the default. */
+function placeCase(b: Builder, node: Expression | undefined, { cases }: JumpContext): void {
+  const value = node && b.analysis.constantOf(node);
+  const from = typeof value === "bigint" ? "long" : "int";
+  cases?.labels.set(value === undefined ? value : converterOf(from, cases.type.element)(value), b.place());
+}
+
+function jumpTo(b: Builder, target: JumpTarget | undefined, around: JumpContext): void {
+  leave(b, around.scopes.slice(target?.depth));
+  if (target) b.jump(target.label);
 }
 
 function simple(b: Builder, node: Statement, around: JumpContext): void {
@@ -96,12 +117,16 @@ function simple(b: Builder, node: Statement, around: JumpContext): void {
       returnFrom(b, node, around);
       break;
     case "Break":
-    case "Continue": {
-      const target = node.kind === "Break" ? around.exit : around.again;
-      leave(b, around.scopes.slice(target?.depth));
-      if (target) b.jump(target.label);
+    case "Continue":
+      jumpTo(b, node.kind === "Break" ? around.exit : around.again, around);
       break;
-    }
+    case "CaseClause":
+      statement(b, node.body, around);
+      jumpTo(b, around.exit, around);
+      break;
+    case "Continuing":
+      statement(b, node.body, around, () => continuing(b, node, around));
+      break;
     case "Goto": {
       const declaration = b.analysis.declarationOf(node);
       const kept = declaration ? b.ancestry(declaration) : [];
@@ -116,7 +141,7 @@ function simple(b: Builder, node: Statement, around: JumpContext): void {
       b.emit(opaqueWrites(b, node));
       break;
     default:
-      b.contracts = b.language.contractionBy(node) ?? b.contracts;
+      b.contracts = b.language.contractionBy?.(node) ?? b.contracts;
   }
 }
 
@@ -127,10 +152,25 @@ function labelNamed(b: Builder, { labels }: JumpContext, name: string): JumpLabe
 }
 
 export function block(b: Builder, node: Block, around: JumpContext, compileLast?: () => void): void {
-  const inner = within(b, around, node, node.body);
+  let inner = within(b, around, node, node.body);
+  // The variables of a loop's body live on in its `continuing`.
+  if (node.body.at(-1)?.kind === "Continuing")
+    inner = { ...inner, again: { label: b.label(), depth: inner.scopes.length } };
   const { contracts } = b;
   for (const child of node.body) statement(b, child, inner, child === node.body.at(-1) ? compileLast : undefined);
   b.contracts = contracts;
+  leave(b, inner.scopes.slice(around.scopes.length));
+}
+
+function continuing(b: Builder, node: Continuing, around: JumpContext): void {
+  const inner = within(b, around, node.body, node.body.body);
+  for (const child of node.body.body) statement(b, child, inner);
+  if (node.breakIf) {
+    const stay = b.label();
+    jumpUnless(b, b.ancestry(node).find(isLoop) ?? node, node.breakIf, stay);
+    jumpTo(b, inner.exit, inner);
+    b.place(stay);
+  }
   leave(b, inner.scopes.slice(around.scopes.length));
 }
 
@@ -174,7 +214,7 @@ export function returnFrom(b: Builder, node: Return | undefined, around: JumpCon
   const type = b.typeOf(b.owner);
   const value = node?.value;
   const evaluate = value && fullExpression(b, value, () => converted(b, value, type));
-  const result = evaluate && type.kind === "record" ? temporaryCopy(b, value, type, evaluate) : evaluate;
+  const result = evaluate && b.isAggregate(type) ? temporaryCopy(b, value, type, evaluate) : evaluate;
   b.code.push(returning(around, result));
 }
 
@@ -252,7 +292,7 @@ function loop(b: Builder, node: Loop, around: JumpContext): void {
   const init = node.kind === "For" ? node.init : [];
   const inner = within(b, around, node, init);
   for (const child of init) statement(b, child, inner);
-  const sum = b.language.atomicSumOf(b.analysis, node);
+  const sum = b.language.atomicSumOf?.(b.analysis, node);
   if (sum) singleStep(b, node, sum, inner);
   else repetition(b, node, inner);
   leave(b, inner.scopes.slice(around.scopes.length));

@@ -4,9 +4,19 @@ import { type Numeric, sizeOf } from "../../ir/types.js";
 import { FastAccess } from "../runtime/fast-access.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { checkAlignment, checkBounds, LaneAccess } from "../runtime/memory.js";
-import { type Cell, cellsOf, type FatPointer, laneOf, type Numbers, swizzled, UNSET } from "../runtime/values.js";
+import {
+  type Cell,
+  cellsOf,
+  type FatPointer,
+  isUnknown,
+  isVector,
+  laneOf,
+  type Numbers,
+  swizzled,
+  UNSET,
+} from "../runtime/values.js";
 import { blankVector } from "../vectors.js";
-import { alignmentAt, checkOf, objectAddress } from "./addresses.js";
+import { alignmentAt, checkOf, followsPointer, objectAddress } from "./addresses.js";
 import type { Builder } from "./builder.js";
 import { checkScalar } from "./load-store.js";
 import type { Lvalue } from "./lvalues.js";
@@ -18,7 +28,10 @@ import { registerOf, variableOf } from "./variables.js";
 /** Whether the node picks lanes of a vector. */
 export function isLanes(b: Builder, node: Expression): node is Member | Index {
   if (node.kind === "Member") return b.analysis.swizzleOf(node) !== undefined;
-  return node.kind === "Index" && b.typeOf(node.base).kind === "numeric" && b.typeOf(node.index).kind === "numeric";
+  if (node.kind !== "Index" || b.typeOf(node.index).kind !== "numeric") return false;
+  const base = b.typeOf(node.base);
+  // Where arrays are values, `p[i]` is `(*p)[i]`.
+  return (base.kind === "pointer" && b.language.rules.arraysAreValues ? base.to : base).kind === "numeric";
 }
 
 /** In `p->x`, the pointer stands for its vector. */
@@ -30,28 +43,33 @@ function vectorAddress(b: Builder, vector: Expression): Evaluate<FatPointer> {
   return isPointerLike(b.typeOf(vector)) ? (b.expression(vector) as Evaluate<FatPointer>) : objectAddress(b, vector);
 }
 
-/** The vector under any swizzles, and which of its lanes they pick. */
-function resolveLanes(b: Builder, node: Expression): { vector: Expression; pick: Evaluate<readonly number[]> } {
+function vectorUnder(b: Builder, node: Expression): Expression {
+  return isLanes(b, node) ? vectorUnder(b, node.base) : node;
+}
+
+function indexesIn(b: Builder, node: Expression): Expression[] {
+  return isLanes(b, node) ? [...indexesIn(b, node.base), ...(node.kind === "Index" ? [node.index] : [])] : [];
+}
+
+/** Which lanes of the vector under any swizzles they pick. */
+function pickOf(b: Builder, node: Expression): Pick {
   if (!isLanes(b, node)) {
     const all = Array.from({ length: 16 }, (_, lane) => lane);
-    return { vector: node, pick: () => all };
+    return () => all;
   }
   const own = node.kind === "Member" ? b.analysis.swizzleOf(node) : undefined;
-  if (own && !isLanes(b, node.base)) return { vector: node.base, pick: () => own };
-  const { vector, pick } = resolveLanes(b, node.base);
+  if (own && !isLanes(b, node.base)) return () => own;
+  const pick = pickOf(b, node.base);
   const outer = node.kind === "Index" ? laneIndex(b, node) : () => own ?? [];
-  return {
-    vector,
-    pick(frame) {
-      const inner = pick(frame);
-      return outer(frame).map((lane) => inner[lane] ?? 3);
-    },
+  return (frame) => {
+    const inner = pick(frame);
+    return outer(frame).map((lane) => inner[lane] ?? 3);
   };
 }
 
 function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
   const index = b.expression(node.index) as Evaluate<Cell>;
-  const { lanes } = b.typeOf(node.base) as Numeric;
+  const { lanes } = vectorTypeOf(b, node.base);
   const site = b.site(node);
   const unknown = b.unsupported(node, "a vector's subscript that a driver need not agree on");
   return (frame) => {
@@ -59,20 +77,35 @@ function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
     if (typeof cell === "object" && frame.run.consume(cell.cause, site, "an address")) unknown(frame);
     const lane = Number(laneOf(cell));
     if (lane >= 0 && lane < lanes) return [lane];
-    throw frame.run.fatal("out-of-bounds", site, `${b.quote(node)} picks lane ${lane} of a vector of ${lanes}`);
+    throw frame.run.fatal(
+      "out-of-bounds",
+      site,
+      `${b.quote(node)} picks ${b.language.wording.lane} ${lane} of a vector of ${lanes}`,
+    );
   };
 }
 
 export function lanesLocation(b: Builder, node: Member | Index, writer: Expression): Lvalue {
-  const { vector, pick } = resolveLanes(b, node);
-  const inMemory = isPointerLike(b.typeOf(vector)) || (registerOf(b, vector) === undefined && isAddressable(b, vector));
-  return inMemory ? lanesInMemory(b, node, vector, pick, writer) : lanesOfValue(b, node, vector, pick, writer);
+  const vector = vectorUnder(b, node);
+  const isInRegister = registerOf(b, vector) !== undefined;
+  if (isPointerLike(b.typeOf(vector)) || (!isInRegister && isAddressable(b, vector)))
+    return lanesInMemory(b, node, vector, writer);
+  if (isInRegister || !b.language.rules.evaluatesLeftToRight)
+    return lanesOfValue(b, node, vector, pickOf(b, node), writer);
+  const whole = b.before(indexesIn(b, node), b.expression(vector) as Evaluate<Cell[]>);
+  const pick = pickOf(b, node);
+  const location: Lvalue<Cell[]> = {
+    locate: (frame) => swizzled(whole(frame), pick(frame), 0),
+    read: (_, cells) => (cells.length === 1 ? cells[0] : cells),
+    write() {},
+  };
+  return location;
 }
 
 /** Reads lanes of a vector in a register, as in `v.xyz`. */
 export function registerSwizzle(b: Builder, node: Expression): Evaluate | undefined {
   const lanes = b.analysis.swizzleOf(node);
-  const register = node.kind === "Member" && !node.arrow && lanes ? registerOf(b, node.base) : undefined;
+  const register = node.kind === "Member" && !followsPointer(b, node) && lanes ? registerOf(b, node.base) : undefined;
   if (register === undefined || !lanes) return undefined;
   const type = b.typeOf(node) as Numeric;
   const [unset] = cellsOf(taintedValue(type, UNSET) as Numbers);
@@ -84,6 +117,7 @@ export function registerSwizzle(b: Builder, node: Expression): Evaluate | undefi
 
 export function isAddressable(b: Builder, node: Expression): boolean {
   if (node.kind === "Unary") return node.operator === "*";
+  if (b.analysis.foldedOf?.(node) !== undefined) return false;
   return node.kind === "Member" || node.kind === "Index" || variableOf(b, node) !== undefined;
 }
 
@@ -121,13 +155,15 @@ function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pi
   return location;
 }
 
-function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
+function lanesInMemory(b: Builder, node: Expression, vector: Expression, writer: Expression) {
   const type = vectorTypeOf(b, vector);
   const lanes = new LaneAccess(type.element);
-  const address = vectorAddress(b, vector);
+  const address = b.before(indexesIn(b, node), vectorAddress(b, vector));
+  const pick = pickOf(b, node);
+  const { accessesAreAligned, laneStoresWriteVector } = b.language.rules;
   const lvalue = isPointerLike(b.typeOf(vector)) ? node : vector;
   const size = sizeOf(type);
-  const alignment = isPointerLike(b.typeOf(vector)) ? size : alignmentAt(b, vector, type);
+  const alignment = isPointerLike(b.typeOf(vector)) && !accessesAreAligned ? size : alignmentAt(b, vector, type);
   const element = { ...type, lanes: 1 };
   const load = checkOf(b, lvalue, element, node, "read");
   const store = writer === node ? load : checkOf(b, lvalue, element, writer, "write");
@@ -148,7 +184,8 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
         load.check(frame, start.plus(picked[i] * lanes.bytes));
         cells[i] = lanes.read(frame.run, start, picked[i], load.site);
       }
-      start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "read", load.site);
+      if (!laneStoresWriteVector)
+        start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "read", load.site);
       return cells.length === 1 ? checkScalar(frame.run, cells[0], lanes, load.site) : cells;
     },
     write(frame, { start, picked }, value) {
@@ -157,8 +194,11 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, pick: P
         store.check(frame, start.plus(picked[i] * lanes.bytes));
         lanes.write(frame.run, start, picked[i], cell, store.site);
       });
-      start.block.accesses?.recordLaneStore(frame.run, start.offset, store.site);
-      start.block.accesses?.checkOtherLanes(frame.run, start.offset, size, "write", store.site);
+      const { accesses } = start.block;
+      if (!laneStoresWriteVector) {
+        accesses?.recordLaneStore(frame.run, start.offset, store.site);
+        accesses?.checkOtherLanes(frame.run, start.offset, size, "write", store.site);
+      } else if (!isUnknown(start.history?.cause)) accesses?.record(frame.run, start.offset, size, "write", store.site);
     },
   };
   return location;
@@ -172,8 +212,22 @@ function fastLanes(b: Builder, node: Expression, vector: Expression, laneBytes: 
 }
 
 export function laneAddress(b: Builder, node: Expression): Evaluate<FatPointer> {
-  const { vector, pick } = resolveLanes(b, node);
-  const address = vectorAddress(b, vector);
+  const pick = pickOf(b, node);
+  const address = vectorAddress(b, vectorUnder(b, node));
   const size = sizeOf(b.typeOf(node));
   return (frame) => address(frame).plus(pick(frame)[0] * size);
+}
+
+/** The vector that has the lanes of these scalars and vectors. */
+export function joined(parts: readonly Evaluate<Numbers>[], lanes: number): Evaluate<Cell[]> {
+  return (frame) => {
+    const cells = blankVector<Cell>(lanes);
+    let lane = 0;
+    for (const part of parts) {
+      const value = part(frame);
+      if (isVector(value)) for (const cell of value) cells[lane++] = cell;
+      else cells[lane++] = value;
+    }
+    return cells;
+  };
 }

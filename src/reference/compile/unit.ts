@@ -6,6 +6,7 @@ import type { LanguageRuntime } from "../language-runtime.js";
 import type { Site } from "../runtime/faults.js";
 import type { Routine } from "../runtime/frame.js";
 import { compileFunction, compileStatic } from "./functions.js";
+import { isConstant } from "./variables.js";
 
 export type SiteTraits = Pick<Site, "alias" | "volatile" | "scalar">;
 
@@ -29,7 +30,7 @@ export class CompiledUnit {
     this.positions = tracing ? new Map(nodesOf(analysis.program).map((node, index) => [node, index])) : undefined;
     let contracts = true;
     for (const node of analysis.program.body) {
-      contracts = language.contractionBy(node) ?? contracts;
+      contracts = language.contractionBy?.(node) ?? contracts;
       this.topLevel.set(node, contracts);
     }
   }
@@ -67,7 +68,19 @@ export class CompiledUnit {
   /** Whether the variable outlives a call of the function that declares it. */
   isStatic(variable: Variable): boolean {
     const space = this.analysis.storageOf(variable)?.space ?? "private";
-    return space !== "private" || this.topLevel.has(variable) || variable.specifiers.includes("static");
+    return (
+      space !== "private" ||
+      this.topLevel.has(variable) ||
+      variable.specifiers.includes("static") ||
+      isConstant(variable)
+    );
+  }
+
+  /** Whether it is a program-scope variable of which each work-item has its own. */
+  isPrivate(variable: Variable): boolean {
+    return (
+      this.topLevel.has(variable) && !isConstant(variable) && this.analysis.storageOf(variable)?.space === "private"
+    );
   }
 
   contractsIn(declaration: FunctionDeclaration): boolean {

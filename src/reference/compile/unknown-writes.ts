@@ -82,7 +82,7 @@ export function otherWrites(b: Builder, code: Node): Action {
   );
 }
 
-function rootOf(b: Builder, lvalue: Expression): Variable | undefined {
+export function rootOf(b: Builder, lvalue: Expression): Variable | undefined {
   const whole = wholeOf(b, lvalue);
   return whole ? rootOf(b, whole) : variableOf(b, lvalue);
 }

@@ -1,9 +1,10 @@
 // Where variables are stored.
 import type { Attribute, Expression, Node, StringLiteral, TypeSyntax, Variable } from "../../ir/tree.js";
-import { alignmentOf, sizeOf, type Type } from "../../ir/types.js";
+import { alignmentOf, sizeOf, spacingOf, type Type } from "../../ir/types.js";
 import type { Allocation } from "../runtime/allocation.js";
 import { quote } from "../runtime/faults.js";
 import { type Evaluate, enter, type Frame, resume } from "../runtime/frame.js";
+import type { Run } from "../runtime/run.js";
 import type { Builder } from "./builder.js";
 
 const DEFAULT_ALIGNMENT = 128;
@@ -28,8 +29,17 @@ export function assignSlots(b: Builder, nodes: readonly Node[]): void {
 
 /** An event is kept in memory as a number. */
 export function storedSize(type: Type): number {
-  if (type.kind === "array") return storedSize(type.of) * type.length;
+  if (type.kind === "array") return storedSpacing(type.of) * type.length;
   return type.kind === "handle" ? 4 : sizeOf(type);
+}
+
+export function storedSpacing(type: Type): number {
+  return type.kind === "numeric" ? spacingOf(type) : storedSize(type);
+}
+
+/** Whether its value is settled before the kernel runs. */
+export function isConstant({ keyword }: Variable): boolean {
+  return keyword === "const" || keyword === "override";
 }
 
 function declaredAlignment(b: Builder, attributes: readonly Attribute[], syntax: TypeSyntax): number {
@@ -51,8 +61,13 @@ export function layoutOf(b: Builder, node: Node, type: Type) {
 /** A private object that belongs to the frame. */
 export function frameBlock(b: Builder, node: Node, type: Type, index = b.blocks++): Evaluate<Allocation> {
   const options = { ...layoutOf(b, node, type), space: "private" } as const;
+  const create = ({ run }: Frame): Allocation => {
+    const block = run.allocate(options);
+    if (b.language.rules.variablesStartAtZero) block.zero();
+    return block;
+  };
   return (frame) => {
-    frame.blocks[index] ??= frame.run.allocate(options);
+    frame.blocks[index] ??= create(frame);
     return frame.blocks[index];
   };
 }
@@ -61,7 +76,24 @@ export function blockOf(b: Builder, variable: Variable): Evaluate<Allocation> {
   const slot = b.slots.get(variable);
   if (slot && "block" in slot) return frameBlock(b, variable, b.typeOf(variable), slot.block);
   if (variable.specifiers.includes("extern") && !variable.init) return b.unsupported(variable, "an extern variable");
+  if (b.unit.isPrivate(variable))
+    return (frame) => frame.item.privates.get(variable) ?? createPrivate(b, variable, frame);
   return (frame) => frame.run.statics.get(variable) ?? createStatic(b, variable, frame);
+}
+
+function createPrivate(b: Builder, variable: Variable, { run, item }: Frame): Allocation {
+  const block = run.allocate({ ...layoutOf(b, variable, b.typeOf(variable)), space: "private" });
+  item.privates.set(variable, block);
+  initialise(b, run, variable, block);
+  return block;
+}
+
+/** It takes no steps, since it happens at the first use only for our convenience. */
+function initialise(b: Builder, run: Run, variable: Variable, block: Allocation): void {
+  block.zero();
+  const { steps } = run;
+  if (variable.init) resume(enter(run, b.unit.routineOf(variable), [block.pointer]));
+  run.steps = steps;
 }
 
 function createStatic(b: Builder, variable: Variable, { run }: Frame): Allocation {
@@ -73,10 +105,7 @@ function createStatic(b: Builder, variable: Variable, { run }: Frame): Allocatio
   if (space === "local") block.reset(b.language.rules);
   else if (inherited) block.copyFrom(inherited, 0, 0, block.size);
   else {
-    block.zero();
-    const { steps } = run;
-    if (variable.init) resume(enter(run, b.unit.routineOf(variable), [block.pointer]));
-    run.steps = steps;
+    initialise(b, run, variable, block);
     block.readOnly = space === "constant" || storage?.const === true;
   }
   if (!block.readOnly) run.share(block);
@@ -84,7 +113,7 @@ function createStatic(b: Builder, variable: Variable, { run }: Frame): Allocatio
 }
 
 export function stringBlock(b: Builder, node: StringLiteral): Evaluate<Allocation> {
-  const data = Uint8Array.from([...b.language.stringBytes(node.text), 0]);
+  const data = Uint8Array.from([...(b.language.stringBytes?.(node.text) ?? []), 0]);
   return ({ run }) => {
     let block = run.statics.get(node.text);
     if (!block) {

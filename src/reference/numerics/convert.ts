@@ -1,7 +1,7 @@
 // Conversions of one lane between scalar types (section 6.4).
 import { LANES } from "../../ir/lanes.js";
 import { type Lane, SCALARS, type ScalarName } from "../../ir/types.js";
-import { formatOf, powerOfTwo, type Rounding, roundDirected, roundDyadic, TO_INTEGRAL } from "./floats.js";
+import { formatOf, nextAfter, powerOfTwo, type Rounding, roundDirected, roundDyadic, TO_INTEGRAL } from "./floats.js";
 
 interface ConversionMode {
   /** By default toward zero for an integer result, and to nearest for a floating one. */
@@ -69,6 +69,12 @@ export function converterOf(from: ScalarName, to: ScalarName, mode: ConversionMo
   const toIntegral = TO_INTEGRAL[mode.rounding ?? "rtz"];
   const saturate = saturatorOf(to);
   return (x) => saturate(toIntegral(x as number));
+}
+
+/** The nearest value of the floating type that the integer type can hold, but for its fraction. */
+export function clampedTo(to: ScalarName, value: number, from: ScalarName): number {
+  const { from: least, below } = INTEGERS[to];
+  return value < below ? Math.max(value, least) : nextAfter(below, 0, from);
 }
 
 /** Whether a float, once rounded to a whole number, is a value of the integer type. */

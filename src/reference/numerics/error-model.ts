@@ -4,12 +4,18 @@ import type { ScalarName } from "../../ir/types.js";
 export interface FloatMode {
   readonly relaxed: boolean;
   readonly embedded: boolean;
+  /** Any result may be rounded up or down. It goes with `relaxed`. */
+  readonly anyRounding?: boolean;
+  /** A float beyond the range of an integer type is clamped to it. Otherwise the conversion has no value. */
+  readonly clampsConversions?: boolean;
   readonly finiteOnly: boolean;
   readonly unsignedZeros: boolean;
   readonly flushesDoubles: boolean;
   /** Products may be fused even under `#pragma OPENCL FP_CONTRACT OFF`. */
   readonly mad: boolean;
   readonly divisionUlps: Readonly<Record<string, number>>;
+  /** Whether a relaxed quotient has a bound. Without it, that takes operands of a moderate size. */
+  readonly boundsQuotient?: (divisor: number, type: ScalarName) => boolean;
   readonly unboundedUlps: number | undefined;
 }
 

@@ -42,6 +42,8 @@ export class Choices {
   readonly strict: boolean;
   /** Set once `seen.error` is, in a strict run with no bias. From then on, to skip `within` loses nothing. */
   takesNearest = false;
+  /** The same for a run that is not strict, but only where operands and result are finite. */
+  roundsIfFinite = false;
   /** Present in a bounds run. */
   readonly causes: ErrorCauses | undefined;
   readonly writes: OutputWrites | undefined;
@@ -118,6 +120,7 @@ export class Choices {
     this.seen.error = true;
     const bias = this.random ? (this.toss() ? 1 : -1) : this.policy.bias;
     this.takesNearest = !bias && this.strict;
+    this.roundsIfFinite = this.isUsual && !this.floatMode.unsignedZeros;
     if (!bias) return nearest;
     const error = Math.max(ulps * ulpOf(exact, type), absolute);
     const far = roundTo(exact + bias * error, type);

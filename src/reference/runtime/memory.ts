@@ -128,13 +128,14 @@ function reportOutOfBounds(run: Run, pointer: FatPointer, size: number, changes:
   if (pointer.generation !== block.generation) {
     throw run.fatal("dangling-pointer", site, `${action} ${block.name} after the end of its scope`);
   }
+  const byIndex = pointer.history?.badIndex && `${action} ${pointer.history.badIndex}`;
   const bytes = `${action} ${size} byte${size === 1 ? "" : "s"} at offset ${offset} of ${block.name}`;
   if (offset < 0 || offset + size > block.size) {
-    run.overrun(pointer, size, site, `${bytes}, which has ${block.size} bytes`);
+    run.overrun(pointer, size, site, byIndex ?? `${bytes}, which has ${block.size} bytes`);
     return;
   }
   const part = `the part that it points into (bytes ${start} to ${end - 1})`;
-  run.raise("out-of-bounds", site, () => `${bytes}, outside ${part}`);
+  run.raise("out-of-bounds", site, () => byIndex ?? `${bytes}, outside ${part}`);
 }
 
 const SIGNED: Partial<Record<ScalarName, ScalarName>> = { ushort: "short", uint: "int", ulong: "long" };

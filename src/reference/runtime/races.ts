@@ -283,11 +283,12 @@ export class Accesses {
     const nameOf = ({ stamp }: RacingAccess): string => run.describeWorkItem(this.clock.locate(stamp));
     const action = ({ mode, site }: RacingAccess): string =>
       `${VERBS[mode]} it in ${quoteSite(site)} (${where(site.at)})`;
+    const { workItem, workGroup } = run.options.wording;
     const message = (): string =>
       `data race on byte ${byte} of ${this.block.name}: ` +
-      `${before.stamp === now.stamp ? "another work-item" : nameOf(before)} ${action(before)}, ` +
+      `${before.stamp === now.stamp ? `another ${workItem}` : nameOf(before)} ${action(before)}, ` +
       `and ${nameOf(now)} ${action(now)}, ` +
-      (before.stamp < this.clock.groupStart ? "from different work-groups" : "with no barrier for it in between");
+      (before.stamp < this.clock.groupStart ? `from different ${workGroup}s` : "with no barrier for it in between");
     // OpenCL 1.x has no atomic load, and a volatile read is what kernels use for one.
     if (isVolatileReadOfAtomic(now, before) || isVolatileReadOfAtomic(before, now)) {
       run.tolerate("data-race", now.site, message);

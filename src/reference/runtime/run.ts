@@ -2,7 +2,7 @@
 
 import { product } from "../../ir/product.js";
 import type { Variable } from "../../ir/tree.js";
-import type { EvaluationRules } from "../language-runtime.js";
+import type { EvaluationRules, Wording } from "../language-runtime.js";
 import { FAULTS, type Fault, type FaultKind } from "../result.js";
 import { Allocation, type BlockOptions } from "./allocation.js";
 import type { Choices } from "./choices.js";
@@ -28,6 +28,8 @@ export class WorkItem {
   pathHash = 0;
   collectiveResult: RuntimeValue = undefined;
   watches: readonly LoopWatch[] = [];
+  /** The program-scope variables of which each work-item has its own. */
+  readonly privates = new Map<Variable, Allocation>();
 }
 
 export interface Group {
@@ -51,6 +53,7 @@ interface InterpreterOptions {
   readonly choices: Choices;
   readonly sites: readonly Site[];
   readonly rules: EvaluationRules;
+  readonly wording: Wording;
   readonly allow: ReadonlySet<FaultKind>;
   readonly contention: Contention;
   readonly recorder?: TraceRecorder;
@@ -72,11 +75,14 @@ export class Run {
   readonly choices: Choices;
   readonly recorder: TraceRecorder | undefined;
   readonly faults: FaultList | undefined;
-  readonly clocks = { local: new Clock(), global: new Clock() };
+  /** An image is in global memory, unless it is a resource. */
+  readonly clocks = { local: new Clock(), global: new Clock(), texture: new Clock() };
   readonly orders = { released: false, acquired: false };
   readonly groups: Group[] = [];
-  /** Program-scope, static and local variables, and strings. */
+  /** Program-scope, static and local variables, resources, and strings. */
   readonly statics = new Map<Variable | string, Allocation>();
+  /** The values of the resources that are textures or samplers. */
+  readonly handles = new Map<Variable, RuntimeValue>();
   /** The local memory and the writable global memory. */
   readonly shared: Allocation[] = [];
   readonly toleratedFaults = new Map<FaultKind, Fault>();
@@ -114,15 +120,15 @@ export class Run {
   }
 
   /** From here on, accesses to the block are checked for races. */
-  share(block: Allocation): void {
-    block.accesses = new Accesses(block, block.space === "local" ? this.clocks.local : this.clocks.global);
+  share(block: Allocation, clock = block.space === "local" ? this.clocks.local : this.clocks.global): void {
+    block.accesses = new Accesses(block, clock);
     this.shared.push(block);
   }
 
   /** All that the running work-item may write to. */
   reachableBlocks(): Allocation[] {
     const own = this.item.frames.flatMap((frame) => frame?.blocks ?? []);
-    return [...this.shared, ...own].filter((block) => block !== undefined);
+    return [...this.shared, ...own, ...this.item.privates.values()].filter((block) => block !== undefined);
   }
 
   siteOf(id: number): Site {
@@ -134,17 +140,19 @@ export class Run {
     const items = product(group.size);
     const index = distance % (items + 1);
     if (index === items) return "an asynchronous copy";
-    return `work-item (${this.grid.globalId(group, this.grid.localId(group, index)).join(", ")})`;
+    return `${this.options.wording.workItem} (${this.grid.globalId(group, this.grid.localId(group, index)).join(", ")})`;
   }
 
   checkSteps(site: Site): void {
     if (this.steps <= this.stepLimit) return;
-    throw new Unchecked("steps", `${where(site.at)}: a work-group was still running after ${this.steps} steps`);
+    const { workGroup } = this.options.wording;
+    throw new Unchecked("steps", `${where(site.at)}: a ${workGroup} was still running after ${this.steps} steps`);
   }
 
   fault(kind: FaultKind, site: Site, message: string): Fault {
     const workItem = this.grid.globalId(this.group, this.item.localId);
-    const fault = { kind, file: site.at.file, line: site.at.line, message, hint: HINTS[kind], workItem };
+    const hint = this.options.wording.hints[kind] ?? HINTS[kind];
+    const fault = { kind, file: site.at.file, line: site.at.line, message, hint, workItem };
     this.faults?.origins.set(fault, site);
     return fault;
   }

@@ -12,7 +12,7 @@ export const UNSPECIFIED_CAUSES = {
   unbounded: "a built-in with no error bound (such as native_* or linear filtering)",
   inexact: "a rounding error",
   order: "the order of atomic operations",
-  nonFinite: "a NaN or an infinity, which the build options or the profile do not promise",
+  nonFinite: "a NaN or an infinity, which the language, the build options or the profile do not promise",
   nanBits: "the bits of a NaN",
   localSize: "the local size, which the launch leaves to the driver",
   subGroups: "the sub-groups, which the driver chooses",
@@ -105,6 +105,8 @@ export interface History {
   readonly basedOn?: readonly Restriction[];
   /** The bounds of the sub-buffer that it came from. */
   readonly window?: readonly [number, number];
+  /** Says which index on the way to it was out of bounds. */
+  readonly badIndex?: string;
 }
 
 export interface Image {

@@ -65,7 +65,7 @@ export function imageFor(call: CallSite): Builtin | undefined {
  * The API specification (5.3.1.2) forbids passing one image as both a `read_only` and a `write_only` parameter, or as
  * a `read_write` parameter and any other.
  */
-export const checkImageAliasing: LanguageRuntime["checkArguments"] = (run, unit, params, owners) => {
+export const checkImageAliasing: NonNullable<LanguageRuntime["checkArguments"]> = (run, unit, params, owners) => {
   const accesses = params.map((param) => {
     const type = unit.analysis.typeOf(param);
     return type.kind === "handle" ? type.access : undefined;

@@ -65,7 +65,12 @@ export const runtime: LanguageRuntime = {
     divisionIsTotal: false,
     variablesStartAtZero: false,
     evaluatesLeftToRight: false,
+    arraysAreValues: false,
+    storesKeepPadding: false,
+    laneStoresWriteVector: false,
+    accessesAreAligned: false,
   },
+  wording: { workItem: "work-item", workGroup: "work-group", lane: "lane", hints: {} },
   floatModeOf,
   contractionBy,
   requiredSizes({ attributes }, analysis) {

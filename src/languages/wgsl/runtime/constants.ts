@@ -1,0 +1,140 @@
+// Const-expressions and override-expressions. One that computes on f32 or f16 is as free as at run time, so it is run.
+import type { Analysis } from "../../../ir/analysis.js";
+import { LANES, viewOf } from "../../../ir/lanes.js";
+import type { Expression, Node, Variable } from "../../../ir/tree.js";
+import {
+  alignmentOf,
+  type Constant,
+  isFloat,
+  type Lane,
+  SCALARS,
+  type ScalarName,
+  sizeOf,
+  someWithin,
+  type Type,
+} from "../../../ir/types.js";
+import { nodesOf } from "../../../ir/walk.js";
+import { sumsExactly } from "../../../reference/bounds/arithmetic.js";
+import type { Builder } from "../../../reference/compile/builder.js";
+import { evaluateAll } from "../../../reference/compile/calls.js";
+import { roundTo, ulpOf } from "../../../reference/numerics/floats.js";
+import { Allocation } from "../../../reference/runtime/allocation.js";
+import type { Evaluate } from "../../../reference/runtime/frame.js";
+import type { Numbers } from "../../../reference/runtime/values.js";
+import { Arithmetic, fromCells } from "./arithmetic.js";
+import { assemblerOf, partsOf } from "./composites.js";
+
+/** The specification sets no bound on an abstract quotient or built-in. Compilers take them in f64 or in f32. */
+const ABSTRACT_ULPS = 4;
+
+/** How many ULPs a compiler may be off in a lane that has this value. */
+type Tolerance = (lane: number, element: ScalarName) => number;
+
+export function constantFor(b: Builder, node: Expression): Evaluate | undefined {
+  const { analysis } = b;
+  const [value, type] = [analysis.foldedOf?.(node), b.typeOf(node)];
+  if (value === undefined || !isSettled(analysis, node)) return undefined;
+  return evaluatorOf(b, node, type, value, hasConcreteFloat(type) ? toleranceOf(analysis, node, type) : undefined);
+}
+
+function hasConcreteFloat(type: Type): boolean {
+  return someWithin(type, (part) => part.kind === "numeric" && isFloat(part) && !part.abstract);
+}
+
+/** The initialiser that gives the name its value. An override may get another. */
+function definitionOf(analysis: Analysis, node: Node): Expression | undefined {
+  const variable = node.kind === "Name" ? (analysis.declarationOf(node) as Variable | undefined) : undefined;
+  if (!variable?.init) return undefined;
+  const isOverridden =
+    variable.keyword === "override" && analysis.foldedOf?.(variable) !== analysis.foldedOf?.(variable.init);
+  return isOverridden ? undefined : variable.init;
+}
+
+/** Whether no operation on concrete floats leads to a float of this folded expression. */
+function isSettled(analysis: Analysis, node: Expression): boolean {
+  const isConcrete = (part: Node): boolean => hasConcreteFloat(analysis.typeOf(part));
+  if (!isConcrete(node)) return true;
+  const settled = (part: Expression | undefined): boolean => !part || isSettled(analysis, part);
+  switch (node.kind) {
+    case "Name":
+      return settled(definitionOf(analysis, node));
+    case "Unary":
+      return settled(node.operand);
+    case "Index":
+    case "Member":
+      return settled(node.base);
+    case "Binary":
+      return !isConcrete(node.left) && !isConcrete(node.right);
+    case "Call":
+      if (analysis.overloadOf(node)?.name === "construct") return node.args.every(settled);
+      return !node.args.some(isConcrete) && node.args.some((arg) => someWithin(analysis.typeOf(arg), isFloat));
+    default:
+      return true;
+  }
+}
+
+/** Undefined if every compiler gives the folded value. Some round to the nearest f16, and others toward zero. */
+function toleranceOf(analysis: Analysis, node: Expression, type: Type): Tolerance | undefined {
+  const roots = new Set([node]);
+  const nodes: Node[] = [];
+  for (const root of roots) {
+    for (const part of nodesOf(root)) {
+      nodes.push(part);
+      roots.add(definitionOf(analysis, part) ?? root);
+    }
+  }
+  const approximates = nodes.some((part) => {
+    if (!someWithin(analysis.typeOf(part), isFloat)) return false;
+    return part.kind === "Call"
+      ? analysis.overloadOf(part)?.name !== "construct"
+      : part.kind === "Binary" && "/%".includes(part.operator);
+  });
+  if (!approximates && !someWithin(type, (part) => part.kind === "numeric" && part.element === "half"))
+    return undefined;
+  const literals = nodes.flatMap((part) => (part.kind === "Number" ? Number.parseFloat(part.text) : []));
+  const areHalves = literals.every((literal) => roundTo(literal, "half") === literal);
+  return (lane, element) => {
+    if (element === "half") return areHalves && (node.kind === "Number" || sumsExactly(lane)) ? 0 : 1;
+    return approximates && element === "float" && !sumsExactly(lane) ? ABSTRACT_ULPS : 0;
+  };
+}
+
+function evaluatorOf(b: Builder, node: Expression, type: Type, value: Constant, tolerance?: Tolerance): Evaluate {
+  if (type.kind === "numeric") {
+    const lanes = [value].flat() as number[];
+    const errors = lanes.map((lane) => (tolerance?.(lane, type.element) ?? 0) * ulpOf(Number(lane), type.element));
+    const exact = fromCells(lanes);
+    if (!errors.some(Boolean)) return () => exact;
+    const math = new Arithmetic(b.site.bind(b, node), type.element);
+    return ({ run }): Numbers => fromCells(lanes.map((lane, index) => math.in(run).widened(lane, errors[index])));
+  }
+  if (tolerance) {
+    const assemble = assemblerOf(b, node, type);
+    const parts = evaluateAll(
+      partsOf(type).map((part, index) => evaluatorOf(b, node, part.type, (value as Constant[])[index], tolerance)),
+    );
+    return (frame) => assemble(frame, parts(frame));
+  }
+  const data = new Uint8Array(sizeOf(type));
+  write(viewOf(data), 0, type, value);
+  const block = new Allocation({
+    name: b.quote(node),
+    space: "private",
+    size: data.length,
+    address: 0,
+    alignment: alignmentOf(type),
+    data,
+  });
+  block.readOnly = true;
+  return () => block.pointer;
+}
+
+function write(view: DataView, offset: number, type: Type, value: Constant): void {
+  if (type.kind === "numeric") {
+    const { bytes } = SCALARS[type.element];
+    for (const [index, lane] of ([value].flat() as Lane[]).entries())
+      LANES[type.element].write(view, offset + index * bytes, lane);
+  }
+  for (const [index, part] of partsOf(type).entries())
+    write(view, offset + part.offset, part.type, (value as Constant[])[index]);
+}

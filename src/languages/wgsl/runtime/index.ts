@@ -1,0 +1,83 @@
+import { NotGenerated } from "../../../reference/codegen/emitter.js";
+import type { LanguageRuntime, Wording } from "../../../reference/language-runtime.js";
+import type { FloatMode } from "../../../reference/numerics/error-model.js";
+import type { ReferenceRequest } from "../../../reference/result.js";
+import { frontend } from "../frontend.js";
+import { atomicFor, compareExchange } from "./atomics.js";
+import { barrierFor, isBarrier, isCollective } from "./barriers.js";
+import { isModerate } from "./basic-functions.js";
+import { compositeCall } from "./composite-calls.js";
+import { arrayLengthFor } from "./composites.js";
+import { constantFor } from "./constants.js";
+import { constructorFor } from "./constructors.js";
+import { inputsOf } from "./inputs.js";
+import { numericFor } from "./numeric-calls.js";
+import { operatorFor } from "./operators.js";
+import { textureFor } from "./textures.js";
+
+const WORDING: Wording = {
+  workItem: "invocation",
+  workGroup: "workgroup",
+  lane: "component",
+  hints: {
+    "out-of-bounds":
+      "Check the index against the length, with arrayLength for a runtime-sized array. " +
+      "A device may clamp such an index, read zero or drop the store.",
+    "image-bounds": "Check the coordinates against textureDimensions. A device may give zero or any texel.",
+    "data-race":
+      "Within a workgroup, put workgroupBarrier() between accesses to workgroup memory, storageBarrier() between those " +
+      "to a buffer, and textureBarrier() between those to a texture. Between workgroups, use atomics or separate " +
+      "dispatches. A store to one component of a vector may write all of it.",
+    "barrier-divergence": "Every invocation of a workgroup must reach the same barrier, equally often.",
+  },
+};
+
+function floatModeOf({ unboundedUlps }: ReferenceRequest): FloatMode {
+  return {
+    relaxed: true,
+    anyRounding: true,
+    clampsConversions: true,
+    embedded: false,
+    finiteOnly: true,
+    // Outputs are compared without the sign of zero, and only its bits can show it otherwise: see `bitcast`.
+    unsignedZeros: false,
+    flushesDoubles: false,
+    mad: true,
+    divisionUlps: { half: 2.5, float: 2.5 },
+    boundsQuotient: isModerate,
+    unboundedUlps,
+  };
+}
+
+export const runtime: LanguageRuntime = {
+  ...frontend,
+  rules: {
+    signedOverflowWraps: true,
+    divisionIsTotal: true,
+    variablesStartAtZero: true,
+    evaluatesLeftToRight: true,
+    arraysAreValues: true,
+    storesKeepPadding: true,
+    laneStoresWriteVector: true,
+    accessesAreAligned: true,
+  },
+  wording: WORDING,
+  floatModeOf,
+  inputsOf,
+  expressionFor(b, node) {
+    const constant = constantFor(b, node);
+    const overload = !constant && node.kind === "Call" && b.analysis.overloadOf(node);
+    if (!overload) return constant;
+    if (overload.name === "construct") return constructorFor(b, node, overload);
+    return (overload.name === "atomicCompareExchangeWeak" ? compareExchange : compositeCall)(b, node, overload);
+  },
+  operatorFor,
+  builtinFor: (call) => arrayLengthFor(call) ?? atomicFor(call) ?? textureFor(call) ?? numericFor(call),
+  generateCall() {
+    throw new NotGenerated();
+  },
+  isCollective,
+  isBarrier,
+  collectiveFor: barrierFor,
+  effectOf: (name) => (/^(arrayLength|atomicLoad|texture(?!Store))/.test(name) ? "reads" : undefined),
+};
