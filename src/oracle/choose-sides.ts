@@ -1,7 +1,9 @@
 // Decides the bad and the good side from the options, the case and the installed devices.
 import { joinOptions, splitOptions } from "../case/build-options.js";
 import type { Case, Side } from "../case/case.js";
+import { isShader } from "../case/source-name.js";
 import type { Device, DeviceInfo } from "../device/device.js";
+import { listWebGpuSides } from "../device/local.js";
 import { InputError } from "../errors.js";
 import type { CheckOptions, SideChoice } from "./verdict-types.js";
 
@@ -39,21 +41,31 @@ export async function chooseBad(
   options: CheckOptions,
   machine: { installedDevices(): Promise<DeviceInfo[]> },
 ) {
-  return choose(namedBad(c, options) ?? defaultDevice(await machine.installedDevices()), c);
+  const named = namedBad(c, options);
+  return choose(
+    named ?? (isShader(c.file) ? await defaultWebGpuSide() : defaultDevice(await machine.installedDevices())),
+    c,
+  );
 }
 
 export function namedGood(c: Pick<Case, "good">, options: CheckOptions): SideChoice | undefined {
   return options.good ?? (options.device ? undefined : c.good);
 }
 
-/** By default, the bad side with the option `unoptimized` toggled. */
+/** By default, the bad side with the option `unoptimized` toggled, or without such an option the reference. */
 export function chooseGood(c: Case, options: CheckOptions, bad: ChosenSide, unoptimized: string): ChosenSide {
   const named = namedGood(c, options);
-  if (named) return choose(named, c);
+  if (named || !unoptimized) return choose(named ?? REFERENCE, c);
   const { options: own = "", ...side } = bad.side;
   const words = splitOptions(own);
   const other = words.includes(unoptimized) ? words.filter((word) => word !== unoptimized) : [...words, unoptimized];
   return { ...bad, side: { ...side, ...(other.length > 0 && { options: joinOptions(other) }) } };
+}
+
+async function defaultWebGpuSide(): Promise<string> {
+  const [best] = await listWebGpuSides();
+  if (!best) throw new InputError("No WebGPU implementation is installed. `clshrink doctor` says what is missing.");
+  return best.name;
 }
 
 function defaultDevice(devices: readonly DeviceInfo[]): string {

@@ -23,7 +23,7 @@ export function sideResultOf(
   // A driver may build what it does not report, and then promises nothing about the result.
   const unreported = outcome.status === "ok" && info && parsed.checks.missingFeature(parsed, info);
   const qualified = unreported ? { ...result, undecided: unreported } : result;
-  return { ...qualified, symptom: symptomOf(qualified) };
+  return { ...qualified, symptom: symptomOf(qualified, parsed.checks.refusalMessage) };
 }
 
 function otherSubGroups({ status, kernel }: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
@@ -33,14 +33,17 @@ function otherSubGroups({ status, kernel }: Outcome, parsed: ParsedLaunch, info?
   return `its sub-group size is ${size} here, and the expected output is for ${assumed}`;
 }
 
-function symptomOf({ outcome, differences, printed, undecided }: SideResult): Symptom | undefined {
+function symptomOf(
+  { outcome, differences, printed, undecided }: SideResult,
+  messageOf = normalizedError,
+): Symptom | undefined {
   switch (outcome.status) {
     case "crash":
       return { kind: "crash", stage: outcome.stage, signal: outcome.signal };
     case "timeout":
       return { kind: "hang", stage: outcome.stage, limit: outcome.limit };
     case "refused":
-      return { kind: "refusal", stage: outcome.stage, error: outcome.error, message: normalizedError(outcome.log) };
+      return { kind: "refusal", stage: outcome.stage, error: outcome.error, message: messageOf(outcome.log) };
     case "ok": {
       const first = differences.find((difference) => difference.significant);
       const undecidedFlag = undecided !== undefined && ({ undecided: true } as const);

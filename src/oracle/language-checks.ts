@@ -7,10 +7,14 @@ import type { CheckOptions, ExternalCheck, ParsedLaunch, SideInfo } from "./verd
 
 /** What a language allows its drivers, and its tools. A reason is a clause, and undefined where there is none. */
 export interface LanguageChecks {
-  /** The build option that makes the default good side. */
+  /** The build option that makes the default good side. If it is empty, that side is the reference. */
   readonly unoptimizedOption: string;
   /** The build option that demands more accuracy, and so binds only the side that has it. */
   readonly strictOption: string;
+  /** A launch that no working device gets wrong. It leaves this value in its one buffer, an `int`. */
+  trivialLaunch(value: number): Launch;
+  /** What tells one refusal from another in a log, where that is more than its first error. */
+  refusalMessage?(log: string): string;
   keepsSignedZeros(options: string): boolean;
   /** How the text that a launch printed may be compared. */
   printedTextMode(parsed: ParsedLaunch, stdout: string): Expectation["text"];

@@ -20,6 +20,14 @@ const DOUBLE_LITERAL = /^((?=\.?\d)(?!0x)[\d.]*[.e][-+\d.e]*|0x[\da-f.]*p[-+]?\d
 export const checks: LanguageChecks = {
   unoptimizedOption: "-cl-opt-disable",
   strictOption: "-cl-fp32-correctly-rounded-divide-sqrt",
+  trivialLaunch: (value) => ({
+    source: `kernel void k(global int *out) { *out = ${value}; }\n`,
+    file: "trivial.cl",
+    kernel: "k",
+    options: "",
+    global: [1],
+    args: [{ kind: "buffer", type: "int", data: new Uint8Array(4) }],
+  }),
   keepsSignedZeros: (options) => !/-cl-(no-signed-zeros|unsafe-math-optimizations|fast-relaxed-math)/.test(options),
   printedTextMode: (parsed, stdout) =>
     stdout.length >= PRINTF_BUFFER_BYTES ? "free" : stdout && sharesLines(parsed) ? "pieces" : "lines",

@@ -1,12 +1,32 @@
 // New buffers are storage variables, which every function can name. A private variable holds the invocation's index.
 import { product } from "../../../ir/product.js";
-import type { Expression, Field, FunctionDeclaration, Node, Statement, TopLevel, TypeSyntax, Variable } from "../../../ir/tree.js";
+import type {
+  Expression,
+  Field,
+  FunctionDeclaration,
+  Node,
+  Statement,
+  TopLevel,
+  TypeSyntax,
+  Variable,
+} from "../../../ir/tree.js";
 import { type Numeric, sameType } from "../../../ir/types.js";
 import { isLoop } from "../../../ir/walk.js";
 import { allNames, storable } from "../../../reduce/edits/added-buffers.js";
 import type { NodeChange } from "../../../reduce/edits/edit.js";
 import type { BufferSyntax, NewBuffer, Slot } from "../../../reduce/edits/language-syntax.js";
-import { assign, block, call, evaluate, freshName, member, name, namedType, number, variable } from "../../../reduce/edits/node-builders.js";
+import {
+  assign,
+  block,
+  call,
+  evaluate,
+  freshName,
+  member,
+  name,
+  namedType,
+  number,
+  variable,
+} from "../../../reduce/edits/node-builders.js";
 import type { PassContext } from "../../../reduce/edits/pass-context.js";
 import { renumbered } from "../../../reduce/edits/rewrite-tree.js";
 import { typeSyntaxOf } from "../type-names.js";
@@ -26,7 +46,10 @@ export const buffers: BufferSyntax = {
     const sliced = { ...old, attributes, params, body };
     const items = Math.max(1, ...added.map((buffer) => buffer.items));
     const resources = added.map((buffer, index) => resourceFor(context, buffer, index));
-    return { kernel: items > 1 ? indexingIn(context, sliced)[1] : sliced, changes: [declaring(context, resources, items)] };
+    return {
+      kernel: items > 1 ? indexingIn(context, sliced)[1] : sliced,
+      changes: [declaring(context, resources, items)],
+    };
   },
 };
 
@@ -128,5 +151,9 @@ function storeInSlots(context: PassContext, buffer: string, slots: readonly Slot
   const resource = storageVariable(context, buffer, namedType(tag), 0);
   const items = product(context.launch.global);
   const indexing = items > 1 && context.kernel ? [indexingIn(context, context.kernel)] : [];
-  return [...changes, declaring(context, [{ kind: "TypeDeclaration", type }, resource, ...functions], items), ...indexing];
+  return [
+    ...changes,
+    declaring(context, [{ kind: "TypeDeclaration", type }, resource, ...functions], items),
+    ...indexing,
+  ];
 }

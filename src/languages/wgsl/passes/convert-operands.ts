@@ -21,7 +21,8 @@ export const convertOperands: Pass = {
       for (const part of numbersIn(context, node)) {
         const converted = convertedTo(type, part, context.typeOf(part) as Numeric);
         const gain = context.weight(node) - context.weight(part) - 2;
-        if (converted && gain > 0) yield { on: node, variant: part.id, changes: [[node, converted]], gain, riskFactor: 1.5 };
+        if (converted && gain > 0)
+          yield { on: node, variant: part.id, changes: [[node, converted]], gain, riskFactor: 1.5 };
       }
     }
   },
@@ -46,7 +47,9 @@ function isComputed(context: PassContext, node: Expression): boolean {
 /** The outermost scalars and vectors below a node. */
 function numbersIn(context: PassContext, node: Node): Expression[] {
   const parts = childrenOf(node).filter(isExpression);
-  return parts.flatMap((part) => (isComputed(context, part) && context.isRead(part) ? [part] : numbersIn(context, part)));
+  return parts.flatMap((part) =>
+    isComputed(context, part) && context.isRead(part) ? [part] : numbersIn(context, part),
+  );
 }
 
 /** Undefined where it has that type already. */

@@ -1,7 +1,12 @@
 // The passes for WGSL, in the order of their tiers. Within the open tiers, the search goes by expected gain.
 import type { LanguagePasses } from "../../../reduce/language-passes.js";
 import { cropImages } from "../../../reduce/passes/crop-images.js";
-import { deleteOtherOutputs, deleteSingleStatements, deleteStatements, deleteUnusedCode } from "../../../reduce/passes/delete-statements.js";
+import {
+  deleteOtherOutputs,
+  deleteSingleStatements,
+  deleteStatements,
+  deleteUnusedCode,
+} from "../../../reduce/passes/delete-statements.js";
 import { deleteLines, deleteTokens } from "../../../reduce/passes/delete-text.js";
 import { deleteUnexecuted } from "../../../reduce/passes/delete-unexecuted.js";
 import { discardResults, storeArguments } from "../../../reduce/passes/discard-results.js";
@@ -33,16 +38,48 @@ export const passes: LanguagePasses = {
     [deleteEarlierLaunches, keepOneInvocation, deleteOtherOutputs, deleteUnusedCode],
     [sliceWrongStore, sliceWrongValue, storeWrongValue],
     [
-      shrinkDispatch, trimBufferEnds, cropImages, deleteUnexecuted, deleteStatements, unwrap, replaceWithObserved, simplifyValues,
-      hoistOperands, inlineFunctions, inlineVariables, inlineOverrides, simplifySignatures, simplifyStructs, narrowTypes, scalarizeVectors,
-      removeAtomics, shortenDeclarations, storeOperands,
+      shrinkDispatch,
+      trimBufferEnds,
+      cropImages,
+      deleteUnexecuted,
+      deleteStatements,
+      unwrap,
+      replaceWithObserved,
+      simplifyValues,
+      hoistOperands,
+      inlineFunctions,
+      inlineVariables,
+      inlineOverrides,
+      simplifySignatures,
+      simplifyStructs,
+      narrowTypes,
+      scalarizeVectors,
+      removeAtomics,
+      shortenDeclarations,
+      storeOperands,
     ],
     [
-      localizeVariables, mergeResources, reuseVariables, convertOperands, discardValues, removeAttributes, removeOptions, trimBufferStarts, keepConditions,
-      sliceConditions, storeConditions, simplifyLoops, shortenLoops, shortenExpressions, deleteTokens,
+      localizeVariables,
+      mergeResources,
+      reuseVariables,
+      convertOperands,
+      discardValues,
+      removeAttributes,
+      removeOptions,
+      trimBufferStarts,
+      keepConditions,
+      sliceConditions,
+      storeConditions,
+      simplifyLoops,
+      shortenLoops,
+      shortenExpressions,
+      deleteTokens,
     ],
     [deleteSingleStatements, discardResults, storeArguments, shrinkNumbers, simplifyData, renumberBindings],
   ],
-  textSchedule: [[deleteEarlierLaunches, shrinkDispatch, removeOptions, deleteLines], [deleteTokens, simplifyData]],
+  textSchedule: [
+    [deleteEarlierLaunches, shrinkDispatch, removeOptions, deleteLines],
+    [deleteTokens, simplifyData],
+  ],
   syntax,
 };

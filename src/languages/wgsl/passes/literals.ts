@@ -6,7 +6,13 @@ import { typeSyntaxOf } from "../type-names.js";
 
 export function construct(type: Type, args: readonly Expression[]): Expression {
   const written = typeSyntaxOf(type);
-  if (written.kind !== "ArrayType") return { kind: "Call", callee: "name" in written ? written.name : "", args, ...("template" in written && { template: written.template }) };
+  if (written.kind !== "ArrayType")
+    return {
+      kind: "Call",
+      callee: "name" in written ? written.name : "",
+      args,
+      ...("template" in written && { template: written.template }),
+    };
   return { kind: "Call", callee: "array", template: [written.of, ...(written.length ? [written.length] : [])], args };
 }
 

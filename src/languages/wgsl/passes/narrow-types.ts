@@ -37,7 +37,12 @@ function* narrowed(context: PassContext, declared: Variable | Field, values: rea
   const uses = context.uses(declared);
   if (uses.length === 0 && declared.kind === "Field" && (whole.kind !== "numeric" || context.size(declared.type) > 1)) {
     const zeros = values.map((value): NodeChange => [value, zero(numeric("int"))]);
-    yield { on: declared.type, changes: [[declared.type, namedType("i32")], ...zeros], gain: context.weight(declared.type), risk: 0.3 };
+    yield {
+      on: declared.type,
+      changes: [[declared.type, namedType("i32")], ...zeros],
+      gain: context.weight(declared.type),
+      risk: 0.3,
+    };
   }
   const lengths = uses.flatMap((use) => lengthQueryOn(context, use) ?? []);
   const accesses = uses.flatMap((use) => accessOn(context, use) ?? []);
@@ -59,10 +64,20 @@ function* narrowed(context: PassContext, declared: Variable | Field, values: rea
   const argument = index < 0 ? undefined : argumentFor(context, index, whole, first);
   // Without its id, a resource takes the new argument as it is.
   if (argument) changes.push([declared, { ...declared, id: undefined }]);
-  const gain = accesses.reduce((sum, access) => sum + context.weight(access) - context.weight(access.base), context.weight(declared.type) / 2);
+  const gain = accesses.reduce(
+    (sum, access) => sum + context.weight(access) - context.weight(access.base),
+    context.weight(declared.type) / 2,
+  );
   // Invocations that wrote an element each would now race.
   const variant = product(context.launch.global);
-  yield { on: declared.type, variant, changes, newArguments: argument && [[declared.name, argument]], gain, riskFactor: 0.5 };
+  yield {
+    on: declared.type,
+    variant,
+    changes,
+    newArguments: argument && [[declared.name, argument]],
+    gain,
+    riskFactor: 0.5,
+  };
 }
 
 function accessOn(context: PassContext, use: Node): Access | undefined {
@@ -91,7 +106,9 @@ function partOf(context: PassContext, value: Expression, access: Access): Expres
     if (!given) return zero(part);
     if (sameType(context.typeOf(given), part)) return given;
   }
-  return access.kind === "Index" ? { kind: "Index", base: value, index: number(0) } : { ...access, id: undefined, base: value };
+  return access.kind === "Index"
+    ? { kind: "Index", base: value, index: number(0) }
+    : { ...access, id: undefined, base: value };
 }
 
 /** The part's bytes: of the element that went wrong, or else of the first that was used. */

@@ -5,7 +5,13 @@ import { isDiscarded } from "../../../reduce/edits/expression-context.js";
 import { dereference } from "../../../reduce/edits/node-builders.js";
 import type { PassContext } from "../../../reduce/edits/pass-context.js";
 
-const OPERATORS: Readonly<Record<string, ArithmeticOperator>> = { atomicAdd: "+", atomicSub: "-", atomicAnd: "&", atomicOr: "|", atomicXor: "^" };
+const OPERATORS: Readonly<Record<string, ArithmeticOperator>> = {
+  atomicAdd: "+",
+  atomicSub: "-",
+  atomicAnd: "&",
+  atomicOr: "|",
+  atomicXor: "^",
+};
 
 /** With one invocation, all atomics become plain integers. */
 export const removeAtomics: Pass = {
@@ -13,7 +19,9 @@ export const removeAtomics: Pass = {
   *propose(context) {
     const types = context.all("NamedType").filter(({ name, template }) => name === "atomic" && template);
     if (types.length === 0 || product(context.launch.global) > 1) return;
-    const calls = context.all("Call").filter((call) => call.callee.startsWith("atomic") && context.analysis.overloadOf(call));
+    const calls = context
+      .all("Call")
+      .filter((call) => call.callee.startsWith("atomic") && context.analysis.overloadOf(call));
     const changes = [
       ...types.map((type): NodeChange => [type, type.template ?? []]),
       ...calls.map((call): NodeChange => [call, plainAccess(context, call)]),

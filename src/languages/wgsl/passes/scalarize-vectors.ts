@@ -16,7 +16,8 @@ export const scalarizeVectors: Pass = {
   propose(context) {
     const vectors = context.nodes.filter((node) => isWrittenVector(context, node));
     const widths = new Set(vectors.map((node) => lanesIn(context.typeOf(node))));
-    const firstOf = (lanes: number): Node => vectors.find((node) => lanesIn(context.typeOf(node)) === lanes) ?? vectors[0];
+    const firstOf = (lanes: number): Node =>
+      vectors.find((node) => lanesIn(context.typeOf(node)) === lanes) ?? vectors[0];
     const all = widths.size > 1 ? [narrowed(context, vectors[0], "all", (lanes) => lanes > 1)] : [];
     const each = [...widths].map((width) => narrowed(context, firstOf(width), width, (lanes) => lanes === width));
     return wellTyped(context, [...all, ...each]);
@@ -26,21 +27,29 @@ export const scalarizeVectors: Pass = {
 /** A built-in input keeps its type. */
 function isWrittenVector(context: PassContext, node: Node): boolean {
   if (node.kind !== "NamedType" && node.kind !== "Call") return false;
-  const isWritten = node.kind === "Call" ? isConstructor(context, node) : node.name !== "" && !isInput(context.parent(node));
+  const isWritten =
+    node.kind === "Call" ? isConstructor(context, node) : node.name !== "" && !isInput(context.parent(node));
   return isWritten && lanesIn(context.typeOf(node)) > 1;
 }
 
 function isInput(node?: Node): boolean {
-  return (node?.kind === "Variable" || node?.kind === "Field") && node.attributes.some(({ name }) => name === "builtin");
+  return (
+    (node?.kind === "Variable" || node?.kind === "Field") && node.attributes.some(({ name }) => name === "builtin")
+  );
 }
 
 function narrowed(context: PassContext, on: Node, variant: string | number, goes: (lanes: number) => boolean): Edit {
   const going = (node: Node): boolean => goes(lanesIn(context.typeOf(node)));
   const staysVector = (node: Node): boolean => isInput(context.analysis.declarationOf(node));
-  const scalarOf = (node: Node): Numeric => ({ kind: "numeric", element: (context.typeOf(node) as Numeric).element, lanes: 1 });
+  const scalarOf = (node: Node): Numeric => ({
+    kind: "numeric",
+    element: (context.typeOf(node) as Numeric).element,
+    lanes: 1,
+  });
   const replacementOf = (node: Node): Node | undefined => {
     const parent = context.parent(node);
-    if (staysVector(node)) return going(node) && !("base" in parent && parent.base === node) ? member(node as Expression, "x") : undefined;
+    if (staysVector(node))
+      return going(node) && !("base" in parent && parent.base === node) ? member(node as Expression, "x") : undefined;
     if ("base" in node && going(node.base) && !staysVector(node.base)) return node.base;
     if (node.kind === "Call" && node.callee === "dot" && going(node.args[0]))
       return { kind: "Binary", operator: "*", left: node.args[0], right: node.args[1] };

@@ -36,7 +36,8 @@ export const shrinkDispatch: Pass = {
     if (product(groups) > 1) yield resize(context, [1], size, trace?.writer?.group ? 0.8 : 0.1);
     else if (groups.length > 1) yield { ...resize(context, [1], size, 0.01), gain: 1 };
     for (const fewer of smaller(groups)) if (product(fewer) > 1) yield resize(context, fewer, size, 0.7);
-    for (const fewer of kernel ? smaller(size) : []) yield resize(context, groups, fewer, product(groups) > 1 ? 1.5 : 0.5);
+    for (const fewer of kernel ? smaller(size) : [])
+      yield resize(context, groups, fewer, product(groups) > 1 ? 1.5 : 0.5);
     const written = sizeAttributeOf(context)?.args ?? [];
     const isPlain = written.length === withoutOnes(size).length && written.every(({ kind }) => kind === "Number");
     if (kernel && !isPlain) yield { ...resize(context, groups, size, 0.02), gain: 2 };

@@ -17,14 +17,18 @@ export const shortenLoops: Pass = {
 
 function shorterFor({ init, condition, step, body }: For): Node {
   const whole = block([...body.body, ...(step ? [evaluate(step)] : [])]);
-  const loop: Statement = condition ? { kind: "While", condition, body: whole } : { kind: "For", keyword: "loop", init: [], body: whole };
+  const loop: Statement = condition
+    ? { kind: "While", condition, body: whole }
+    : { kind: "For", keyword: "loop", init: [], body: whole };
   return [...init, loop].length > 1 ? block([...init, loop]) : loop;
 }
 
 function shorterLoop(loop: For): Node | undefined {
   const [first, last] = [loop.body.body.at(0), loop.body.body.at(-1)];
   if (last?.kind === "Continuing") {
-    const exit: Statement[] = last.breakIf ? [{ kind: "If", condition: last.breakIf, consequent: block([{ kind: "Break" }]) }] : [];
+    const exit: Statement[] = last.breakIf
+      ? [{ kind: "If", condition: last.breakIf, consequent: block([{ kind: "Break" }]) }]
+      : [];
     return { ...loop, body: block([...loop.body.body.slice(0, -1), ...last.body.body, ...exit]) };
   }
   if (first?.kind !== "If" || first.alternate || first.consequent.body.at(0)?.kind !== "Break") return undefined;
@@ -48,7 +52,13 @@ export const discardValues: Pass = {
     for (const statement of context.nodes.filter((node) => context.parent(node).kind === "Block")) {
       for (const value of valuesOf(context, statement)) {
         const gain = context.weight(statement) - context.weight(value);
-        const edit: Edit = { on: statement, variant: value.id, changes: [[statement, phony(value)]], gain, keepsDeadCode: true };
+        const edit: Edit = {
+          on: statement,
+          variant: value.id,
+          changes: [[statement, phony(value)]],
+          gain,
+          keepsDeadCode: true,
+        };
         if (context.size(value) > 1) yield edit;
       }
     }
@@ -56,7 +66,8 @@ export const discardValues: Pass = {
 };
 
 function valuesOf(context: PassContext, statement: Node): Expression[] {
-  if (statement.kind === "Variable") return statement.init && context.uses(statement).length === 0 ? [statement.init] : [];
+  if (statement.kind === "Variable")
+    return statement.init && context.uses(statement).length === 0 ? [statement.init] : [];
   if (statement.kind === "If" || statement.kind === "While") return [statement.condition];
   const store = statement.kind === "ExpressionStatement" ? statement.expression : undefined;
   return store?.kind === "Assign" ? [store.value, store.target] : [];

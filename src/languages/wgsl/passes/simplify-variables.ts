@@ -24,9 +24,10 @@ export const localizeVariables: Pass = {
       const isBuffer = argument?.kind === "buffer" && index !== context.candidate.wrong?.argument;
       if (users.size === 0 || !(isBuffer || context.isModuleState(variable))) continue;
       const type = context.typeOf(variable);
-      const sized = isBuffer && type.kind === "array" && type.unsized
-        ? typeSyntaxOf({ kind: "array", of: type.of, length: Math.floor(argument.data.length / spacingOf(type.of)) })
-        : variable.type;
+      const sized =
+        isBuffer && type.kind === "array" && type.unsized
+          ? typeSyntaxOf({ kind: "array", of: type.of, length: Math.floor(argument.data.length / spacingOf(type.of)) })
+          : variable.type;
       const plain = { ...variable, attributes: [], type: sized };
       const gain = context.size(variable) - context.size(variable.type);
       // An input's data is lost, which a wrong value seldom survives.
@@ -35,7 +36,14 @@ export const localizeVariables: Pass = {
         const before = [user.body.body[0], [inSpace(plain)]] as const;
         yield { on: variable, variant: "local", changes: [[variable, []]], before, gain, risk };
       }
-      if (isBuffer) yield { on: variable, variant: "private", changes: [[variable, inSpace(plain, "private")]], gain: gain - 1, risk };
+      if (isBuffer)
+        yield {
+          on: variable,
+          variant: "private",
+          changes: [[variable, inSpace(plain, "private")]],
+          gain: gain - 1,
+          risk,
+        };
     }
   },
 };
@@ -48,7 +56,9 @@ export const mergeResources: Pass = {
     const output = candidate.wrong && parameters.at(candidate.wrong.argument);
     const writer = trace?.writer && nodes[trace.writer.statement];
     if (!output || candidate.tokens > MAX_TOKENS_TO_MERGE) return;
-    for (const input of parameters.filter((other, index) => other !== output && context.launch.args[index].kind === "buffer")) {
+    for (const input of parameters.filter(
+      (other, index) => other !== output && context.launch.args[index].kind === "buffer",
+    )) {
       const writable: NodeChange = [input, inSpace(input, "storage", "read_write")];
       const edit = (variant: string, changes: NodeChange[], risk: number): Edit => ({
         on: output,
@@ -57,8 +67,15 @@ export const mergeResources: Pass = {
         gain: context.weight(output),
         risk,
       });
-      for (const place of placesIn(name(input.name), context.typeOf(input), context.typeOf(output)).slice(0, MOST_PLACES))
-        yield edit(context.print(place), context.uses(output).map((use) => [use, place]), 0.4);
+      for (const place of placesIn(name(input.name), context.typeOf(input), context.typeOf(output)).slice(
+        0,
+        MOST_PLACES,
+      ))
+        yield edit(
+          context.print(place),
+          context.uses(output).map((use) => [use, place]),
+          0.4,
+        );
       for (const read of writer ? readsOf(context, input, writer) : [])
         yield edit(`${read.id}`, [[writer as Node, assign(read, literal(7, context.typeOf(read) as Numeric))]], 0.3);
     }
@@ -67,14 +84,16 @@ export const mergeResources: Pass = {
 
 function readsOf(context: PassContext, input: Variable, within: Node): Expression[] {
   return valuesIn(context, within).filter(
-    (node) => context.variableOf(node) === input && context.pathFrom(node) === node && context.typeOf(node).kind === "numeric",
+    (node) =>
+      context.variableOf(node) === input && context.pathFrom(node) === node && context.typeOf(node).kind === "numeric",
   );
 }
 
 /** The parts of an object that have the wanted type, with only the first element of each array. */
 function placesIn(object: Expression, type: Type, wanted: Type): Expression[] {
   if (sameType(type, wanted)) return [object];
-  if (type.kind === "record") return type.fields.flatMap((field) => placesIn(member(object, field.name), field.type, wanted));
+  if (type.kind === "record")
+    return type.fields.flatMap((field) => placesIn(member(object, field.name), field.type, wanted));
   if (type.kind === "array") return placesIn({ kind: "Index", base: object, index: number(0) }, type.of, wanted);
   return type.kind === "numeric" && sameType({ ...type, lanes: 1 }, wanted) ? [member(object, "x")] : [];
 }

@@ -33,7 +33,9 @@ function normalize(node: Node): Node {
       return expression.kind === "Call" && frontend.isPureBuiltin(expression.callee) ? phony(expression) : node;
     }
     case "Block":
-      return node.body.some(isEmptyContinuing) ? { ...node, body: node.body.filter((each) => !isEmptyContinuing(each)) } : node;
+      return node.body.some(isEmptyContinuing)
+        ? { ...node, body: node.body.filter((each) => !isEmptyContinuing(each)) }
+        : node;
     default:
       return node;
   }

@@ -179,7 +179,7 @@ export class SameSymptomTest implements InterestingnessTest {
   }
 
   isDeviceHealthy(fresh: boolean, signal?: AbortSignal): Promise<boolean> {
-    return runsTrivialKernel(this.session.bad, { timeout: this.limits, fresh, signal });
+    return runsTrivialKernel(this.session, { timeout: this.limits, fresh, signal });
   }
 
   /** A flaky bug may have shown at every check so far, and then the search has refused good edits by chance. */

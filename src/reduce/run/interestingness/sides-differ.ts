@@ -83,7 +83,7 @@ export class SidesDifferTest implements InterestingnessTest {
   }
 
   isDeviceHealthy(fresh: boolean, signal?: AbortSignal): Promise<boolean> {
-    return runsTrivialKernel(this.session.bad, { timeout: this.options.limits, fresh, signal });
+    return runsTrivialKernel(this.session, { timeout: this.options.limits, fresh, signal });
   }
 
   /** The repairs replace functions that have no error bound by precise ones, which needs a session of its own. */

@@ -1,0 +1,51 @@
+// Tells an implementation that wrongly fails on a shader from one that never promised to run it.
+import type { Outcome } from "../../../device/device.js";
+import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
+import { LANGUAGE_EXTENSIONS } from "../extensions.js";
+import { exceededDeviceLimit, exceededLanguageLimit } from "./limits.js";
+
+/** An implementation that has no such feature says so in these words. */
+const NOT_OFFERED =
+  /not (yet )?(supported|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode/i;
+
+/** A WebGPU feature that an `enable` directive needs and the device does not report. */
+export function missingFeature({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
+  const enabled = analysis.program.body.flatMap((node) =>
+    node.kind === "Pragma" && /^enable\b/.test(node.text)
+      ? node.text
+          .split(/[\s,]+/)
+          .slice(1)
+          .filter(Boolean)
+      : [],
+  );
+  const features = enabled.map((name) => (name === "f16" ? "shader-f16" : name.replaceAll("_", "-")));
+  const missing = features.find((feature) => !info.extensions.includes(feature));
+  return missing && `it does not offer the feature ${missing}`;
+}
+
+/** It excuses only a refusal: an implementation that accepts the shader must run it rightly. */
+function missingExtension({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
+  const used = analysis.problems.find(({ code }) => LANGUAGE_EXTENSIONS.has(code) && !info.extensions.includes(code));
+  return used && `it does not offer the language extension ${used.code}`;
+}
+
+export function unmetNeed(outcome: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
+  if (!info || outcome.status !== "refused") return undefined;
+  return (
+    missingFeature(parsed, info) ??
+    missingExtension(parsed, info) ??
+    (info.limits && exceededDeviceLimit(parsed, info.limits))
+  );
+}
+
+export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
+  if (outcome.status !== "refused") return undefined;
+  const error = parsed.analysis.problems.find(({ severity }) => severity === "error");
+  if (error) return `the shader is not valid (${error.message})`;
+  if (outcome.error === "GPUOutOfMemoryError") return "it has too little memory";
+  const unmet = unmetNeed(outcome, parsed, info) ?? exceededLanguageLimit(parsed);
+  if (unmet) return unmet;
+  const hasTextures = parsed.launch.args.some(({ kind }) => kind === "image");
+  const isOptional = hasTextures || info?.version.includes("compatibility");
+  return isOptional && NOT_OFFERED.test(outcome.log) ? "it lacks a feature that the dispatch needs" : undefined;
+}
