@@ -1,11 +1,11 @@
 // Reduces each case with clshrink and, on request, with another release or C-Vise, on the same cores and under one judge.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { program } from "commander";
 import { plotSizeOverTime } from "../dist/report/plot.js";
-import { cviseName, measureCvise } from "./cvise.js";
+import { measureCvise } from "./cvise.js";
 import { commandOf, geometricMean, measureReduce, median, printHeading, printRow } from "./measure.js";
 
 const FIGURES = ["seconds", "driverRuns", "tokensAfter", "megabytes"];
@@ -64,6 +64,9 @@ async function measureReleases(casePath, output) {
       const result = `${output}${suffix}${round > 1 ? `-${round}` : ""}`;
       const run = await measureReduce(casePath, result, options.jobs, folder);
       if (!run) return undefined;
+      // The judge of a shader looks beside the case for the message that a crash or a refusal must keep.
+      const message = join(dirname(casePath), "message.txt");
+      if (existsSync(message)) copyFileSync(message, join(result, "message.txt"));
       runs[index].push({ ...run, verdict: verdictOn(join(result, "case.json")) });
     }
   }
@@ -96,8 +99,8 @@ try {
     const limit = limitFor(name) * ours.seconds;
     const peer = await measureCvise(casePath, `${output}-cvise`, { judge, jobs: options.jobs, limit });
     const time = `${peer.seconds.toFixed(0)} (${(peer.seconds / ours.seconds).toFixed(0)}×), ${peer.stopped ? "stopped" : "finished"}`;
-    printRun(name, cviseName(), peer, verdictOn(casePath, peer.kernel), time);
-    series.push({ label: `${name}, ${cviseName()}`, points: peer.history });
+    printRun(name, peer.name, peer, verdictOn(casePath, peer.kernel), time);
+    series.push({ label: `${name}, ${peer.name}`, points: peer.history });
   }
   if (timeRatios.length > 0)
     console.log(`\nThe peer takes ${geometricMean(timeRatios).toFixed(2)} times as long, as a geometric mean.`);

@@ -1,5 +1,6 @@
 import { opencl } from "../../src/languages/opencl/language.js";
 import { passes } from "../../src/languages/opencl/passes/index.js";
+import { languageOf } from "../../src/languages/registry.js";
 import { applyEdits } from "../../src/reduce/edits/apply-edits.js";
 import { candidateOf } from "../../src/reduce/edits/candidate.js";
 import { PassContext } from "../../src/reduce/edits/pass-context.js";
@@ -11,25 +12,27 @@ export const dialect = opencl.dialectOf("");
 export const PASSES = passes.schedule.flat();
 
 export async function trace({ program, launch }, watch, groups) {
-  const only = groups && { first: groups, only: true };
-  const run = interpret({ program, dialect, launch, maxSteps: 200_000, once: true, groups: only, trace: { watch } });
+  const language = languageOf(launch.file);
+  const scope = { maxSteps: 200_000, once: true, groups: groups && { first: groups, only: true }, trace: { watch } };
+  const run = interpret({ program, dialect: language.dialectOf(launch.options), launch, ...scope }, await language.runtime());
   return run.trace && { trace: run.trace, buffers: run.buffers };
 }
 
-const tools = {
-  language: opencl,
-  dialect,
-  syntax: passes.syntax,
-  interpret: (testCase, groups) => trace(testCase, undefined, groups),
-};
-
 export async function contextOfCandidate(candidate) {
+  const language = languageOf(candidate.testCase.launch.file);
+  const tools = {
+    language,
+    dialect: language.dialectOf(""),
+    syntax: (await language.passes()).syntax,
+    interpret: (testCase, groups) => trace(testCase, undefined, groups),
+  };
   return new PassContext(candidate, tools, (await trace(candidate.testCase, candidate.wrong))?.trace);
 }
 
 export function testCaseOf(launch) {
-  const program = renumbered(opencl.read(launch).program);
-  return { launch: { ...launch, source: opencl.print(program) }, program };
+  const language = languageOf(launch.file);
+  const program = renumbered(language.read(launch).program);
+  return { launch: { ...launch, source: language.print(program) }, program };
 }
 
 export function contextOf(launch, wrong) {
