@@ -26,7 +26,10 @@ export async function measureCvise(casePath, folder, { judge, jobs, limit }) {
   const [kernel, test, log, temporary] = [name, "test.sh", "runs.log", "tmp"].map((each) => join(folder, each));
   mkdirSync(temporary, { recursive: true });
   const cwd = dirname(casePath);
-  writeFileSync(kernel, isShader(source) ? readFileSync(join(cwd, source)) : execFileSync("clang", preprocess, { cwd }));
+  writeFileSync(
+    kernel,
+    isShader(source) ? readFileSync(join(cwd, source)) : execFileSync("clang", preprocess, { cwd }),
+  );
   writeFileSync(test, `#!/bin/sh\nexec ${quote(judge)} ${quote(casePath)} ${name}\n`, { mode: 0o755 });
 
   const history = [];

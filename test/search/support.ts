@@ -14,7 +14,10 @@ export const PASSES = passes.schedule.flat();
 export async function trace({ program, launch }, watch, groups) {
   const language = languageOf(launch.file);
   const scope = { maxSteps: 200_000, once: true, groups: groups && { first: groups, only: true }, trace: { watch } };
-  const run = interpret({ program, dialect: language.dialectOf(launch.options), launch, ...scope }, await language.runtime());
+  const run = interpret(
+    { program, dialect: language.dialectOf(launch.options), launch, ...scope },
+    await language.runtime(),
+  );
   return run.trace && { trace: run.trace, buffers: run.buffers };
 }
 
