@@ -2,6 +2,7 @@
 
 /** A shader must name these in an `enable` directive to use them. */
 export const ENABLE_EXTENSIONS: ReadonlySet<string> = new Set([
+  "atomic_vec2u_min_max",
   "clip_distances",
   "dual_source_blending",
   "f16",
@@ -12,6 +13,7 @@ export const ENABLE_EXTENSIONS: ReadonlySet<string> = new Set([
 
 /** An implementation that has one of these offers it unasked. */
 export const LANGUAGE_EXTENSIONS: ReadonlySet<string> = new Set([
+  "buffer_view",
   "fragment_depth",
   "immediate_address_space",
   "linear_indexing",

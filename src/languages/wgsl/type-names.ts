@@ -1,7 +1,7 @@
 // From a Type back to WGSL's way of writing it.
 import type { Expression, NamedType, TypeSyntax } from "../../ir/tree.js";
 import type { ScalarName, Type } from "../../ir/types.js";
-import { concretise, isMatrix, scalarName, spaceNameOf, type WgslArray } from "./types.js";
+import { concretise, isBuffer, isMatrix, scalarName, spaceNameOf, vectorOf, type WgslArray } from "./types.js";
 
 export const ALIAS_SUFFIXES: Partial<Record<ScalarName, string>> = { int: "i", uint: "u", float: "f", half: "h" };
 export const ACCESS_MODES = { read_only: "read", write_only: "write", read_write: "read_write" } as const;
@@ -20,12 +20,13 @@ function syntaxOf(type: Type): TypeSyntax {
   if (isMatrix(type)) return generated(`mat${type.length}x${type.of.lanes}`, type.of.element);
   switch (type.kind) {
     case "numeric":
-      if (type.atomic) return named("atomic", named(scalarName(type.element)));
+      if (type.atomic) return named("atomic", syntaxOf(vectorOf(type.element, type.lanes)));
       return type.lanes === 1 ? named(scalarName(type.element)) : generated(`vec${type.lanes}`, type.element);
     case "array": {
       const { override } = type as WgslArray;
       const length: Expression =
         override?.kind === "Variable" ? word(override.name) : { kind: "Number", text: String(type.length) };
+      if (isBuffer(type)) return type.unsized ? named("buffer") : named("buffer", length);
       return { kind: "ArrayType", of: syntaxOf(type.of), ...(!type.unsized && { length }) };
     }
     case "pointer": {

@@ -59,6 +59,13 @@ export interface WgslArray extends ArrayOf {
   readonly override?: Node;
 }
 
+/** A `buffer` is an array of bytes, which the shader cannot index. */
+export const BYTE: Numeric = { kind: "numeric", element: "uchar", lanes: 1 };
+
+export function isBuffer(type: Type): boolean {
+  return type.kind === "array" && type.of === BYTE;
+}
+
 export type SpaceName = "function" | "private" | "workgroup" | "uniform" | "storage" | "immediate" | "handle";
 
 /** The shared address spaces do not tell `function` from `private`, nor `uniform` from `handle`. */
@@ -94,7 +101,16 @@ export function pointerTo(to: Type, storage: Storage): Pointer {
 }
 
 /** What a type is, or holds at any depth, that limits where it may be used. */
-export const HOLDS = { bool: 1, atomic: 2, array: 4, runtimeArray: 8, overrideArray: 16, opaque: 32 } as const;
+export const HOLDS = {
+  bool: 1,
+  atomic: 2,
+  array: 4,
+  runtimeArray: 8,
+  overrideArray: 16,
+  opaque: 32,
+  buffer: 64,
+  vectorAtomic: 128,
+} as const;
 
 export interface Structure extends Composite {
   readonly holds: number;
@@ -105,7 +121,8 @@ export interface Structure extends Composite {
 export function holdsOf(type: Type): number {
   switch (type.kind) {
     case "numeric":
-      return type.atomic ? HOLDS.atomic : type.element === "bool" ? HOLDS.bool : 0;
+      if (type.atomic) return HOLDS.atomic | (type.lanes > 1 ? HOLDS.vectorAtomic : 0);
+      return type === BYTE ? HOLDS.buffer : type.element === "bool" ? HOLDS.bool : 0;
     case "array": {
       if (type.matrix) return 0;
       const count = type.unsized ? HOLDS.runtimeArray : (type as WgslArray).override ? HOLDS.overrideArray : 0;
@@ -201,7 +218,7 @@ export function layoutOf(type: Type): { readonly alignment: number; readonly byt
   if (type.kind === "record") return type;
   if (type.kind === "array") return { alignment: layoutOf(type.of).alignment, bytes: strideOf(type.of) * type.length };
   if (type.kind !== "numeric") return { alignment: 1, bytes: 0 };
-  const lane = type.element === "half" ? 2 : 4;
+  const lane = type === BYTE ? 1 : type.element === "half" ? 2 : 4;
   return { alignment: lane * (type.lanes === 3 ? 4 : type.lanes), bytes: lane * type.lanes };
 }
 

@@ -5,6 +5,7 @@ import {
   converts,
   elementOf,
   isAbstractElement,
+  isBuffer,
   isConstructible,
   isMatrix,
   matrixOf,
@@ -69,7 +70,9 @@ const WORDS: Readonly<Record<string, Pattern>> = {
   modf: (_, { element, lanes }) => resultStructure("modf", vectorOf(element, lanes)),
   exchanged: (_, { element }) => resultStructure("atomic_compare_exchange", vectorOf(element)),
   "&atomic": pointer((to, { element }) => isAtomic(to) && elementOf(to) === element),
-  "&array": pointer((to) => to.kind === "array" && to.unsized === true),
+  "&atomic2": pointer((to) => isAtomic(to, 2)),
+  "&buffer": pointer(isBuffer),
+  "&array": pointer((to) => to.kind === "array" && to.unsized === true && !isBuffer(to)),
   "&workgroup": pointer((to, _, space) => space === "local" && (isAtomic(to) || isConstructible(to))),
   pointee: (type) => {
     const to = type.kind === "pointer" ? type.to : undefined;
@@ -77,8 +80,8 @@ const WORDS: Readonly<Record<string, Pattern>> = {
   },
 };
 
-function isAtomic(type: Type): boolean {
-  return type.kind === "numeric" && type.atomic === true;
+function isAtomic(type: Type, lanes = 1): boolean {
+  return type.kind === "numeric" && type.atomic === true && type.lanes === lanes;
 }
 
 function pointer(accepts: (to: Type, substitution: Substitution, space: string) => boolean): Pattern {

@@ -1,4 +1,4 @@
-// The signatures of WGSL's built-in functions, but for constructors and `bitcast`.
+// The signatures of WGSL's built-in functions, but for constructors and those that take a template list.
 import { TEXTURES } from "./textures.js";
 
 /**
@@ -155,10 +155,15 @@ const SYNCHRONISING = { hasEffect: true, stages: ["compute"] } as const;
 export const FAMILIES: readonly Family[] = [
   { rows: NUMERIC, isConst: true },
   { rows: PACKED, isConst: true, extension: "packed_4x8_integer_dot_product" },
-  { rows: [["arrayLength", "u32", "&array -> T"], ...TEXTURE] },
+  { rows: [["arrayLength", "u32", "&array -> T"], ["bufferLength", "u32", "&buffer -> T"], ...TEXTURE] },
   { rows: DERIVATIVE, stages: ["fragment"] },
   { rows: STORE, hasEffect: true },
   { rows: ATOMIC, hasEffect: true, mayDiscard: true, stages: ["compute", "fragment"] },
+  {
+    rows: [["atomicStoreMin atomicStoreMax", "u32", "&atomic2, vec2<T> -> void"]],
+    hasEffect: true,
+    stages: ["compute", "fragment"],
+  },
   { rows: SUBGROUP, hasEffect: true, stages: ["compute", "fragment"], extension: "subgroups" },
   { rows: [["storageBarrier workgroupBarrier", "bool", " -> void"]], ...SYNCHRONISING },
   { rows: [["workgroupUniformLoad", "bool", "&workgroup -> pointee"]], ...SYNCHRONISING },

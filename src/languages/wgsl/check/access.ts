@@ -3,7 +3,7 @@ import type { Index, Member, Node, Unary } from "../../../ir/tree.js";
 import type { Constant, Numeric, Type } from "../../../ir/types.js";
 import { partsOf } from "../evaluate/scalars.js";
 import { typeName } from "../type-names.js";
-import { pointerTo, SPACES, type Structure, vectorOf, type WgslArray } from "../types.js";
+import { isBuffer, pointerTo, SPACES, type Structure, vectorOf, type WgslArray } from "../types.js";
 import { type Checker, CONST, type NodeInfo, OVERRIDE, RUNTIME, UNKNOWN_INFO, type View, viewInfo } from "./checker.js";
 import { checkInteger, checkValue, fold, isUnknown, load, makeConcrete, phaseOf, withoutValue } from "./values.js";
 
@@ -31,6 +31,10 @@ function checkBase(c: Checker, node: Index | Member): NodeInfo {
   return viewInfo(base.type.to, base.view, base.type.storage);
 }
 
+function isVector(type: Type): type is Numeric {
+  return type.kind === "numeric" && type.lanes > 1 && !type.atomic;
+}
+
 function partOf({ type: whole, storage, view }: NodeInfo, type: Type): NodeInfo {
   const extent: View["extent"] = whole.kind === "numeric" ? "vector component" : "part";
   return viewInfo(type, view && { root: view.root, extent }, storage);
@@ -42,7 +46,7 @@ export function checkIndex(c: Checker, node: Index): NodeInfo {
   if (index.phase !== CONST) base = makeConcrete(c, node.base, base);
   const { type } = base;
   if (type.kind === "unknown" || isUnknown(index)) return UNKNOWN_INFO;
-  if (type.kind !== "array" && (type.kind !== "numeric" || type.lanes === 1))
+  if (!isVector(type) && (type.kind !== "array" || isBuffer(type)))
     return c.error(node, "type", `${typeName(type)} cannot be indexed`);
   const element = type.kind === "array" ? type.of : vectorOf(type.element);
   const count = type.kind === "array" ? type.length || Infinity : type.lanes;
@@ -59,7 +63,7 @@ export function checkMember(c: Checker, node: Member): NodeInfo {
   const base = checkBase(c, node);
   const { type } = base;
   if (type.kind === "unknown") return UNKNOWN_INFO;
-  if (type.kind === "numeric" && type.lanes > 1) return checkSwizzle(c, node, base, type);
+  if (isVector(type)) return checkSwizzle(c, node, base, type);
   const position = type.kind === "record" ? type.fields.findIndex(({ name }) => name === node.name) : -1;
   if (type.kind !== "record" || position < 0)
     return c.error(node, "member", `${typeName(type)} has no member ${node.name}`);

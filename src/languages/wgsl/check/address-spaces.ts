@@ -2,39 +2,45 @@
 import type { Node } from "../../../ir/tree.js";
 import type { Storage, Type } from "../../../ir/types.js";
 import { typeName } from "../type-names.js";
-import { HOLDS, holdsOf, layoutOf, roundUp, type SpaceName, spaceNameOf, strideOf } from "../types.js";
+import { HOLDS, holdsOf, isBuffer, layoutOf, roundUp, type SpaceName, spaceNameOf, strideOf } from "../types.js";
 import type { Checker } from "./checker.js";
 
-const { bool, atomic, array, runtimeArray, overrideArray, opaque } = HOLDS;
+const { bool, atomic, array, runtimeArray, overrideArray, opaque, buffer, vectorAtomic } = HOLDS;
 
 const ALLOWED: Readonly<Record<SpaceName, number>> = {
   function: bool | array,
   private: bool | array,
-  workgroup: bool | array | atomic | overrideArray,
-  uniform: array,
-  storage: array | runtimeArray,
+  workgroup: bool | array | atomic | overrideArray | buffer,
+  uniform: array | buffer,
+  storage: array | runtimeArray | buffer | vectorAtomic,
   immediate: 0,
   handle: opaque,
 };
 
 const CAUSES: readonly [number, string][] = [
-  [opaque, "a pointer, a texture or a sampler"],
-  [bool, "a bool, which is not host-shareable"],
-  [atomic, "an atomic"],
-  [runtimeArray, "a runtime-sized array"],
-  [overrideArray, "an array whose count is an override-expression"],
-  [array, "an array"],
+  [opaque, "pointers, textures or samplers"],
+  [bool, "bool, which is not host-shareable"],
+  [atomic, "atomics"],
+  [vectorAtomic, "atomic vectors"],
+  [buffer, "buffers"],
+  [runtimeArray, "runtime-sized types"],
+  [overrideArray, "types that an override sizes"],
+  [array, "arrays"],
 ];
 
-/** For the store type of a variable or a pointer. */
+/** For the store type of a variable or, in any other node, of a pointer. */
 export function checkStoreType(c: Checker, node: Node, type: Type, storage: Storage): void {
   const space = spaceNameOf(storage);
-  const refused = holdsOf(type) & ~ALLOWED[space] & ~(space === "storage" && !storage.const ? atomic : 0);
+  let refused = holdsOf(type) & ~ALLOWED[space] & ~(space === "storage" && !storage.const ? atomic : 0);
+  if (refused === runtimeArray && node.kind !== "Variable" && ALLOWED[space] & buffer) {
+    c.needs(node, "buffer_view", `a pointer to a runtime-sized type in the ${space} address space`);
+    refused = 0;
+  }
   if (refused) {
     const cause = CAUSES.find(([bit]) => refused & bit)?.[1];
     const where = `${space === "storage" && refused === atomic ? "read-only " : ""}${space}`;
-    c.error(node, "address-space", `the ${where} address space cannot hold ${typeName(type)}: it is or holds ${cause}`);
-  } else if (space === "uniform" && !hasUniformLayout(type, new Set())) {
+    c.error(node, "address-space", `the ${where} address space cannot hold ${typeName(type)}: it takes no ${cause}`);
+  } else if (space === "uniform" && !isBuffer(type) && !hasUniformLayout(type, new Set())) {
     c.needs(node, "uniform_buffer_standard_layout", `the layout of ${typeName(type)} in a uniform buffer`);
   }
 }

@@ -1,4 +1,5 @@
 // Calls of the program's functions and of built-in ones.
+
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call, FunctionDeclaration } from "../../../ir/tree.js";
 import type { Constant } from "../../../ir/types.js";
@@ -8,9 +9,10 @@ import { lanesOf, lanewise } from "../evaluate/scalars.js";
 import { elementOf } from "../types.js";
 import { checkAliasing } from "./aliasing.js";
 import { stagesOf } from "./attributes.js";
+import { checkBufferView, passesAsBuffer } from "./buffer-views.js";
 import { type Checker, CONST, type NodeInfo, UNKNOWN_INFO, valueInfo } from "./checker.js";
 import { applyOverload, checkBitcast, construct, constructInferred, noOverload } from "./constructors.js";
-import { GENERATORS, misusedName, PREDECLARED_TYPES } from "./predeclared.js";
+import { BUFFER_VIEWS, GENERATORS, misusedName, PREDECLARED_TYPES } from "./predeclared.js";
 import { checkValue, expectPhase, expectType, fold, isUnknown, phaseOf, withoutValue } from "./values.js";
 import { namedType, refuse } from "./written-types.js";
 
@@ -25,6 +27,7 @@ export function checkCall(c: Checker, node: Call): NodeInfo {
   if (declaration?.kind === "Function") return callFunction(c, node, declaration, args);
   if (declaration?.kind === "Variable") return valueInfo(refuse(c, node, template, `${name} is not a function`), CONST);
   if (!declaration && name === "bitcast") return checkBitcast(c, node, args);
+  if (!declaration && BUFFER_VIEWS.has(name)) return checkBufferView(c, node, args);
   if (!declaration && !template && !PREDECLARED_TYPES.has(name)) {
     const generator = GENERATORS.get(name);
     if (!generator) return misusedName(c, node, name, "a function");
@@ -55,7 +58,8 @@ function callFunction(c: Checker, node: Call, callee: FunctionDeclaration, args:
   if (args.length !== params.length)
     return c.error(node, "arguments", `${name} takes ${params.length} arguments, not ${args.length}`);
   for (const [i, arg] of args.entries()) {
-    expectType(c, node.args[i], arg, c.infoOf(params[i]).type, `argument ${i + 1} of ${name}`);
+    if (!passesAsBuffer(c, node, arg, params[i]))
+      expectType(c, node.args[i], arg, c.infoOf(params[i]).type, `argument ${i + 1} of ${name}`);
     if (arg.type.kind === "pointer" && arg.view?.extent === "part")
       c.needs(node, "unrestricted_pointer_parameters", "an argument that points to a part of a variable");
   }

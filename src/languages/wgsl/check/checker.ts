@@ -102,6 +102,8 @@ export class Checker {
   readonly mentions = new Map<Node, readonly Variable[]>();
   /** By the declaration that they stand on. Those of a function's result are under its type. */
   readonly attributes = new Map<Node, Attributes>();
+  /** How many bytes the views of a buffer reach, by its root identifier. */
+  readonly viewedBytes = new Map<Variable, number>();
   readonly globals = new Map<string, Named>();
   readonly summaries = new Map<Global, Summary>();
   readonly enabled = new Set<string>();

@@ -1,13 +1,13 @@
 // Value constructors, conversions and `bitcast`.
+import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
-import { type Constant, isFloat, type Numeric, type ScalarName, sizeOf, type Type } from "../../../ir/types.js";
+import { type Constant, type Numeric, type ScalarName, sizeOf, type Type } from "../../../ir/types.js";
 import { bitcast } from "../evaluate/builtins.js";
 import { convert, partsOf, zeroOf } from "../evaluate/scalars.js";
 import { typeName } from "../type-names.js";
 import {
   commonElement,
   commonType,
-  concretise,
   converts,
   elementOf,
   isConstructible,
@@ -19,7 +19,7 @@ import {
 import { type Checker, type NodeInfo, UNKNOWN_INFO } from "./checker.js";
 import type { Generator } from "./predeclared.js";
 import { fold, isUnknown, materialise } from "./values.js";
-import { checkSize, refuse, resolveType } from "./written-types.js";
+import { checkSize, onlyTemplateType } from "./written-types.js";
 
 /** The most elements that Tint constructs an array of. The specification promises 2047. */
 const MOST_ELEMENTS = 32767;
@@ -33,7 +33,7 @@ export function noOverload(c: Checker, node: Call, name: string, args: readonly 
 export function applyOverload(
   c: Checker,
   node: Call,
-  overload: { name: string; params: readonly Type[]; result: Type },
+  overload: Overload,
   args: readonly NodeInfo[],
 ): NodeInfo[] | undefined {
   c.overloads.set(node, overload);
@@ -113,17 +113,10 @@ function assemble(type: Type, params: readonly Type[], values: readonly Constant
 }
 
 export function checkBitcast(c: Checker, node: Call, args: readonly NodeInfo[]): NodeInfo {
-  const { template = [] } = node;
-  const result =
-    template.length === 1
-      ? resolveType(c, template[0])
-      : refuse(c, node, template, "bitcast takes 1 template argument");
+  const result = onlyTemplateType(c, node);
   if (result.kind === "unknown" || args.some(isUnknown)) return UNKNOWN_INFO;
-  const from = args.length === 1 ? args[0].type : undefined;
-  const staysUnsigned = from?.kind === "numeric" && !isFloat(from) && from.abstract && elementOf(result) === "uint";
-  const param = staysUnsigned ? vectorOf("uint", from.lanes) : from && concretise(from);
-  if (!param || !hasBits(param) || !hasBits(result) || sizeOf(param) !== sizeOf(result))
-    return noOverload(c, node, `bitcast<${typeName(result)}>`, args);
+  const param = args.length === 1 && hasBits(result) && bitcastParameter(args[0].type, result);
+  if (!param) return noOverload(c, node, `bitcast<${typeName(result)}>`, args);
   const converted = applyOverload(c, node, { name: "bitcast", params: [param], result }, args);
   return converted
     ? fold(c, node, result, converted, ([value]) => bitcast(value, param.element, result))
@@ -132,4 +125,11 @@ export function checkBitcast(c: Checker, node: Call, args: readonly NodeInfo[]):
 
 function hasBits(type: Type): type is Numeric {
   return type.kind === "numeric" && type.element !== "bool" && !type.atomic;
+}
+
+function bitcastParameter(from: Type, to: Numeric): Numeric | undefined {
+  if (!hasBits(from)) return undefined;
+  const elements: ScalarName[] = to.element === "uint" ? ["uint", "int"] : ["int", "uint"];
+  const candidates = [...elements, "float" as const, "half" as const].map((element) => vectorOf(element, from.lanes));
+  return candidates.find((param) => converts(from, param) && sizeOf(param) === sizeOf(to));
 }

@@ -12,14 +12,14 @@ import type { Checker, NodeInfo } from "./checker.js";
 export type Generator =
   | { readonly kind: "vector"; readonly lanes: number }
   | { readonly kind: "matrix"; readonly columns: number; readonly rows: number }
-  | { readonly kind: "array" | "atomic" | "ptr" | "sampled texture" | "storage texture" };
+  | { readonly kind: "array" | "buffer" | "atomic" | "ptr" | "sampled texture" | "storage texture" };
 
 const types = new Map<string, Type>();
 const generators = new Map<string, Generator>();
 export const PREDECLARED_TYPES: ReadonlyMap<string, Type> = types;
 export const GENERATORS: ReadonlyMap<string, Generator> = generators;
 
-for (const kind of ["array", "atomic", "ptr"] as const) generators.set(kind, { kind });
+for (const kind of ["array", "buffer", "atomic", "ptr"] as const) generators.set(kind, { kind });
 for (const name of ["sampler", "sampler_comparison"]) types.set(name, { kind: "handle", name });
 for (const [kind, suffixes] of Object.entries(TEXTURES)) {
   for (const name of suffixes.map((suffix) => `texture_${suffix}`)) {
@@ -50,17 +50,17 @@ export const ENUMERATIONS = {
   "a texel format": new Set([...CORE_TEXEL_FORMATS, ...TIER1_TEXEL_FORMATS]),
 } as const;
 
-/** Those of the language extension `buffer_view`, which the checker does not know. */
-const BUFFER_VIEW = new Set(["buffer", "bufferView", "bufferArrayView", "bufferLength"]);
+export const BUFFER_VIEWS: ReadonlySet<string> = new Set(["bufferView", "bufferArrayView"]);
 
 export function isPureBuiltin(name: string): boolean {
   const builtin = BUILTINS.get(name);
-  return builtin ? !builtin.family.hasEffect : name === "bitcast" || types.has(name) || generators.has(name);
+  return builtin
+    ? !builtin.family.hasEffect
+    : name === "bitcast" || BUFFER_VIEWS.has(name) || types.has(name) || generators.has(name);
 }
 
 /** Reports a name that the program does not declare, and that is not predeclared as what is `expected`. */
 export function misusedName(c: Checker, node: Node, name: string, expected: string): NodeInfo {
-  if (BUFFER_VIEW.has(name)) return c.unknown(node, "extension", `${name} needs buffer_view, which is not understood`);
   const isEnumerant = Object.values(ENUMERATIONS).some((enumerants) => enumerants.has(name));
   if (isEnumerant || BUILTINS.has(name) || isPureBuiltin(name))
     return c.error(node, "name", `${name} is not ${expected}`);

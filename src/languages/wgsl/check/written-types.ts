@@ -1,10 +1,11 @@
 // From types as they are written to what they mean.
-import type { Expression, Node, TypeSyntax } from "../../../ir/tree.js";
+import type { Call, Expression, Node, TypeSyntax } from "../../../ir/tree.js";
 import { isFloat, type Storage, type Type } from "../../../ir/types.js";
 import { isExpression } from "../../../ir/walk.js";
 import { TIER1_TEXEL_FORMATS } from "../builtins/textures.js";
 import { typeName } from "../type-names.js";
 import {
+  BYTE,
   elementOf,
   HOLDS,
   holdsOf,
@@ -23,7 +24,7 @@ import {
 import { checkStoreType } from "./address-spaces.js";
 import { type Checker, CONST, type Named, OVERRIDE, RUNTIME, valueInfo } from "./checker.js";
 import { ENUMERATIONS, GENERATORS, type Generator, misusedName, PREDECLARED_TYPES } from "./predeclared.js";
-import { checkInteger, isUnknown } from "./values.js";
+import { checkInteger } from "./values.js";
 
 export type Template = readonly (TypeSyntax | Expression)[];
 
@@ -63,14 +64,15 @@ export function namedType(c: Checker, node: Node, name: string, declaration?: Na
     return misusedName(c, node, name, "a type").type;
   }
   const [least, most] = ARGUMENT_COUNTS[generator.kind] ?? [1, 1];
-  if (template && template.length >= least && template.length <= most)
-    return generate(c, node, name, generator, template);
+  const args = template ?? [];
+  if (args.length >= least && args.length <= most) return generate(c, node, name, generator, args);
   const count = least === most ? least : `${least} or ${most}`;
   return refuse(c, node, template, `${name} takes ${count} template argument${most > 1 ? "s" : ""}`);
 }
 
 const ARGUMENT_COUNTS: Partial<Record<Generator["kind"], readonly [number, number]>> = {
   array: [1, 2],
+  buffer: [0, 1],
   ptr: [2, 3],
   "storage texture": [2, 2],
 };
@@ -83,10 +85,15 @@ export function refuse(c: Checker, node: Node, parts: Template | undefined, mess
 
 function generate(c: Checker, node: Node, name: string, generator: Generator, template: Template): Type {
   if (generator.kind === "array") return arrayType(c, node, resolveType(c, template[0]), template[1]);
+  if (generator.kind === "buffer") return bufferType(c, node, template[0]);
   if (generator.kind === "ptr") return pointerType(c, node, template);
   if (generator.kind === "storage texture") return storageTexture(c, node, name, template);
   const of = resolveType(c, template[0]);
   if (of.kind === "unknown") return UNKNOWN;
+  if (generator.kind === "atomic" && of === vectorOf("uint", 2)) {
+    c.needs(node, "atomic_vec2u_min_max", "atomic<vec2u>");
+    return { ...of, atomic: true };
+  }
   if (of.kind === "numeric" && of.lanes === 1 && !of.atomic) {
     const { element } = of;
     if (generator.kind === "vector") return vectorOf(element, generator.lanes);
@@ -100,7 +107,7 @@ function generate(c: Checker, node: Node, name: string, generator: Generator, te
 
 /** Whether the type may be an array's element, or any member of a structure. */
 export function isNestable(type: Type): boolean {
-  return (holdsOf(type) & (HOLDS.opaque | HOLDS.runtimeArray | HOLDS.overrideArray)) === 0;
+  return (holdsOf(type) & (HOLDS.opaque | HOLDS.buffer | HOLDS.runtimeArray | HOLDS.overrideArray)) === 0;
 }
 
 /** Sizes and offsets are `u32`s. */
@@ -109,24 +116,41 @@ export function checkSize(c: Checker, node: Node, type: Type): Type {
 }
 
 function arrayType(c: Checker, node: Node, of: Type, count?: Template[number]): Type {
-  if (count && !isExpression(count)) return refuse(c, node, [count], "an array's element count must be a value");
+  const type = counted(c, node, of, count, "an array's element count");
+  if (of.kind === "unknown") return UNKNOWN;
+  return isNestable(of) ? type : c.error(node, "type", `${typeName(of)} cannot be an array's element`).type;
+}
+
+function bufferType(c: Checker, node: Node, size?: Template[number]): Type {
+  c.needs(node, "buffer_view", "a buffer");
+  const type = counted(c, node, BYTE, size, "a buffer's size");
+  const unit = c.enabled.has("f16") ? 2 : 4;
+  if (size && layoutOf(type).bytes % unit !== 0)
+    c.badValue(size, c.infoOf(size).phase, `a buffer's size must be a multiple of ${unit}`);
+  return type;
+}
+
+function counted(c: Checker, node: Node, of: Type, count: Template[number] | undefined, what: string): Type {
+  if (!count) return { kind: "array", of, length: 0, unsized: true };
+  if (!isExpression(count)) return refuse(c, node, [count], `${what} must be a value`);
   // The type depends on the count, so that is evaluated even after a short circuit.
-  const info = count && c.skipping(RUNTIME, () => checkCount(c, count));
-  if (of.kind === "unknown" || (info && isUnknown(info))) return UNKNOWN;
-  if (!isNestable(of)) return c.error(node, "type", `${typeName(of)} cannot be an array's element`).type;
-  if (!count || !info) return { kind: "array", of, length: 0, unsized: true };
-  const length = Math.max(0, Number(info.value ?? 0));
-  if (info.phase === CONST) return length ? checkSize(c, node, { kind: "array", of, length }) : UNKNOWN;
+  const { value, phase } = c.skipping(RUNTIME, () => {
+    const info = checkInteger(c, count, OVERRIDE, what);
+    if (Number(info.value) <= 0) c.badValue(count, info.phase, `${what} must be positive, not ${info.value}`);
+    return info;
+  });
+  const length = Math.max(0, Number(value ?? 0));
+  if (phase === CONST) return length ? checkSize(c, node, { kind: "array", of, length }) : UNKNOWN;
   const override = (count.kind === "Name" && c.declarations.get(count)) || count;
   const array: WgslArray = { kind: "array", of, length, override };
   return array;
 }
 
-function checkCount(c: Checker, count: Expression) {
-  const info = checkInteger(c, count, OVERRIDE, "an array's element count");
-  if (Number(info.value) <= 0)
-    c.badValue(count, info.phase, `an array's element count must be positive, not ${info.value}`);
-  return info;
+/** For a built-in function such as `bitcast<T>`. */
+export function onlyTemplateType(c: Checker, node: Call): Type {
+  const { template, callee } = node;
+  if (template?.length === 1) return resolveType(c, template[0]);
+  return refuse(c, node, template, `${callee} takes 1 template argument`);
 }
 
 function enumerant(c: Checker, node: Template[number], enumeration: keyof typeof ENUMERATIONS): string | undefined {

@@ -29,7 +29,9 @@ function exactInteger(exact: bigint, element: ScalarName): Lane {
 export function finite(exact: number, element: ScalarName): number {
   const value = roundTo(exact, element);
   if (Number.isNaN(value)) throw new NoValue("the result is not a number");
-  if (!Number.isFinite(value)) throw unrepresentable("the result", element);
+  // Just beyond the largest value, rounding may go either way. Tint refuses that for f16 alone.
+  if (!Number.isFinite(value) || (element === "half" && Math.abs(exact) > formatOf(element).max))
+    throw unrepresentable("the result", element);
   return value;
 }
 
