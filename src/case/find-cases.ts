@@ -58,5 +58,9 @@ export async function findCases(root: string): Promise<string[]> {
   }
 
   await visitFolder(root, false);
+  if (found.length === 0 && (await listFolder(root)).includes("clintercept_report.txt")) {
+    const cause = "it needs CLI_CaptureReplay=1, and sees neither clEnqueueTask nor command buffers";
+    throw locatorFor(root).error(`the Intercept Layer has recorded no launch: ${cause}. Try "clshrink capture".`);
+  }
   return found.filter(({ path, isBare }) => !isBare || !used.has(path)).map(({ path }) => path);
 }
