@@ -1,3 +1,4 @@
+import { archived } from "./archive.js";
 import { dirname, resolve } from "node:path";
 import type { z } from "zod";
 import { argumentsFrom } from "./arguments.js";
@@ -105,5 +106,7 @@ export async function readCaseFile(path: string): Promise<Loaded> {
   // Before the keys are checked, since a later version may have others.
   checkVersion(value, where.at("version"));
   const caseFrom = describesShader(value) ? shaderCaseFrom : kernelCaseFrom;
-  return { case: await caseFrom(value, resolve(dirname(path)), where), where };
+  const c = await caseFrom(value, resolve(dirname(path)), where);
+  // No driver could look for headers in an archive.
+  return { case: (await archived(path)) ? { ...c, folder: undefined } : c, where };
 }

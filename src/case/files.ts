@@ -1,3 +1,4 @@
+import { archived } from "./archive.js";
 import { readFileSync, statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
@@ -27,6 +28,8 @@ export function pathFrom(folder: string, written: string, where: Locator): strin
 }
 
 export async function fileSize(path: string, where: Locator): Promise<number> {
+  const { file } = (await archived(path)) ?? {};
+  if (file) return file.length;
   const status = await stat(path).catch(unreadable(path, where));
   if (!status.isFile()) throw where.error(`${path} is not a regular file. Name a file.`);
   return status.size;
@@ -39,6 +42,8 @@ export async function readBytes(path: string, where: Locator, limit: number = LI
       `${path} has ${describeBytes(size)}, over the limit of ${describeBytes(limit)}. Make it smaller.`,
     );
   }
+  const { file } = (await archived(path)) ?? {};
+  if (file) return file.slice();
   const bytes = await readFile(path).catch(unreadable(path, where));
   // A small Buffer is a view of a shared pool, which would travel with it to every worker.
   return bytes.byteLength === bytes.buffer.byteLength ? new Uint8Array(bytes.buffer) : new Uint8Array(bytes);
@@ -53,11 +58,12 @@ export async function readText(path: string, where: Locator): Promise<string> {
 }
 
 export async function listFolder(path: string): Promise<string[]> {
-  const names = await readdir(path).catch(unreadable(path, locatorFor("")));
+  const names = (await archived(path))?.names ?? (await readdir(path).catch(unreadable(path, locatorFor(""))));
   return names.sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 
 export async function isFolder(path: string): Promise<boolean> {
+  if ((await archived(path))?.names) return true;
   return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }
 

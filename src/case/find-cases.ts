@@ -43,7 +43,7 @@ export async function findCases(root: string): Promise<string[]> {
   /** A folder with a case.json owns the kernel files in it and below it. */
   async function visitFolder(folder: string, isInCase: boolean): Promise<void> {
     const names = await listFolder(folder);
-    const identity = await realpath(folder);
+    const identity = await realpath(folder).catch(() => folder);
     if (seen.has(identity)) return;
     seen.add(identity);
     if (isInterceptFolder(names)) {
@@ -52,6 +52,8 @@ export async function findCases(root: string): Promise<string[]> {
     }
     const isOwned = isInCase || names.includes("case.json");
     for (const name of names.filter((entry) => !entry.startsWith(".") && entry !== "node_modules")) {
+      // An archive is read only if it is named: a result's repro.zip repeats its case.
+      if (/\.zip$/i.test(name)) continue;
       if (await isFolder(join(folder, name))) await visitFolder(join(folder, name), isOwned);
       else await visitFile(folder, name, isOwned);
     }
