@@ -30,8 +30,8 @@ async function unzip(path: string): Promise<Map<string, Uint8Array>> {
 /** Undefined unless the path is an archive or leads into one. */
 export async function archived(path: string): Promise<Archived | undefined> {
   const [, archive, inner = ""] = /^(.*\.zip)(?:[\\/](.*))?$/is.exec(resolve(path)) ?? [];
-  const status = archive && (await stat(archive).catch(() => undefined));
-  if (!status || !status.isFile()) return undefined;
+  const status = archive ? await stat(archive).catch(() => undefined) : undefined;
+  if (!status?.isFile()) return undefined;
   const key = `${status.mtimeMs} ${status.size} ${archive}`;
   if (latest?.key !== key) latest = { key, files: unzip(archive) };
   const files = await latest.files;

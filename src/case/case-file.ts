@@ -1,6 +1,6 @@
-import { archived } from "./archive.js";
 import { dirname, resolve } from "node:path";
 import type { z } from "zod";
+import { archived } from "./archive.js";
 import { argumentsFrom } from "./arguments.js";
 import type { Case, KernelLaunch, Side } from "./case.js";
 import { pathFrom, readText } from "./files.js";

@@ -1,8 +1,8 @@
-import { archived } from "./archive.js";
 import { readFileSync, statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { decodeText } from "../text.js";
+import { archived } from "./archive.js";
 import { describeBytes, LIMITS } from "./limits.js";
 import { type Locator, locatorFor } from "./locator.js";
 import { quote } from "./message-text.js";

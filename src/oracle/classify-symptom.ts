@@ -7,7 +7,7 @@ import type { Comparison, Difference } from "./comparison-types.js";
 import type { ParsedLaunch, SideInfo, SideResult, Symptom } from "./verdict-types.js";
 
 export const NOT_COMPARED: Comparison = { differences: [], differing: 0, identical: false };
-const DURING: Record<Stage, string> = { build: "while building the kernel", run: "while running the kernel" };
+const DURING: Record<Stage, string> = { build: "while building", run: "while running" };
 
 /** `comparison` is that of the outcome's output, if there was anything to compare it with. */
 export function sideResultOf(
@@ -84,18 +84,18 @@ export function isRight({ outcome, symptom, refusalReason }: SideResult): boolea
 }
 
 /** What the side does, to follow its name in a sentence. */
-export function describeSymptom(symptom: Symptom): string {
+export function describeSymptom(symptom: Symptom, kernel = "kernel"): string {
   switch (symptom.kind) {
     case "wrong-values":
       return `computes ${symptom.undecided ? "other" : "wrong"} ${symptom.values}`;
     case "wrong-printf":
       return `prints ${symptom.undecided ? "other" : "wrong"} text`;
     case "crash":
-      return `crashes with ${symptom.signal} ${DURING[symptom.stage]}`;
+      return `crashes with ${symptom.signal} ${DURING[symptom.stage]} the ${kernel}`;
     case "refusal":
-      return `refuses to ${symptom.stage} a valid kernel with ${symptom.error}`;
+      return `refuses to ${symptom.stage} a valid ${kernel} with ${symptom.error}`;
     case "hang":
-      return `${symptom.limit === "time" ? "hangs" : "runs past its memory limit"} ${DURING[symptom.stage]}`;
+      return `${symptom.limit === "time" ? "hangs" : "runs past its memory limit"} ${DURING[symptom.stage]} the ${kernel}`;
   }
 }
 

@@ -41,6 +41,8 @@ export interface Layout {
   readonly name: string;
   /** The type of one element. */
   readonly type: Type;
+  /** The type of a shader's variable, as WGSL writes it. */
+  readonly declared?: string;
   /** Integers that stand for fractions, as in most images, may be off by one. */
   readonly normalized?: boolean;
 }

@@ -3,6 +3,7 @@
 import { type BufferArgument, type ImageArgument, isMemory } from "../case/case.js";
 import { parametersOf } from "../case/kernel-parameters.js";
 import { boundElementOf } from "../case/layout.js";
+import { shaderTypeText } from "../case/shader/type-names.js";
 import type { FunctionDeclaration, Node } from "../ir/tree.js";
 import { numeric, numericNamed, type ScalarName, sizeOf, type Type } from "../ir/types.js";
 import { findKernel, nodesOf } from "../ir/walk.js";
@@ -48,7 +49,10 @@ export function layoutsOf({ launch, analysis }: Pick<ParsedLaunch, "launch"> & P
     if (!isMemory(given)) return [];
     const param = params.at(argument);
     const name = param?.name || `argument${argument}`;
-    return [{ argument, name, ...elementOf(given, param && analysis?.typeOf(param)) }];
+    const type = param && analysis?.typeOf(param);
+    return [
+      { argument, name, ...elementOf(given, type), ...(given.binding && type && { declared: shaderTypeText(type) }) },
+    ];
   });
 }
 

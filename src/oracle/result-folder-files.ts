@@ -15,6 +15,8 @@ export const REPORT_FILES: readonly string[] = [
   "repro.c",
   "repro.py",
   "piglit.cl",
+  "repro.html",
+  "repro.mjs",
   "repro.zip",
   "workaround.patch",
   "repair.patch",

@@ -112,7 +112,10 @@ export class Descriptions {
       const entries = [...descriptor.entries];
       const layout = create(amended(descriptor, { entries }));
       const noted = entries.map(({ binding, buffer, visibility }) => {
-        const entry = { isDynamic: Boolean(buffer?.hasDynamicOffset), isForCompute: Boolean(visibility & COMPUTE_STAGE) };
+        const entry = {
+          isDynamic: Boolean(buffer?.hasDynamicOffset),
+          isForCompute: Boolean(visibility & COMPUTE_STAGE),
+        };
         return [binding, entry] as const;
       });
       this.layoutEntries.set(layout, new Map(noted));
@@ -124,7 +127,8 @@ export class Descriptions {
       // A program may use its descriptor again, with other offsets.
       const entries = given.map(({ binding, resource }) => ({
         binding,
-        resource: "buffer" in resource ? { buffer: resource.buffer, offset: resource.offset, size: resource.size } : resource,
+        resource:
+          "buffer" in resource ? { buffer: resource.buffer, offset: resource.offset, size: resource.size } : resource,
       }));
       this.bindGroups.set(group, { layout: descriptor.layout, entries: entries.sort((a, b) => a.binding - b.binding) });
       return group;
@@ -156,7 +160,9 @@ export class Descriptions {
   private noter({ layout, compute }: GPUComputePipelineDescriptor) {
     const code = this.modules.get(compute.module);
     const named = compute.entryPoint;
-    const constants = Object.fromEntries(Object.entries(compute.constants ?? {}).map(([key, one]) => [key, Number(one)]));
+    const constants = Object.fromEntries(
+      Object.entries(compute.constants ?? {}).map(([key, one]) => [key, Number(one)]),
+    );
     const groups = layout === "auto" ? [] : this.pipelineLayouts.get(layout);
     return (pipeline: GPUComputePipeline) => {
       if (code === undefined || !groups) return pipeline;

@@ -40,9 +40,21 @@ function forEachDevice(target: GPU | GPUAdapter | GPUDevice, found: (device: GPU
     return made;
   };
   if ("requestAdapter" in target) {
-    intercept(target, "requestAdapter", (request) => (...args) => request(...args).then(follow));
+    intercept(
+      target,
+      "requestAdapter",
+      (request) =>
+        (...args) =>
+          request(...args).then(follow),
+    );
   } else if ("requestDevice" in target) {
-    intercept(target, "requestDevice", (request) => (...args) => request(...args).then(follow));
+    intercept(
+      target,
+      "requestDevice",
+      (request) =>
+        (...args) =>
+          request(...args).then(follow),
+    );
   } else found(target);
 }
 
@@ -82,7 +94,8 @@ export function record(
         if (!isChosen(pipeline.code, pipeline.entryPoint)) return undefined;
         if (hasImmediates) throw new Unrecordable("its pass has immediate data, which a case cannot hold");
         const snapshot = new Snapshot(known, pipeline, groups, workgroups);
-        if (snapshot.bytes > room) throw new Unrecordable(`the cases would take over ${maxBytes} bytes. Raise maxBytes`);
+        if (snapshot.bytes > room)
+          throw new Unrecordable(`the cases would take over ${maxBytes} bytes. Raise maxBytes`);
         room -= snapshot.bytes;
         return snapshot;
       } catch (cause) {

@@ -31,7 +31,10 @@ const METHODS = [
   "end",
 ];
 
-function watchPass(begin: (isFirst: boolean) => GPUComputePassEncoder, dispatching: (state: PassState, workgroups: Workgroups) => (() => void) | undefined) {
+function watchPass(
+  begin: (isFirst: boolean) => GPUComputePassEncoder,
+  dispatching: (state: PassState, workgroups: Workgroups) => (() => void) | undefined,
+) {
   const methodsOf = (pass: GPUComputePassEncoder): Methods => {
     const own = pass as unknown as Methods;
     return Object.fromEntries(METHODS.filter((name) => name in pass).map((name) => [name, own[name].bind(pass)]));
@@ -80,7 +83,8 @@ export function watchPasses(device: GPUDevice, listener: PassListener): void {
     intercept(encoder, "beginComputePass", (begin) => (descriptor = {}) => {
       // The first part notes the start, and each part the end, so the last one's stays.
       const { querySet, endOfPassWriteIndex } = descriptor.timestampWrites ?? {};
-      const timestampWrites = querySet && endOfPassWriteIndex !== undefined ? { querySet, endOfPassWriteIndex } : undefined;
+      const timestampWrites =
+        querySet && endOfPassWriteIndex !== undefined ? { querySet, endOfPassWriteIndex } : undefined;
       return watchPass(
         (isFirst) => begin(isFirst ? descriptor : amended(descriptor, { timestampWrites })),
         (state, workgroups) => {
@@ -100,6 +104,7 @@ export function watchPasses(device: GPUDevice, listener: PassListener): void {
   intercept(device.queue, "submit", (submit) => (given) => {
     const all = [...given];
     submit(all);
-    for (const snapshot of all.flatMap((commands) => finished.get(commands)?.splice(0) ?? [])) listener.submitted(snapshot);
+    for (const snapshot of all.flatMap((commands) => finished.get(commands)?.splice(0) ?? []))
+      listener.submitted(snapshot);
   });
 }

@@ -26,7 +26,8 @@ interface Binding {
 
 const MAP_MODE_READ = 1;
 const ROW_ALIGNMENT = 256;
-const FORMATS = /^(?:(r|rg|rgba)(8|16|32)(?:[us]norm|[us]int|float)|(rgba|bgra)(8)unorm(?:-srgb)?|(?:depth)(16unorm|32float))$/;
+const FORMATS =
+  /^(?:(r|rg|rgba)(8|16|32)(?:[us]norm|[us]int|float)|(rgba|bgra)(8)unorm(?:-srgb)?|(?:depth)(16unorm|32float))$/;
 
 function bufferCopy(known: Descriptions, buffer: GPUBuffer, offset: number, size: number, noun: string): Copy {
   if (!(buffer.usage & BUFFER_USAGE.COPY_SRC)) noteOf(known.readable, buffer, noun);
@@ -41,7 +42,8 @@ function bufferCopy(known: Descriptions, buffer: GPUBuffer, offset: number, size
 function textureBinding(view: View, place: string) {
   const { texture, format = texture.format, baseMipLevel: mipLevel = 0, baseArrayLayer: z = 0 } = view;
   const { mipLevelCount = texture.mipLevelCount - mipLevel } = view;
-  const { dimension = texture.dimension === "2d" && texture.depthOrArrayLayers > 1 ? "2d-array" : texture.dimension } = view;
+  const { dimension = texture.dimension === "2d" && texture.depthOrArrayLayers > 1 ? "2d-array" : texture.dimension } =
+    view;
   const refuse = (what: string) => new Unrecordable(`the texture at ${place} ${what}, which a case cannot hold`);
   const [, order, bits, bgr, bgrBits, depthBits] = FORMATS.exec(format) ?? [];
   const texel = ((order ?? bgr ?? "d").length * Number.parseInt(bits ?? bgrBits ?? depthBits, 10)) / 8;
@@ -60,9 +62,14 @@ function textureBinding(view: View, place: string) {
   const copy: Copy = {
     size: bytesPerRow * rows,
     encode: (encoder, buffer) =>
-      encoder.copyTextureToBuffer({ texture, mipLevel, origin: [0, 0, z] }, { buffer, bytesPerRow, rowsPerImage: height }, size),
+      encoder.copyTextureToBuffer(
+        { texture, mipLevel, origin: [0, 0, z] },
+        { buffer, bytesPerRow, rowsPerImage: height },
+        size,
+      ),
     unpad(data) {
-      for (let row = 1; row < rows; row++) data.copyWithin(row * rowBytes, row * bytesPerRow, row * bytesPerRow + rowBytes);
+      for (let row = 1; row < rows; row++)
+        data.copyWithin(row * rowBytes, row * bytesPerRow, row * bytesPerRow + rowBytes);
       return data.subarray(0, rows * rowBytes);
     },
   };
@@ -80,7 +87,13 @@ function samplerKeys(sampler: GPUSamplerDescriptor, has3d: boolean, place: strin
   return { sampler: { addressMode: modes[0], filter } };
 }
 
-function bindingsOf(known: Descriptions, group: number, { layout, entries }: BindGroup, offsets: readonly number[], has3d: boolean) {
+function bindingsOf(
+  known: Descriptions,
+  group: number,
+  { layout, entries }: BindGroup,
+  offsets: readonly number[],
+  has3d: boolean,
+) {
   const dynamic = offsets.values();
   const layoutEntries = noteOf(known.layoutEntries, layout, "a bind group layout");
   return entries.flatMap(({ binding, resource }): Binding[] => {
@@ -96,7 +109,8 @@ function bindingsOf(known: Descriptions, group: number, { layout, entries }: Bin
     }
     const [view, sampler] = [known.views.get(resource), known.samplers.get(resource)];
     if (sampler) return withKeys(samplerKeys(sampler, has3d, place));
-    if (!view) throw new Unrecordable(`${place} is a canvas's or a video's texture, or was created before record() was called`);
+    if (!view)
+      throw new Unrecordable(`${place} is a canvas's or a video's texture, or was created before record() was called`);
     const { keys, copy } = textureBinding(view, place);
     return withKeys(keys, copy);
   });
@@ -117,12 +131,21 @@ export class Snapshot {
     private readonly workgroups: Workgroups,
   ) {
     const own = [...groups]
-      .map(([index, { group, offsets }]) => ({ index, offsets, group: noteOf(known.bindGroups, group, "a bind group") }))
+      .map(([index, { group, offsets }]) => ({
+        index,
+        offsets,
+        group: noteOf(known.bindGroups, group, "a bind group"),
+      }))
       .filter(({ index, group }) => pipeline.takes(index, group.layout))
       .sort((a, b) => a.index - b.index);
-    const has3d = own.some(({ group }) => group.entries.some(({ resource }) => known.views.get(resource)?.texture.dimension === "3d"));
+    const has3d = own.some(({ group }) =>
+      group.entries.some(({ resource }) => known.views.get(resource)?.texture.dimension === "3d"),
+    );
     this.bindings = own.flatMap(({ index, group, offsets }) => bindingsOf(known, index, group, offsets, has3d));
-    this.counts = "buffer" in workgroups ? bufferCopy(known, workgroups.buffer, workgroups.offset, 12, "the indirect buffer") : undefined;
+    this.counts =
+      "buffer" in workgroups
+        ? bufferCopy(known, workgroups.buffer, workgroups.offset, 12, "the indirect buffer")
+        : undefined;
   }
 
   private get copies(): Copy[] {
@@ -156,7 +179,9 @@ export class Snapshot {
       });
       const [marker, ...data] = buffers.map((buffer) => new Uint8Array(buffer.getMappedRange()).slice());
       if (marker[0] !== 0) throw new Unrecordable("WebGPU refused the commands that it is among");
-      return this.filesOf(new Map([...this.staged.keys()].map((copy, at) => [copy, copy.unpad?.(data[at]) ?? data[at]])));
+      return this.filesOf(
+        new Map([...this.staged.keys()].map((copy, at) => [copy, copy.unpad?.(data[at]) ?? data[at]])),
+      );
     } finally {
       for (const buffer of buffers) buffer.destroy();
     }

@@ -1,5 +1,7 @@
 // A confirmed bug, with the open devices on which its variants run.
+
 import type { LimitFunction } from "p-limit";
+import { termsOf } from "../case/source-name.js";
 import { isReference } from "../oracle/choose-sides.js";
 import { isRight, matches, shows } from "../oracle/classify-symptom.js";
 import type { Session } from "../oracle/session.js";
@@ -60,6 +62,10 @@ export class BugContext {
     readonly fresh = false,
   ) {
     [this.wrong, this.other] = bug.wrong === "good" ? [session.good, session.bad] : [session.bad, session.good];
+  }
+
+  get terms(): ReturnType<typeof termsOf> {
+    return termsOf(this.session.case.file);
   }
 
   /** How many right runs in a row show that the bug is gone. */

@@ -5,7 +5,7 @@ import type { OriginalResult } from "./original.js";
 import type { Redact } from "./privacy.js";
 import type { ReproducerSpec } from "./reproducer-spec.js";
 import type { StandaloneCase } from "./standalone.js";
-import type { SurveyRow } from "./survey.js";
+import type { Survey } from "./survey.js";
 import type { Trigger } from "./triggers/triggers.js";
 
 /** What a report says. Logs and messages go through `redact` before they are shown. */
@@ -14,7 +14,7 @@ export interface ReportFacts extends OriginalResult {
   readonly standalone: StandaloneCase;
   readonly spec: ReproducerSpec;
   readonly reproducers: readonly Reproducer[];
-  readonly devices: readonly SurveyRow[];
+  readonly survey: Survey;
   readonly repro: Verification;
   readonly triggers: readonly Trigger[];
   /** Whether the workaround is for another, larger kernel. */

@@ -1,8 +1,10 @@
 // The output folder. We write over no file that we did not write.
+
 import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Case } from "../case/case.js";
+import { sourceNameOf } from "../case/source-name.js";
 import { InputError } from "../errors.js";
 import { METADATA_FOLDER, ORIGIN_FILE, REPORT_FILES, writeFileAtomically } from "../oracle/result-folder-files.js";
 
@@ -11,7 +13,7 @@ export type FileContents = ReadonlyMap<string, string | Uint8Array>;
 const WRITTEN = join(METADATA_FOLDER, "report.json");
 
 export async function holdsCase(folder: string, c: Case): Promise<boolean> {
-  return c.source === (await readFile(join(folder, "kernel.cl"), "utf8").catch(() => undefined));
+  return c.source === (await readFile(join(folder, sourceNameOf(c.file)), "utf8").catch(() => undefined));
 }
 
 /** The case goes beside the report, unless it is there already. Gives the names written. */
@@ -25,7 +27,7 @@ export async function openReportFolder(path: string, c: Case): Promise<ReportWri
   // If the case was read from here, its files are the user's input.
   const isCaseFolder = c.folder !== undefined && resolve(path) === resolve(c.folder);
   const hasSameCase = isCaseFolder || (await holdsCase(path, c));
-  const foreign = [...REPORT_FILES, ...(hasSameCase ? [] : ["kernel.cl", "case.json"])].find(isForeign);
+  const foreign = [...REPORT_FILES, ...(hasSameCase ? [] : [sourceNameOf(c.file), "case.json"])].find(isForeign);
   if (foreign) {
     throw new InputError(`${join(path, foreign)} is not from a report of this case. Move it, or name another folder.`);
   }

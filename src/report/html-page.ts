@@ -16,20 +16,20 @@ td strong { color: #b3261e; }
 svg { max-width: 100%; height: auto; }
 `;
 
-/** A page that loads no other file and runs no script. */
-export function htmlPage(title: string, body: string, ownStyle: string): string {
+/** A page that loads no other file, and runs no script but its own. */
+export function htmlPage(title: string, body: string, ownStyle: string, script?: string): string {
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:${script ? "; script-src 'unsafe-inline'" : ""}">
 <title>${escapeHtml(title)}</title>
 <style>${STYLE}${ownStyle}</style>
 </head>
 <body>
 <h1>${escapeHtml(title)}</h1>
-${body}
+${body}${script ? `\n<script type="module">\n${script}</script>` : ""}
 </body>
 </html>
 `;

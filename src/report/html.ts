@@ -7,6 +7,7 @@ import { type DocumentBlock, toHtml } from "./document.js";
 import { escapeHtml } from "./escape.js";
 import type { ReportFacts } from "./facts.js";
 import { htmlPage } from "./html-page.js";
+import type { StandaloneCase } from "./standalone.js";
 
 /** Stretches of more lines than this with no highlight are folded. */
 const FOLD = { lines: 12, context: 3 };
@@ -31,16 +32,20 @@ export function reportPage(
   const { spec, standalone, files: original, surviving } = facts;
   const [summary, ...rest] = blocks;
   const body = `${toHtml([summary])}
-${original ? panes(original, surviving, standalone.source) : ""}
+${original ? panes(original, surviving, standalone) : ""}
 ${plot ? `<h2>The reduction</h2>\n${plot}` : ""}
 ${patch ? toHtml([{ heading: "workaround.patch" }, { listing: patch }]) : ""}
 ${toHtml(rest)}`;
   return htmlPage(spec.title, body, STYLE);
 }
 
-function panes(original: ReadonlyMap<string, string>, surviving: readonly Place[], reduced: string): string {
+function panes(
+  original: ReadonlyMap<string, string>,
+  surviving: readonly Place[],
+  { source: reduced, file }: StandaloneCase,
+): string {
   const files = [...original].map(([name, text]) => {
-    const highlighted = new Set(surviving.filter(({ file }) => file === name).map(({ line }) => line));
+    const highlighted = new Set(surviving.filter((place) => place.file === name).map(({ line }) => line));
     return `<h3>${escapeHtml(name)}</h3><div class="source">${folded(text, highlighted)}</div>`;
   });
   return `<div class="panes">
@@ -48,7 +53,7 @@ function panes(original: ReadonlyMap<string, string>, surviving: readonly Place[
 ${files.join("\n")}
 </section>
 <section class="result"><h2>Result: ${plural(countTokens(reduced), "token")}</h2>
-<h3>kernel.cl</h3><div class="source">${linesOf(reduced, new Set()).join("")}</div>
+<h3>${file}</h3><div class="source">${linesOf(reduced, new Set()).join("")}</div>
 </section>
 </div>`;
 }

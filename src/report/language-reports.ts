@@ -1,11 +1,15 @@
 // What a language supplies for a report.
+
 import type { Place } from "../ir/tree.js";
-import type { OpenSide } from "../oracle/verdict-types.js";
+import type { ExternalCheck, OpenSide } from "../oracle/verdict-types.js";
 import type { KernelFiles } from "../source/kernel-files.js";
 import type { TextEdit } from "../source/source-file.js";
 import type { BugContext } from "./bug-context.js";
+import type { DocumentBlock, Inline } from "./document.js";
+import type { Redact } from "./privacy.js";
 import type { ReproducerSpec } from "./reproducer-spec.js";
 import type { StandaloneCase } from "./standalone.js";
+import type { Survey } from "./survey.js";
 import type { Variant } from "./triggers/variant-runner.js";
 
 export interface Reproducer {
@@ -49,13 +53,27 @@ export interface SettingChange {
   readonly variant: Variant;
 }
 
+/** A part and its version. A row with no version is left out. */
+export type SystemRow = readonly [string, Inline | false | undefined];
+
 export interface LanguageReports {
+  /** The language's name on a Markdown code block. */
+  readonly syntax: string;
+  /** What the reference checks for. */
+  readonly checkedFaults: string;
+  /** For each outside tool, the sentence that says it found nothing. */
+  readonly cleanChecks: Partial<Record<ExternalCheck["tool"], string>>;
+  describeLaunch(spec: ReproducerSpec): DocumentBlock[];
+  /** With the `host`'s rows among them. `here` marks a label that is about this machine, if the device is on another. */
+  describeSystem(wrong: OpenSide, host: readonly SystemRow[], here: string): SystemRow[];
+  /** Runs the case on other devices. */
+  survey(context: BugContext, redact: Redact): Promise<Survey>;
   /** The first is the main one. */
   reproducers(spec: ReproducerSpec): Reproducer[];
-  /** The shell command that builds and runs the main reproducer. */
-  readonly command: string;
-  /** Builds the main reproducer and runs it on both sides. */
-  verify(text: string, context: BugContext, standalone: StandaloneCase): Promise<Verification>;
+  /** The reproducer that `verify` runs, whether it is built first, and the shell command for that on this side. */
+  verified(wrong: OpenSide): { readonly name: string; readonly isBuilt: boolean; readonly command: string };
+  /** Runs that reproducer on both sides. */
+  verify(reproducers: readonly Reproducer[], context: BugContext, standalone: StandaloneCase): Promise<Verification>;
   /** The smallest changes first, which is the order in which they are tried as workarounds. */
   readonly rewrites: readonly SourceRewrite[];
   settingsOf(source: KernelFiles, wrong: OpenSide): SettingChange[];

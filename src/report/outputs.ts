@@ -17,7 +17,7 @@ export function outputsOf(facts: ReportFacts, history: readonly SizeSample[]): F
   const forVendor = new Map(facts.reproducers.map(({ name, text }) => [name, text]));
   forVendor.set("report.md", toMarkdown(spec.title, blocks));
   const archived = [...caseFiles(standalone), ...forVendor].map(([name, data]) => [name, Buffer.from(data)]);
-  const series = [{ label: "smallest kernel so far", points: history }];
+  const series = [{ label: `smallest ${facts.context.terms.kernel} so far`, points: history }];
   const plot = history.length > 0 ? plotSizeOverTime(series) : undefined;
   const bytesOf = (patch?: Patch) => patch && Buffer.from(patch.text, patch.encoding);
   const patch = bytesOf(workaround?.patch);

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { type Case, withNewViews } from "../case/case.js";
 import { describeBytes } from "../case/limits.js";
 import { caseFiles } from "../case/save.js";
+import { isShader } from "../case/source-name.js";
 import { InputError } from "../errors.js";
 import type { Frontend } from "../ir/frontend.js";
 import type { Place } from "../ir/tree.js";
@@ -25,7 +26,7 @@ import type { SizeSample } from "./plot.js";
 import { redactor } from "./privacy.js";
 import { noPatchFound } from "./sections/triggers.js";
 import { reproducerSpecOf, standaloneOf } from "./standalone.js";
-import { survey } from "./survey.js";
+import type { FaultyLayer } from "./survey.js";
 import { findTriggers, type Trigger } from "./triggers/triggers.js";
 import { VariantRunner } from "./triggers/variant-runner.js";
 import { findWorkaround } from "./triggers/workaround.js";
@@ -56,8 +57,10 @@ export interface Report {
   readonly files: readonly string[];
   readonly symptom: Symptom;
   readonly rate: Rate;
-  /** The result of building and running the main reproducer. */
-  readonly repro: Verification;
+  /** The result of running a reproducer: `repro.c`, or for a shader `repro.mjs` or, on a browser, `repro.html`. */
+  readonly repro: Verification & { readonly file: string };
+  /** For a shader. */
+  readonly layer?: FaultyLayer;
   readonly triggers: readonly Trigger[];
   /** What workaround.patch does, and the folder to apply it in, from the original case's. */
   readonly patch?: { readonly change: string; readonly places: readonly Place[]; readonly folder: string };
@@ -108,7 +111,7 @@ async function reportWith(
     options.onProgress?.({ step: name, seconds: seconds() });
     return result;
   };
-  if (!deadline.aborted) resources.installedDevices().catch(() => {});
+  if (!deadline.aborted && !isShader(c.file)) resources.installedDevices().catch(() => {});
   const { check, session, repair } = await step("check", checkCase(resources, c, options, deterministic));
   if (check.verdict !== "driver-bug") return { status: check.verdict, check };
   const language = languageOf(c.file);
@@ -171,7 +174,7 @@ function checkSize({ file, args }: Case): void {
   if (bytes <= MOST_DATA_BYTES) return;
   throw new InputError(
     `${file}: the arguments hold ${describeBytes(bytes)}, and a report takes up to ${describeBytes(MOST_DATA_BYTES)}, ` +
-      "since repro.c must hold them. Reduce the case first.",
+      "since the reproducer must hold them. Reduce the case first.",
   );
 }
 
@@ -216,45 +219,49 @@ async function gatherFacts(
     const standalone = standaloneOf(context, frontend, redact, unneeded);
     const spec = reproducerSpecOf(context, standalone, redact, unneeded.wrong);
     const reproducers = reports.reproducers(spec);
-    const verifying = reports.verify(reproducers[0].text, context, standalone);
+    const verifying = reports.verify(reproducers, context, standalone);
     const repro = await inTime(verifying, limits, { status: "not run", reason: NO_TIME } as const);
     return { standalone, spec, reproducers, repro };
   };
   const work = [
-    step("devices", survey(context)),
+    step("devices", reports.survey(context, redact)),
     step("repro", writeReproducers()),
     searching,
     step("workaround", findOnOriginal()),
   ] as const;
   // Nothing may still be running when a failure closes the devices.
   await Promise.allSettled(work);
-  const [devices, written, triggers, original] = await Promise.all(work);
-  return { ...original, ...written, context, devices, triggers, isReduced, redact };
+  const [survey, written, triggers, original] = await Promise.all(work);
+  return { ...original, ...written, context, survey, triggers, isReduced, redact };
 }
 
 function summaryOf(facts: ReportFacts): Omit<Report, "files" | "seconds"> {
   const { spec, context, repro, triggers, workaround, standalone, isReduced, skipReason } = facts;
-  const [{ name }] = facts.reproducers;
+  const { name, isBuilt } = context.reports.verified(context.wrong);
+  const { kernel } = context.terms;
   const { patch, settings = [] } = workaround ?? {};
   const notes = [
     skipReason && `No workaround was tried on the original case. ${skipReason}`,
     workaround && !patch && noPatchFound(workaround),
     patch &&
       triggers.every(({ change, effect }) => change !== patch.change || effect !== "vanishes") &&
-      "What fixes the original does not fix the reduced kernel, so the two may show different bugs.",
+      `What fixes the original does not fix the reduced ${kernel}, so the two may show different bugs.`,
     facts.repair?.repaired?.patch &&
       `repair.patch holds what was changed in the original${patch ? ". Apply it before workaround.patch" : ""}.`,
     "reason" in repro && `${name} was ${repro.status}: ${repro.reason}.`,
-    repro.status === "does not show the bug" && `${name} does not show the bug when it is built and run.`,
+    repro.status === "does not show the bug" &&
+      `${name} does not show the bug when it is ${isBuilt ? "built and " : ""}run.`,
     !isReduced && "The case was not reduced here, so report.md and repro.zip hold all of its source.",
-    standalone.source.includes(homedir()) && homedir().length > 1 && "The kernel's own code names your home folder.",
+    standalone.source.includes(homedir()) && homedir().length > 1 && `The ${kernel}'s own code names your home folder.`,
   ];
   return {
     status: "reported",
     title: spec.title,
     symptom: context.bug.symptom,
     rate: context.rate,
-    ...{ repro, triggers, settings },
+    repro: { file: name, ...repro },
+    layer: facts.survey.layer,
+    ...{ triggers, settings },
     patch: patch && { change: patch.change, places: patch.places, folder: patch.folder },
     notes: notes.flatMap((note) => note || []),
   };

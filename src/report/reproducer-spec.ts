@@ -7,7 +7,7 @@ import { type NumberText, pack, unpack } from "../case/numbers.js";
 import type { DeviceInfo, Outcome } from "../device/device.js";
 import { numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../ir/types.js";
 import { printedLines } from "../oracle/compare-printf-text.js";
-import type { Expectation } from "../oracle/comparison-types.js";
+import type { Difference, Expectation } from "../oracle/comparison-types.js";
 import { allowanceAt, SIGNIFICANT_DIFFERENCE } from "../oracle/value-tolerance.js";
 import type { Symptom } from "../oracle/verdict-types.js";
 
@@ -19,9 +19,13 @@ export interface ReproducerSpec {
   readonly parameters: readonly KernelParameter[];
   /** The same for each earlier launch. */
   readonly earlierParameters?: readonly (readonly KernelParameter[])[];
-  readonly device?: Pick<DeviceInfo, "platform" | "device">;
+  /** The wrong side's name. */
+  readonly side: string;
+  readonly device?: Pick<DeviceInfo, "platform" | "device" | "driverVersion">;
   readonly env: Readonly<Record<string, string>>;
   readonly symptom: Symptom;
+  /** The first few wrong values that the wrong side gave. */
+  readonly differences: readonly Difference[];
   /** After so many seconds, a run counts as hung. */
   readonly hangSeconds: number;
   readonly checks: readonly BufferCheck[];
@@ -33,6 +37,8 @@ export interface KernelParameter {
   readonly name: string;
   /** Of the value, or of one element of the memory. */
   readonly type?: Type;
+  /** The type of a shader's variable, as WGSL writes it. */
+  readonly declared?: string;
 }
 
 /** A buffer or an image to compare. */

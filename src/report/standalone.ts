@@ -2,11 +2,13 @@
 
 import { joinOptions, preprocessorOptions, withoutPreprocessorOptions } from "../case/build-options.js";
 import type { Case, Side } from "../case/case.js";
+import { parametersOf } from "../case/kernel-parameters.js";
+import { isShader, sourceNameOf } from "../case/source-name.js";
 import type { DeviceInfo } from "../device/device.js";
 import { familyOf, prepareEnvironment } from "../device/local.js";
 import type { Frontend } from "../ir/frontend.js";
 import { describeSymptom } from "../oracle/classify-symptom.js";
-import { kernelDefinitionOf, layoutsOf } from "../oracle/inspect-kernel.js";
+import { layoutsOf } from "../oracle/inspect-kernel.js";
 import { addOptions } from "../oracle/side-model.js";
 import type { OpenSide, ParsedLaunch } from "../oracle/verdict-types.js";
 import { replaceComments } from "../source/source-file.js";
@@ -40,13 +42,14 @@ export function standaloneOf(
       preprocessorOptions(options).flatMap(({ flag, value }) => (/^-[DU]$/.test(flag) ? [flag + value] : [])),
     );
   const allMacros = addOptions(macros(session.case.options), macros(wrong.side.options));
-  const isVerbatim = parsed.files.size <= 1 && redact(allMacros) === allMacros;
+  // No printed shader has its overrides' values in it.
+  const isVerbatim = isShader(session.case.file) || (parsed.files.size <= 1 && redact(allMacros) === allMacros);
   const portable = (options = "") => addOptions(isVerbatim ? macros(options) : "", withoutPreprocessorOptions(options));
   const sideOf = ({ side }: typeof wrong, dropped: readonly string[]) =>
     publicSide({ ...side, options: portable(side.options), env: without(dropped, side.env) }, redact);
   return {
     source: isVerbatim ? replaceComments(session.case.source, redact) : print(parsed.analysis.program),
-    file: "kernel.cl",
+    file: sourceNameOf(session.case.file),
     options: publicOptions(portable(session.case.options), redact),
     ...{ kernel, global, local, offset, args, earlier, expect },
     bad: sideOf(wrong, unneeded.wrong),
@@ -65,13 +68,17 @@ export function reproducerSpecOf(
   const { parsed } = context.session;
   const launch = { ...standalone, options: addOptions(standalone.options, standalone.bad.options) };
   return {
-    title: `${info ? driverOf(info) : side.device} ${describeSymptom(symptom)}${info ? ` on ${info.device}` : ""}`,
+    title: `${info ? driverOf(info) : side.device} ${describeSymptom(symptom, context.terms.kernel)}${info ? ` on ${info.device}` : ""}`,
     launch,
-    parameters: parametersOf(parsed),
-    earlierParameters: (launch.earlier ?? []).map((one) => parametersOf({ ...parsed, launch: { ...launch, ...one } })),
-    device: info && { platform: info.platform, device: info.device },
+    parameters: describeParameters(parsed),
+    earlierParameters: (launch.earlier ?? []).map((one) =>
+      describeParameters({ ...parsed, launch: { ...launch, ...one } }),
+    ),
+    side: standalone.bad.device,
+    device: info && { platform: info.platform, device: info.device, driverVersion: info.driverVersion },
     env: publicSide({ device: "", env: without(unneeded, environmentOf(context.wrong)) }, redact).env ?? {},
     symptom,
+    differences: result.differences,
     hangSeconds: context.hangSeconds,
     checks: expectation ? checksOf(launch, expectation, result.outcome) : [],
     printed: expectation && printfCheckOf(expectation, symptom),
@@ -84,8 +91,8 @@ function without(names: readonly string[], env: Side["env"] = {}): Side["env"] {
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-function parametersOf(parsed: ParsedLaunch): KernelParameter[] {
-  const declared = kernelDefinitionOf(parsed)?.params ?? [];
+function describeParameters(parsed: ParsedLaunch): KernelParameter[] {
+  const declared = parametersOf(parsed.analysis, parsed.launch);
   const layouts = layoutsOf(parsed);
   return parsed.launch.args.map((_, index) => {
     const layout = layouts.find(({ argument }) => argument === index);

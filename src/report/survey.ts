@@ -1,58 +1,43 @@
-// The case on every device, optimized and not.
-import { splitOptions } from "../case/build-options.js";
-import type { DeviceInfo } from "../device/device.js";
+// The case on other devices.
+import { plural } from "../case/message-text.js";
 import { InputError } from "../errors.js";
-import { isReference } from "../oracle/choose-sides.js";
-import type { OpenSide, SideResult } from "../oracle/verdict-types.js";
-import { withoutOptions } from "../source/options.js";
-import { type BugContext, choiceOf, inTime, NO_TIME } from "./bug-context.js";
+import { describeSymptom } from "../oracle/classify-symptom.js";
+import type { SideResult } from "../oracle/verdict-types.js";
+import { type BugContext, inTime, NO_TIME } from "./bug-context.js";
+import type { Inline } from "./document.js";
+import type { Redact } from "./privacy.js";
 
 /** A result, or why there was none. */
 export type SurveyResult = SideResult | string;
 
-export interface SurveyRow {
-  readonly name: string;
-  readonly info?: DeviceInfo;
-  readonly optimized: SurveyResult;
-  readonly unoptimized: SurveyResult;
+/** Which part of a WebGPU side has the bug. */
+export interface FaultyLayer {
+  readonly layer: "compiler" | "driver" | "cannot tell";
+  /** The evidence, in sentences. */
+  readonly reason: string;
 }
 
-/** The wrong side's device comes first. */
-export async function survey(context: BugContext): Promise<SurveyRow[]> {
-  const installed = context.limits.deadline.aborted ? [] : await context.session.resources.installedDevices();
-  const { wrong, other } = context;
-  const isRepeat = other.device === wrong.device || isReference(other.side);
-  const sides = isRepeat ? [wrong] : [wrong, other];
-  const others = installed.filter((info) => !sides.some((open) => open.info && isSame(open.info, info)));
-  return Promise.all([
-    ...sides.map((open) => rowOf(context, open.side.device, open.info, open)),
-    ...others.map((info) => rowOf(context, info.name, info)),
-  ]);
+export interface Survey {
+  /** The first row is the head, and the second is the wrong side's. */
+  readonly table: readonly (readonly Inline[])[];
+  /** What follows "It fails in 3 of 3 runs", such as ", and fails whether optimized or not". */
+  readonly remark?: string;
+  readonly layer?: FaultyLayer;
 }
 
-function isSame(a: DeviceInfo, b: DeviceInfo): boolean {
-  return a.platform === b.platform && a.device === b.device && a.driverVersion === b.driverVersion;
+/** The work's result, or why it could not be done. */
+export function orReason<Result>(work: Promise<Result>, { limits }: BugContext): Promise<Result | string> {
+  return inTime(work, limits, NO_TIME).catch((error) => {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  });
 }
 
-async function rowOf(context: BugContext, name: string, info?: DeviceInfo, open?: OpenSide): Promise<SurveyRow> {
-  const { session, bug, wrong } = context;
-  const { parsed } = session;
-  const { unoptimizedOption } = parsed.checks;
-  const optimizing = (options?: string) => withoutOptions(options, [unoptimizedOption]);
-  const variant = { ...parsed, launch: { ...parsed.launch, options: optimizing(parsed.launch.options) } };
-  const wasOptimized = ![parsed.launch.options, wrong.side.options ?? ""]
-    .flatMap(splitOptions)
-    .includes(unoptimizedOption);
-  const run = async (optimized: boolean): Promise<SurveyResult> => {
-    // A flaky bug might not show in one more run.
-    if (open === wrong && optimized === wasOptimized) return bug.result;
-    const options = `${optimizing(open?.side.options)} ${optimized ? "" : unoptimizedOption}`.trim();
-    const running = context.runSide(variant, open ? choiceOf(open, options) : { device: name, options });
-    return inTime(running, context.limits, NO_TIME).catch((error) => {
-      if (error instanceof InputError) return error.message;
-      throw error;
-    });
-  };
-  const [optimized, unoptimized] = await Promise.all([run(true), run(false)]);
-  return { name, info, optimized, unoptimized };
+export function describeResult(result: SurveyResult, { terms }: BugContext, redact: Redact): Inline {
+  if (typeof result === "string") return `could not run: ${redact(result.split("\n")[0])}`;
+  const { symptom, refusalReason, differing } = result;
+  if (!symptom) return refusalReason ? `cannot run it: ${redact(refusalReason)}` : "right";
+  if (symptom.kind === "hang" && symptom.limit === "time") return { strong: "does not end in time" };
+  const isValues = symptom.kind === "wrong-values";
+  return { strong: isValues ? plural(differing, "wrong value") : redact(describeSymptom(symptom, terms.kernel)) };
 }

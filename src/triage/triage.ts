@@ -19,7 +19,9 @@ export async function triage(folder: string, options: TriageOptions): Promise<Tr
   const isResult = (path: string) => resolve(path).startsWith(results) && !(resolve(folder) + sep).startsWith(results);
   const paths = (await findCases(folder)).filter((path) => !isResult(path));
   if (paths.length === 0) {
-    throw new InputError(`${folder}: there is no case in this folder. Name one with case files, .cl, .wgsl or .sim files.`);
+    throw new InputError(
+      `${folder}: there is no case in this folder. Name one with case files, .cl, .wgsl or .sim files.`,
+    );
   }
   return inOutputFolder(options.output, async () => reduceAll(await checkAll(folder, paths, options), options));
 }

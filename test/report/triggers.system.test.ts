@@ -3,9 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { beforeEach, expect, test, vi } from "vitest";
-import { execute } from "../../src/languages/opencl/report/verify.js";
 import { ORIGIN_FILE } from "../../src/oracle/result-folder-files.js";
 import { report } from "../../src/report/report.js";
+import { execute } from "../../src/report/run-reproducer.js";
 import { caseOf, crashed, ints, maxAsMin, planted, rewritten, temporaryFolder, zeros } from "../oracle/planted.js";
 import { kernel } from "../repair/support.js";
 

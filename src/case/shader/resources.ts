@@ -8,6 +8,7 @@ import { IMAGE_TYPES, type ImageType } from "../images.js";
 import { tailOf } from "../layout.js";
 import { plural } from "../message-text.js";
 import { texelTypeOf, textureFormatOf } from "../texture-formats.js";
+import { shaderTypeText } from "./type-names.js";
 
 export function bufferTypeOf(variable: Variable, analysis: Analysis): NonNullable<Binding["type"]> {
   const storage = analysis.storageOf(variable);
@@ -66,7 +67,7 @@ function fitTexture({ access: _, ...image }: ImageArgument, handle: Handle, type
     return `is a ${handle.name}. Give ${plural(extents.length, "size")} in "texture": [${extents.join(", ")}]`;
   }
   const format = textureFormatOf(image);
-  const misfit = `is a ${handle.name}${handle.texel ? `<${handle.texel}>` : ""}, but gets ${format ?? "no WebGPU format"}`;
+  const misfit = `is a ${shaderTypeText(handle)}, but gets ${format ?? "no WebGPU format"}`;
   if (isStorageTexture(handle)) {
     if (format !== handle.texel) return `${misfit}. Write "format": "${handle.texel}"`;
     return { ...image, type, access: handle.access ?? "write_only" };

@@ -1,5 +1,5 @@
 // WGSL's names for the types of data.
-import { type Numeric, numeric, type ScalarName } from "../../ir/types.js";
+import { type Numeric, numeric, type ScalarName, type Type } from "../../ir/types.js";
 
 const ELEMENTS = [
   { element: "float", name: "f32", suffix: "f" },
@@ -23,4 +23,23 @@ export function shaderTypeNamed(written: string): Numeric | undefined {
 /** Undefined for a type that no buffer of a shader holds. */
 export function shaderTypeName(element: ScalarName, lanes = 1): string | undefined {
   return [...SHADER_TYPES].find(([, type]) => type.element === element && type.lanes === lanes)?.[0];
+}
+
+/** A concrete type as WGSL writes it. */
+export function shaderTypeText(type: Type): string {
+  switch (type.kind) {
+    case "numeric": {
+      const name = shaderTypeName(type.element, type.lanes) ?? (type.lanes > 1 ? `vec${type.lanes}<bool>` : "bool");
+      return type.atomic ? `atomic<${name}>` : name;
+    }
+    case "array":
+      if (type.matrix) return shaderTypeText(type.of).replace("vec", `mat${type.length}x`);
+      return `array<${shaderTypeText(type.of)}${type.unsized ? "" : `, ${type.length}`}>`;
+    case "record":
+      return type.definition?.tag ?? "struct";
+    case "handle":
+      return type.texel ? `${type.name}<${type.texel}>` : type.name;
+    default:
+      return type.kind;
+  }
 }

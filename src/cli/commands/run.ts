@@ -1,3 +1,4 @@
+import { termsOf } from "../../case/source-name.js";
 import { type Case, loadCase, type RunResult, run, valuesOf } from "../../index.js";
 import type { Command } from "../command.js";
 import { EXIT } from "../exit.js";
@@ -65,32 +66,34 @@ async function printJson({ outcome, side, notes }: RunResult, terminal: Terminal
 
 async function showOutcome({ outcome, side, layouts }: RunResult, c: Case, most = SHOWN_VALUES): Promise<string[]> {
   const say = (text: string) => printable(`${side.device} ${text}`);
+  const { kernel } = termsOf(c.file);
   switch (outcome.status) {
     case "ok":
       return [
-        say("ran the kernel."),
-        ...outcome.buffers.map((data, index) => showValues(valuesOf(data, layouts[index]), most)),
+        say(`ran the ${kernel}.`),
+        ...outcome.buffers.map((data, index) => showValues(data, layouts[index], most)),
         outcome.stdout && `It printed:\n${indent(outcome.stdout)}`,
       ];
     case "refused":
-      return [say(`refused to ${outcome.stage} the kernel: ${outcome.error}`), indent(outcome.log)];
+      return [say(`refused to ${outcome.stage} the ${kernel}: ${outcome.error}`), indent(outcome.log)];
     case "crash":
       return [say(`crashed in the ${outcome.stage}: ${outcome.signal}`), indent(outcome.log)];
     case "timeout":
       return [say(`passed its ${outcome.limit} limit in the ${outcome.stage}.`)];
     case "unchecked":
-      return [say(`cannot run the kernel: ${outcome.message}`)];
+      return [say(`cannot run the ${kernel}: ${outcome.message}`)];
     case "fault": {
       const { file, line, message } = outcome.fault;
-      return [printable(`The kernel is at fault: ${file}:${line}: ${message}`), await showFault(outcome.fault, c)];
+      return [printable(`The ${kernel} is at fault: ${file}:${line}: ${message}`), await showFault(outcome.fault, c)];
     }
   }
 }
 
-function showValues(values: ReturnType<typeof valuesOf>, most: number): string {
-  const lines: string[] = [];
-  for (const { path, value } of values) {
-    if (lines.length === most) return indent([...lines, "..."].join("\n"));
+function showValues(data: Uint8Array, layout: RunResult["layouts"][number], most: number): string {
+  const lines = layout.declared ? [`${layout.name}: ${layout.declared}`] : [];
+  const room = lines.length + most;
+  for (const { path, value } of valuesOf(data, layout)) {
+    if (lines.length === room) return indent([...lines, "..."].join("\n"));
     lines.push(`${path} = ${value}`);
   }
   return indent(lines.join("\n"));

@@ -13,6 +13,8 @@ import { showDifferences } from "./verdict.js";
 
 const LONGEST_SHOWN_KERNEL = 4000;
 
+const LAYERS = { compiler: "the WGSL compiler", driver: "the driver", "cannot tell": "cannot tell" };
+
 const STOPPED = {
   "max-time": "The time ran out, so this is the best so far. The same command goes on from here.",
   aborted: "Interrupted, so this is the best so far. The same command goes on from here.",
@@ -59,17 +61,19 @@ function showBothSides(differences: readonly Difference[]): string | undefined {
   return rows.length > 0 ? table(["", ...valueHeadings("legal-difference")], rows) : undefined;
 }
 
-export function showReport({ files, repro, patch, settings }: Report, folder: string): string {
+export function showReport({ files, repro, layer, patch, settings }: Report, folder: string): string {
   const lines = [
     ["Report:", "report.md", ""],
-    ["Reproducer:", "repro.c", ` (${repro.status})`],
+    ...(repro.file === "repro.mjs" ? [["Page:", "repro.html", " (open it in a browser)"]] : []),
+    ["Reproducer:", repro.file, ` (${repro.status})`],
     ["To attach:", "repro.zip", " (only this: the rest of the folder holds your source)"],
     ["Workaround:", "workaround.patch", ` (${patch?.change})`],
   ]
     .filter(([, name]) => files.includes(name))
     .map(([label, name, remark]) => [label, join(folder, name) + remark]);
   const others = settings.map(({ change, setting }) => [patch ? "Or:" : "Workaround:", `${change} ${setting}`]);
-  return [...lines, ...others].map(([label, text]) => `${label.padEnd(12)}${printable(text)}`).join("\n");
+  const blame = layer ? [["At fault:", `${LAYERS[layer.layer]}. ${layer.reason}`]] : [];
+  return [...blame, ...lines, ...others].map(([label, text]) => `${label.padEnd(12)}${printable(text)}`).join("\n");
 }
 
 export function showPasses({ passes }: ReportedReduction): string {

@@ -9,5 +9,5 @@ export const wgsl: Language = {
   checks: async () => (await import("./oracle/index.js")).checks,
   passes: async () => (await import("./passes/index.js")).passes,
   repairs: async () => (await import("./repairs/index.js")).repairs,
-  reports: () => Promise.reject(new Error("There is no report for a shader. Give --no-report.")),
+  reports: async () => (await import("./report/index.js")).reports,
 };

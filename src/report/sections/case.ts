@@ -1,10 +1,8 @@
 // The kernel, its launch, and what goes wrong.
-import type { Argument } from "../../case/case.js";
-import { imageTypeOf } from "../../case/images.js";
 import { plural } from "../../case/message-text.js";
-import { numericName, SCALARS, sizeOf } from "../../ir/types.js";
+import { SCALARS } from "../../ir/types.js";
 import { describeSymptom } from "../../oracle/classify-symptom.js";
-import type { DriverBug } from "../bug-context.js";
+import type { BugContext, DriverBug } from "../bug-context.js";
 import { code, type DocumentBlock, type Inline, joined } from "../document.js";
 import type { ReportFacts } from "../facts.js";
 import type { Redact } from "../privacy.js";
@@ -21,83 +19,44 @@ const SHOWN_LOG_LINES = 30;
 /** Trackers take 65,536 characters. */
 const LONGEST_KERNEL = 40_000;
 
-export function kernelSection({ standalone: { source } }: ReportFacts): DocumentBlock[] {
+function capitalized(word: string): string {
+  return word[0].toUpperCase() + word.slice(1);
+}
+
+export function kernelSection({ standalone: { source, file }, context }: ReportFacts): DocumentBlock[] {
+  const { kernel } = context.terms;
   const body: DocumentBlock =
     source.length > LONGEST_KERNEL
-      ? { paragraph: ["The kernel is too long to show here. It is ", code("kernel.cl"), " in the archive."] }
-      : { listing: source, language: "c" };
-  return [{ heading: "Kernel" }, body];
+      ? { paragraph: [`The ${kernel} is too long to show here. It is `, code(file), " in the archive."] }
+      : { listing: source, language: context.reports.syntax };
+  return [{ heading: capitalized(kernel) }, body];
 }
 
-export function launchSection({ spec }: ReportFacts): DocumentBlock[] {
+export function launchSection({ spec, context: { reports, terms } }: ReportFacts): DocumentBlock[] {
   const launches = [...earlierSpecsOf(spec), spec];
-  if (launches.length === 1) return [{ heading: "Launch" }, ...describeLaunch(spec)];
+  if (launches.length === 1) return [{ heading: capitalized(terms.launch) }, ...reports.describeLaunch(spec)];
   return launches.flatMap((one, index) => [
     { heading: `Launch ${index + 1} of ${launches.length}, from one build` },
-    ...describeLaunch(one),
+    ...reports.describeLaunch(one),
   ]);
 }
 
-function describeLaunch({ launch, parameters, env }: ReproducerSpec): DocumentBlock[] {
-  const size = (sizes: readonly number[]) => sizes.join(" x ");
+/** An item of a list, or none. */
+export function describeEnvironment(env: ReproducerSpec["env"]): Inline[] {
   const variables = Object.entries(env).map(([name, value]) => code(`${name}=${value}`));
-  const list: Inline[] = [
-    ["Kernel ", code(launch.kernel), ", built with ", launch.options ? code(launch.options) : "no options"],
-    `Global size ${size(launch.global)}, local size ${launch.local ? size(launch.local) : "left to the driver"}` +
-      (launch.offset ? `, offset ${launch.offset.join(", ")}` : ""),
-    ...(variables.length > 0 ? [["Environment: ", joined(variables)]] : []),
-  ];
-  const rows = launch.args.map((argument, index) => [
-    code(parameters[index].name),
-    kindOf(argument, parameters, index),
-    "data" in argument ? contents(argument.data, parameters[index]) : "",
-  ]);
-  const table: DocumentBlock[] = rows.length > 0 ? [{ table: [["Argument", "Kind", "Input"], ...rows] }] : [];
-  return [{ list }, ...table];
+  return variables.length > 0 ? [["Environment: ", joined(variables)]] : [];
 }
 
-function kindOf(argument: Argument, parameters: readonly KernelParameter[], index: number): Inline {
-  const { type } = parameters[index];
-  const numeric = type?.kind === "numeric" ? type : undefined;
-  switch (argument.kind) {
-    case "buffer": {
-      const { length } = argument.data;
-      if (argument.svm) return `${plural(length, "byte")} of shared virtual memory, from byte ${argument.svm.offset}`;
-      const isWhole = numeric && length % sizeOf(numeric) === 0;
-      return isWhole
-        ? [`buffer of ${length / sizeOf(numeric)} `, code(numericName(numeric))]
-        : `buffer of ${plural(length, "byte")}`;
-    }
-    case "scalar":
-      return numeric ? code(numericName(numeric)) : `${plural(argument.data.length, "byte")} by value`;
-    case "alias":
-      return [
-        `${plural(argument.bytes, "byte")} of `,
-        code(parameters[argument.of].name),
-        ` from byte ${argument.offset}`,
-      ];
-    case "local":
-      return `${plural(argument.bytes, "byte")} of local memory`;
-    case "image": {
-      const format = joined([code(`CL_${argument.order}`), code(`CL_${argument.channel}`)], " ");
-      return [`${argument.size.join(" x ")} `, code(`image${imageTypeOf(argument)}_t`), ", ", format];
-    }
-    case "sampler":
-      return `sampler: ${argument.normalized ? "" : "not "}normalized, ${argument.addressing}, ${argument.filter}`;
-    case "null":
-      return "null pointer";
-  }
-}
-
-function contents(data: Uint8Array, { type }: KernelParameter): Inline {
+export function describeData(data: Uint8Array, { type }: KernelParameter): Inline {
   const { element, values } = numbersOf(data.subarray(0, SHOWN_VALUES * SCALARS.ulong.bytes), type);
   if (repeatsOneValue(data, element)) return ["all ", code(`${values[0]}`)];
   const rest = data.length / SCALARS[element].bytes - SHOWN_VALUES;
   return [code(values.slice(0, SHOWN_VALUES).join(", ")), rest > 0 ? ` and ${Math.ceil(rest)} more` : ""];
 }
 
-export function resultSection({ context: { bug }, redact }: ReportFacts): DocumentBlock[] {
-  return [{ heading: "Expected and actual" }, ...wrongValues(bug), ...wrongText(bug), ...failure(bug, redact)];
+export function resultSection({ context, redact }: ReportFacts): DocumentBlock[] {
+  const { bug } = context;
+  return [{ heading: "Expected and actual" }, ...wrongValues(bug), ...wrongText(bug), ...failure(context, redact)];
 }
 
 function wrongValues({ result, expectation }: DriverBug): DocumentBlock[] {
@@ -123,14 +82,14 @@ function wrongText({ result }: DriverBug): DocumentBlock[] {
   ];
 }
 
-function failure({ result, symptom }: DriverBug, redact: Redact): DocumentBlock[] {
+function failure({ bug: { result, symptom }, terms }: BugContext, redact: Redact): DocumentBlock[] {
   const { outcome } = result;
   if (outcome.status === "ok") return [];
   const waited = outcome.status === "timeout" && outcome.seconds?.[outcome.stage];
   const log = "log" in outcome ? redact(outcome.log).trim().split("\n").slice(0, SHOWN_LOG_LINES).join("\n") : "";
-  const actual = `the driver ${describeSymptom(symptom)}${waited ? `, and was stopped after ${Math.round(waited)} s` : ""}`;
+  const actual = `the ${terms.driver} ${describeSymptom(symptom, terms.kernel)}${waited ? `, and was stopped after ${Math.round(waited)} s` : ""}`;
   return [
-    { list: ["Expected: the kernel builds, and the launch ends.", `Actual: ${actual}.`] },
+    { list: [`Expected: the ${terms.kernel} builds, and the ${terms.launch} ends.`, `Actual: ${actual}.`] },
     ...(log ? [{ listing: log }] : []),
   ];
 }

@@ -1,7 +1,7 @@
 // The report, in the order in which a driver engineer needs it.
 import type { Side } from "../../case/case.js";
 import { plural } from "../../case/message-text.js";
-import { describeSymptom, isRight, matches } from "../../oracle/classify-symptom.js";
+import { describeSymptom, isRight } from "../../oracle/classify-symptom.js";
 import { code, type DocumentBlock, type Inline, words } from "../document.js";
 import type { ReportFacts } from "../facts.js";
 import { kernelSection, launchSection, resultSection } from "./case.js";
@@ -28,23 +28,18 @@ export function sectionsOf(facts: ReportFacts): DocumentBlock[] {
   ].flatMap((section) => section(facts));
 }
 
-function summary({ context, standalone, devices }: ReportFacts): DocumentBlock[] {
-  const { bug, rate, fresh } = context;
+function summary({ context, standalone, survey }: ReportFacts): DocumentBlock[] {
+  const { bug, rate, fresh, terms } = context;
   const [first] = bug.result.differences;
   const example: Inline = first
     ? [": ", code(first.name + first.path), ` is ${first.actual}, and should be ${first.expected}`]
     : "";
   const otherIsRight = bug.results && isRight(bug.wrong === "good" ? bug.results.bad : bug.results.good);
-  const { optimized, unoptimized } = devices[0];
-  const alwaysFails = [optimized, unoptimized].every(
-    (result) =>
-      typeof result !== "string" && result.symptom && matches(result.outcome, context.session.pair.options.match),
-  );
   const paragraph: Inline = [
-    `With the kernel below, the driver ${describeSymptom(bug.symptom)}`,
+    `With the ${terms.kernel} below, the ${terms.driver} ${describeSymptom(bug.symptom, terms.kernel)}`,
     example,
-    `. It fails in ${rate.failures} of ${plural(rate.runs, "run")}${alwaysFails ? ", and fails whether optimized or not" : ""}. `,
-    fresh ? "It does not fail in a process that has built the kernel before. " : "",
+    `. It fails in ${rate.failures} of ${plural(rate.runs, "run")}${survey.remark ?? ""}. `,
+    fresh ? `It does not fail in a process that has built the ${terms.kernel} before. ` : "",
     otherIsRight ? ["It is right on ", sideName(standalone.good), "."] : "",
   ];
   return [{ paragraph }];
@@ -63,9 +58,10 @@ function reproduceSection({ context, repro, reproducers, standalone, redact }: R
     { paragraph: words("The attached `repro.zip` holds:") },
     { list: [...files, [code(standalone.file), words(" and `case.json`: the case, for `clshrink check`")]] },
   ];
-  const [main, command] = [code(reproducers[0].name), `$ ${context.reports.command}`];
+  const verified = context.reports.verified(context.wrong);
+  const [main, command] = [code(verified.name), `$ ${verified.command}`];
   if ("reason" in repro) {
-    const state = repro.status === "not run" ? "built, but not run" : "not built";
+    const state = repro.status === "not run" && verified.isBuilt ? "built, but not run" : repro.status;
     return [...blocks, { listing: command }, { paragraph: [main, ` was ${state}: ${redact(repro.reason)}.`] }];
   }
   const lines = redact(repro.output).trimEnd().split("\n");
@@ -75,6 +71,10 @@ function reproduceSection({ context, repro, reproducers, standalone, redact }: R
     repro.passesElsewhere === undefined
       ? ""
       : [repro.passesElsewhere ? " It passes on " : " It does not pass on ", sideName(standalone.good), "."];
-  const paragraph = [main, ` was built and run for this report, and ${repro.status}.`, elsewhere];
+  const paragraph = [
+    main,
+    ` was ${verified.isBuilt ? "built and " : ""}run for this report, and ${repro.status}.`,
+    elsewhere,
+  ];
   return [...blocks, { paragraph }, { listing: [command, ...shown].join("\n") }];
 }

@@ -30,7 +30,9 @@ export function triggersSection({ triggers, standalone, context }: ReportFacts):
       ? [{ paragraph: `${kept} The bug vanishes after each of these:` }, { table: [["Change", "Where"], ...rows] }]
       : [{ paragraph: `${kept} None${having("not tried").length > 0 ? " that was tried" : ""} makes the bug vanish.` }];
   const others = OTHER_EFFECTS.flatMap(([effect, lead]): DocumentBlock[] =>
-    having(effect).length > 0 ? [{ paragraph: lead }, { list: byVerb(having(effect)) }] : [],
+    having(effect).length > 0
+      ? [{ paragraph: lead.replace("driver", context.terms.driver) }, { list: byVerb(having(effect)) }]
+      : [],
   );
   return [{ heading: "What triggers it" }, ...vanishing, ...others];
 }
@@ -47,11 +49,13 @@ export function noPatchFound({ timedOut }: Workaround): string {
   return `No edit of the source was found that works${timedOut ? ", in the time allowed" : ""}.`;
 }
 
-export function workaroundSection({ workaround, isReduced }: ReportFacts): DocumentBlock[] {
+export function workaroundSection({ workaround, isReduced, context: { terms } }: ReportFacts): DocumentBlock[] {
   const heading = { heading: "Workaround" };
-  if (!workaround) return [heading, { paragraph: "None was tried on the application's own kernel." }];
+  if (!workaround) return [heading, { paragraph: `None was tried on the application's own ${terms.kernel}.` }];
   const { patch, settings } = workaround;
-  const kernel = isReduced ? "the application's own kernel, with its own launch," : "the kernel";
+  const kernel = isReduced
+    ? `the application's own ${terms.kernel}, with its own ${terms.launch},`
+    : `the ${terms.kernel}`;
   const file = words(" (`workaround.patch`, not in the archive)");
   const edit = patch ? [[words(patch.change), `, in ${plural(patch.places.length, "place")}`, file]] : [];
   const list = [...edit, ...byVerb(settings)];

@@ -15,6 +15,8 @@ export interface Variant {
   readonly local?: readonly number[];
   /** In place of the case's and the side's together. */
   readonly options?: string;
+  /** In place of the wrong side's alone, for options that the other side would not take. */
+  readonly sideOptions?: string;
 }
 
 /** `changes`: the driver fails in another way. `invalid`: the variant does not mean the same. */
@@ -67,7 +69,7 @@ export class VariantRunner {
     const { context } = this;
     const parsed = await this.prepare(variant);
     if (!parsed) return "invalid";
-    const side = choiceOf(context.wrong, variant.options === undefined ? undefined : "");
+    const side = choiceOf(context.wrong, variant.options === undefined ? variant.sideOptions : "");
     for (let run = 0; run < context.repeats; run++) {
       const result = await context.runSide(parsed, side, fresh);
       if (result.refusalReason) return "invalid";
@@ -78,7 +80,7 @@ export class VariantRunner {
 
   private prepare(variant: Variant): Promise<ParsedLaunch | undefined> {
     return cached(this.parsedVariants, variant, async () => {
-      const { edits = [], ...changes } = variant;
+      const { edits = [], sideOptions: _, ...changes } = variant;
       const { session } = this.context;
       const parsed = tryParse(() => session.read({ ...this.source.editedLaunch(edits), ...changes }));
       const isWellTyped = parsed && problemCount(parsed) <= problemCount(session.parsed);

@@ -21,12 +21,9 @@ const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND",
 ];
 
-export async function load({
-  package: folder = "",
-  program,
-  driver,
-  backend,
-}: WorkerSettings): Promise<Implementation> {
+/** `flags` are Dawn's. */
+export function launchBrowser(settings: WorkerSettings, flags: readonly string[]): Promise<Browser> {
+  const { package: folder = "", program, driver, backend } = settings;
   const { chromium }: { chromium: BrowserType } = createRequire(import.meta.url)(folder);
   const usesVulkan = backend === "vulkan" || (backend === undefined && process.platform === "linux");
   const adapterFlags =
@@ -35,12 +32,16 @@ export async function load({
       : usesVulkan
         ? ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface", "--ignore-gpu-blocklist"]
         : [];
+  const args = [...FLAGS, ...adapterFlags, ...flags.map((flag) => `--${flag}`)];
+  return chromium.launch({ executablePath: program, args });
+}
+
+export async function load(settings: WorkerSettings): Promise<Implementation> {
   let version = "";
   return {
     platform: () => `Chromium ${version}`,
     async open(flags) {
-      const args = [...FLAGS, ...adapterFlags, ...flags.map((flag) => `--${flag}`)];
-      const browser = await chromium.launch({ executablePath: program, args });
+      const browser = await launchBrowser(settings, flags);
       version = browser.version();
       const runner = await openInPage(browser);
       if (!runner) await browser.close();

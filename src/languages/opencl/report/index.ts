@@ -1,4 +1,5 @@
 import type { LanguageReports } from "../../../report/language-reports.js";
+import { describeLaunch } from "./launch.js";
 import { reproC } from "./reproducers/c.js";
 import { piglitTest } from "./reproducers/piglit.js";
 import { reproPython } from "./reproducers/python.js";
@@ -9,9 +10,20 @@ import { alwaysInlining, noInlining, noOptimizing, parameterCopy } from "./rewri
 import { noUnrolling, noVectorizing, whileToFor } from "./rewrites/loops.js";
 import { volatileMemory, volatileVariable } from "./rewrites/volatile.js";
 import { settingsOf } from "./settings.js";
+import { survey } from "./survey.js";
+import { describeSystem } from "./system.js";
 import { verifyRepro } from "./verify.js";
 
 export const reports: LanguageReports = {
+  syntax: "c",
+  checkedFaults:
+    "undefined behaviour: uninitialized values; accesses out of bounds, misaligned or after an object's life; " +
+    "aliasing; data races; barrier divergence; signed overflow; unsequenced changes; and unspecified values that " +
+    "reach an output",
+  cleanChecks: { Oclgrind: "Oclgrind reports nothing.", clang: "clang accepts the kernel under strict warnings." },
+  describeLaunch,
+  describeSystem,
+  survey,
   reproducers: (spec) => [
     {
       name: "repro.c",
@@ -21,7 +33,7 @@ export const reports: LanguageReports = {
     { name: "repro.py", description: "the same for PyOpenCL", text: reproPython(spec) },
     { name: "piglit.cl", description: "a test for piglit's `cl-program-tester`", ...piglitTest(spec) },
   ],
-  command: "cc repro.c -lOpenCL -o repro && ./repro",
+  verified: () => ({ name: "repro.c", isBuilt: true, command: "cc repro.c -lOpenCL -o repro && ./repro" }),
   verify: verifyRepro,
   rewrites: [
     boolToInt,

@@ -1,0 +1,54 @@
+// The case, as the constant `test` of both reproducers.
+import { withPlan } from "../../../../device/webgpu/plan.js";
+import type { BufferCheck, KernelParameter, ReproducerSpec } from "../../../../report/reproducer-spec.js";
+import { ARRAY_TYPES, literal, numberList, typedArray } from "./javascript.js";
+
+/** WebGPU's feature for each of WGSL's extensions that compute shaders have. */
+const FEATURES = { f16: "shader-f16", subgroups: "subgroups" };
+
+function checkOf({ expected, stride, lanes, allowance }: BufferCheck, { type }: KernelParameter) {
+  return {
+    expected: typedArray(expected, type),
+    stride: type?.kind === "record" && type.whole ? undefined : stride,
+    scalars: lanes.map(({ offset, element, path }) => [offset, ARRAY_TYPES[element], path]),
+    allowance: allowance && numberList(allowance),
+  };
+}
+
+/** `code` is the JavaScript that gives the shader. */
+export function testData(spec: ReproducerSpec, code: string): string {
+  const { launch, parameters, checks } = spec;
+  const { constants, dispatches } = withPlan(launch).plan;
+  const [{ entryPoint, workgroups, resources }] = dispatches;
+  const entries = resources.map((resource, index) => {
+    const [argument, parameter] = [launch.args[index], parameters[index]];
+    const check = checks.find((one) => one.argument === index);
+    const more = {
+      data: "data" in argument ? typedArray(argument.data, parameter.type) : undefined,
+      ...(check && checkOf(check, parameter)),
+    };
+    const lines = Object.entries(more).flatMap(([key, value]) =>
+      value === undefined ? [] : `${key}: ${literal(value)}`,
+    );
+    return `{\n    ${[literal({ name: parameter.name, ...resource }).slice(2, -2), ...lines].join(",\n    ")},\n  }`;
+  });
+  const enabled =
+    launch.source
+      .match(/^\s*enable\b[^;]*/gm)
+      ?.join(" ")
+      .split(/\W+/) ?? [];
+  const features = Object.entries(FEATURES).flatMap(([extension, feature]) =>
+    enabled.includes(extension) ? feature : [],
+  );
+  const { symptom, hangSeconds: seconds, signedZeros } = spec;
+  const settings = { entryPoint, constants, workgroups, features, symptom: symptom.kind, seconds, signedZeros };
+  return `const test = {
+  code: ${code},
+${Object.entries(settings)
+  .map(([key, value]) => `  ${key}: ${literal(value)},\n`)
+  .join("")}};
+
+// An element has \`stride\` bytes, and \`scalars\` are its offsets, types and names. Each may be off by its \`allowance\`.
+const resources = [${entries.join(", ")}];
+`;
+}
