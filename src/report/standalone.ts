@@ -64,11 +64,11 @@ export function reproducerSpecOf(
   unneeded: readonly string[],
 ): ReproducerSpec {
   const { expectation, symptom, result } = context.bug;
-  const { info, side } = context.wrong;
+  const { info } = context.wrong;
   const { parsed } = context.session;
   const launch = { ...standalone, options: addOptions(standalone.options, standalone.bad.options) };
   return {
-    title: `${info ? driverOf(info) : side.device} ${describeSymptom(symptom, context.terms.kernel)}${info ? ` on ${info.device}` : ""}`,
+    title: titleOf(context.wrong, describeSymptom(symptom, context.terms.kernel)),
     launch,
     parameters: describeParameters(parsed),
     earlierParameters: (launch.earlier ?? []).map((one) =>
@@ -84,6 +84,14 @@ export function reproducerSpecOf(
     printed: expectation && printfCheckOf(expectation, symptom),
     signedZeros: expectation?.signedZeros ?? true,
   };
+}
+
+function titleOf({ side, info }: OpenSide, symptom: string): string {
+  if (!info) return `${side.device} ${symptom}`;
+  if (!info.language) return `${driverOf(info)} ${symptom} on ${info.device}`;
+  // A driver for the CPU has a name for its device that says the same again.
+  const isNamed = info.type === "cpu" && info.driverVersion !== "unknown";
+  return `${info.platform} ${symptom} on ${isNamed ? info.driverVersion : `${info.device} (${info.driverVersion})`}`;
 }
 
 function without(names: readonly string[], env: Side["env"] = {}): Side["env"] {

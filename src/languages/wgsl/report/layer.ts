@@ -51,9 +51,12 @@ export function faultyLayer(symptom: Symptom, trials: readonly Trial[]): FaultyL
   ];
   if (crossesDrivers && !dependsOnDriver && some("compiler", "right")) return { layer: "compiler", reason: seen };
   if (crossesCompilers && dependsOnDriver) return { layer: "driver", reason: seen };
-  const why =
-    crossesDrivers && crossesCompilers
-      ? "Either unrelated compilers or unrelated drivers share the mistake."
-      : "To blame one layer, the bug must go when that one changes, and stay when the other changes to an unrelated one.";
-  return { layer: "cannot tell", reason: `${seen} ${why}` };
+  const undecided = (why: string) => ({ layer: "cannot tell", reason: `${seen} ${why}` }) as const;
+  if (crossesDrivers && crossesCompilers)
+    return undecided("Either unrelated compilers or unrelated drivers share the mistake.");
+  if (dependsOnDriver && !crossesDrivers && !some("compiler", "right"))
+    return undecided("That points to the driver, but no unrelated compiler was seen to have the bug on it.");
+  if (some("compiler", "right") && !crossesCompilers && !dependsOnDriver)
+    return undecided("That points to the compiler, but no unrelated driver was seen to have the bug with it.");
+  return undecided("That does not set the two layers apart.");
 }

@@ -48,7 +48,12 @@ async function tryOn(side: Side, context: BugContext): Promise<Row> {
     }
   };
   const result = await orReason(run(), context);
-  return { side, info, result };
+  // What to install is of no use to the report's reader.
+  return {
+    side,
+    info,
+    result: typeof result === "string" ? result.replace(/^Cannot open "[^"]*": |(?<=\.) .*/gs, "") : result,
+  };
 }
 
 /** A browser is slow to start, and has Dawn's compiler, so it stands in only where Dawn is missing. */

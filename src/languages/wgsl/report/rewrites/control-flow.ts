@@ -5,7 +5,7 @@ export const finalReturn = rewrite("End a function with a `return` that is never
   for (const node of text.all("Function")) {
     const [last, result] = [node.body?.body.at(-1), text.textOf(node.result)];
     if (result && last && last.kind !== "Return")
-      yield text.site(node, [text.after(last, `${text.gapAt(last)}return ${result}();`)]);
+      yield text.site(node, [text.after(last, `${text.gapAt(last)}return ${text.zeroFor(node)};`)]);
   }
 });
 

@@ -1,6 +1,6 @@
 // Finds and edits the text of a shader's nodes.
 import type { Analysis } from "../../../../ir/analysis.js";
-import type { Expression, Node, NodeOf, Statement } from "../../../../ir/tree.js";
+import type { Expression, FunctionDeclaration, Node, NodeOf, Statement, Variable } from "../../../../ir/tree.js";
 import { nodesOf } from "../../../../ir/walk.js";
 import type { RewriteSite, SourceRewrite } from "../../../../report/language-reports.js";
 import { type KernelFiles, tryParse } from "../../../../source/kernel-files.js";
@@ -18,9 +18,11 @@ export class ShaderText {
     this.analysis = code.analysis;
   }
 
-  /** Those in the functions that the entry point reaches. */
+  /** Those that the entry point reaches come first. A compiler may fail on the others too. */
   all<Kind extends Node["kind"]>(kind: Kind): NodeOf<Kind>[] {
-    return this.code.reachable.filter((node): node is NodeOf<Kind> => node.kind === kind);
+    return [...new Set([...this.code.reachable, ...this.code.nodes])].filter(
+      (node): node is NodeOf<Kind> => node.kind === kind,
+    );
   }
 
   /** A type that is left out has no text. */
@@ -36,6 +38,13 @@ export class ShaderText {
   /** In parentheses, if an operator beside it would bind tighter. */
   operand(node: Expression): string {
     return node.kind === "Binary" ? `(${this.textOf(node)})` : this.textOf(node);
+  }
+
+  /** The zero value of a variable's type, or of a function's result. */
+  zeroFor(node: Variable | FunctionDeclaration): string {
+    const type = this.analysis.typeOf(node);
+    if (type.kind === "numeric" && type.lanes === 1) return type.element === "bool" ? "false" : "0";
+    return `${this.textOf(node.kind === "Function" ? node.result : node.type)}()`;
   }
 
   edit(start: number, end: number, text: string): TextEdit {

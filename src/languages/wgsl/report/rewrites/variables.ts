@@ -19,12 +19,12 @@ function typeOf(text: ShaderText, node: Variable): string {
 
 export const zeroInitializer = rewrite("Give a `var` an explicit zero initializer", function* (text) {
   for (const node of locals(text))
-    if (!node.init) yield text.site(node, [text.after(node, ` = ${typeOf(text, node)}()`, 1)], node.name);
+    if (!node.init) yield text.site(node, [text.after(node, ` = ${text.zeroFor(node)}`, 1)], node.name);
 });
 
 export const zeroAssignment = rewrite("Assign zero to a `var` after its declaration", function* (text) {
   for (const node of locals(text)) {
-    const assignment = `${nameOf(text, node)} = ${typeOf(text, node)}();`;
+    const assignment = `${nameOf(text, node)} = ${text.zeroFor(node)};`;
     if (!node.init) yield text.site(node, [text.after(node, text.gapAt(node) + assignment)], node.name);
   }
 });
@@ -43,7 +43,7 @@ export const hoistedVariable = rewrite("Declare a `var` before its loop, and ass
     const [name, type] = [nameOf(text, node), typeOf(text, node)];
     const edits = [
       text.before(loop, `var ${name}: ${type};${text.gapAt(loop)}`),
-      text.replace(node, `${name} = ${node.init ? text.textOf(node.init) : `${type}()`};`),
+      text.replace(node, `${name} = ${node.init ? text.textOf(node.init) : text.zeroFor(node)};`),
     ];
     yield text.site(node, edits, node.name);
   }
