@@ -2,6 +2,7 @@ import type { Analysis, Dialect, Problem } from "../../../ir/analysis.js";
 import { isStackOverflow, remembering } from "../../../ir/analysis-cache.js";
 import type { Program, TopLevel } from "../../../ir/tree.js";
 import { UNKNOWN, VALUE_STORAGE } from "../types.js";
+import { uniformityProblems } from "../uniformity/index.js";
 import { Checker, type Global } from "./checker.js";
 import { checkGlobal } from "./declarations.js";
 import { checkDirectives } from "./directives.js";
@@ -14,16 +15,24 @@ export const analyse = remembering(check);
 
 function check(program: Program, dialect: Dialect): Analysis {
   const c = new Checker(program, dialect, { expression: deriveExpression, global: checkGlobal });
+  const analysis = resultsOf(c);
   try {
     checkModule(c);
+    if (c.problems.every(({ severity, code }) => severity === "warning" || code === "pipeline")) {
+      for (const problem of uniformityProblems(analysis, c.overloads.keys())) c.problems.push(problem);
+    }
   } catch (error) {
     if (!isStackOverflow(error)) throw error;
     c.unknown(program, "too-deep", "the program is nested too deeply to be checked");
   }
+  return { ...analysis, problems: withoutDoubtfulErrors(c.problems) };
+}
+
+function resultsOf(c: Checker): Analysis {
   return {
-    program,
-    dialect,
-    problems: withoutDoubtfulErrors(c.problems),
+    program: c.program,
+    dialect: c.dialect,
+    problems: c.problems,
     typeOf: (node) => c.infoOf(node).type,
     storageOf: (node) => c.infoOf(node).storage ?? (node.kind === "Variable" ? VALUE_STORAGE : undefined),
     operandTypeOf: (node) => c.operandTypes.get(node) ?? UNKNOWN,

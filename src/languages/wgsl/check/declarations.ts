@@ -1,13 +1,14 @@
 // The module-scope declarations.
 import type { Field, FunctionDeclaration, RecordType, Variable } from "../../../ir/tree.js";
 import type { Type } from "../../../ir/types.js";
+import { NEXT } from "../behaviour.js";
 import { typeName } from "../type-names.js";
 import { isConstructible, layoutOf, type StructureMember, structureOf, UNKNOWN, VOID } from "../types.js";
 import { checkAttributes, type Site, stagesOf } from "./attributes.js";
 import { type Checker, type Global, UNKNOWN_INFO, valueInfo, viewInfo } from "./checker.js";
 import { checkInterface, checkIoAttributes, checkMemberLocations } from "./inputs-outputs.js";
 import { checkDeclaredName } from "./predeclared.js";
-import { checkAssertion, checkStatements, NEXT } from "./statements.js";
+import { checkAssertion, checkStatements } from "./statements.js";
 import { checkVariable, declareLocal } from "./variables.js";
 import { checkSize, isNestable, isOmitted, resolveType } from "./written-types.js";
 

@@ -1,4 +1,5 @@
 // Statements, and the analysis of their behaviours: the ways in which each may end.
+
 import type {
   Assertion,
   Block,
@@ -12,6 +13,7 @@ import type {
   Variable,
 } from "../../../ir/tree.js";
 import type { Type } from "../../../ir/types.js";
+import { type Behaviour, BREAK, CONTINUE, NEXT, RETURN, sequence } from "../behaviour.js";
 import { typeName } from "../type-names.js";
 import { BOOL, commonType, concretise, isInteger } from "../types.js";
 import { checkExpressionStatement } from "./assignments.js";
@@ -19,13 +21,6 @@ import { checkAttributes } from "./attributes.js";
 import { type Checker, CONST, type NodeInfo } from "./checker.js";
 import { checkValue, expectPhase, expectType, isUnknown, materialise } from "./values.js";
 import { checkVariable, declareLocal } from "./variables.js";
-
-/** A set of these bits. */
-type Behaviour = number;
-export const NEXT = 1;
-const RETURN = 2;
-const BREAK = 4;
-const CONTINUE = 8;
 
 /** What a statement stands in. */
 export interface Enclosing {
@@ -41,10 +36,6 @@ export function checkStatements(c: Checker, body: readonly Statement[], enclosin
   let behaviour = NEXT;
   for (const node of body) behaviour = sequence(behaviour, checkStatement(c, node, enclosing));
   return behaviour;
-}
-
-function sequence(first: Behaviour, second: Behaviour): Behaviour {
-  return first & NEXT ? (first & ~NEXT) | second : first;
 }
 
 function checkBlock(c: Checker, node: Block, enclosing: Enclosing): Behaviour {
