@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { installCondaPackages } from "./conda-packages.js";
 import { installPackages } from "./system-packages.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -22,6 +23,7 @@ function hasDependencies() {
 
 const [purpose] = process.argv.slice(2);
 if (purpose) installPackages(purpose);
+if (purpose === "test") installCondaPackages();
 if (!hasDependencies()) {
   console.error("Installing the npm packages.");
   // `npm install -g` of a git URL passes its own settings on to this command. With scripts, this one would run again.

@@ -41,12 +41,16 @@ export const capture = onDemand(async () => (await import("./capture/capture.js"
 /** Runs a program with a patch, an edited source or an unoptimized kernel in the place of what it builds. */
 export const exec = onDemand(async () => (await import("./capture/capture.js")).exec);
 
-/** The installed devices, each with the short name that selects it. */
+/** The installed OpenCL devices, each with the short name that selects it. */
 export const listDevices = onDemand(async () => (await import("./device/local.js")).listDevices);
+/** The pairs of a WGSL compiler and a driver that work here. */
+export const listWebGpuDevices = onDemand(async () => (await import("./device/local.js")).listWebGpuDevices);
 /** Opens a driver's device, or `"reference"`. Close it when you are done. */
 export const openDevice = onDemand(async () => (await import("./oracle/open-public-device.js")).openDevice);
 /** What works on this machine and what does not, with the remedy for each fault. */
 export const diagnose = onDemand(async () => (await import("./device/local.js")).diagnose);
+/** The same for WGSL. */
+export const diagnoseWebGpu = onDemand(async () => (await import("./device/local.js")).diagnoseWebGpu);
 
 /** One launch on one device. */
 export const run = onDemand(async () => (await import("./oracle/run-case.js")).run);

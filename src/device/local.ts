@@ -2,14 +2,16 @@
 import type { Launch, Side } from "../case/case.js";
 import { isShader } from "../case/source-name.js";
 import { InputError } from "../errors.js";
-import type { Device } from "./device.js";
+import type { Device, DeviceInfo } from "./device.js";
+import type { Diagnostic } from "./diagnostic.js";
 import { chooseDevice } from "./opencl/discovery.js";
 import { Pool, type PoolSetup } from "./pool.js";
 import { splitWebGpuSide, type WebGpuSide } from "./webgpu/names.js";
 import type { Environment } from "./worker-process.js";
 
+export type { Diagnostic } from "./diagnostic.js";
 export { listDevices } from "./opencl/discovery.js";
-export { type Diagnostic, diagnose } from "./opencl/doctor.js";
+export { diagnose } from "./opencl/doctor.js";
 export { candidateDrivers, installedDrivers } from "./opencl/drivers.js";
 export { prepareEnvironment } from "./opencl/environment.js";
 export { withHeaders } from "./opencl/headers.js";
@@ -25,14 +27,27 @@ export async function listWebGpuSides(): Promise<WebGpuSide[]> {
   return (await webgpu()).listSides();
 }
 
+/** Those of `listWebGpuSides` that open. It starts each. */
+export async function listWebGpuDevices(): Promise<DeviceInfo[]> {
+  return (await import("./webgpu/doctor.js")).describeSides();
+}
+
+export async function diagnoseWebGpu(): Promise<Diagnostic[]> {
+  return (await import("./webgpu/doctor.js")).diagnoseCompilers();
+}
+
 export async function openLocalDevice(side: Pick<Side, "device" | "env">, jobs: number): Promise<Required<Device>> {
   const { device: name } = side;
   const [parts, environment] = [splitWebGpuSide(name), expandEnvironment(side)];
   const setup: PoolSetup = await (parts
     ? (await webgpu()).chooseSide(name, parts, environment)
-    : chooseDevice(name, environment));
+    : chooseDevice(name, environment).catch((error) => suggestWebGpu(name, error)));
   const prepare = (launch: Launch) => setup.prepare(checkLanguage(name, launch));
   return new Pool(name, { ...setup, prepare }, jobs);
+}
+
+async function suggestWebGpu(name: string, error: unknown): Promise<never> {
+  throw (error instanceof InputError && (await webgpu()).misnamedSide(name)) || error;
 }
 
 function checkLanguage(name: string, launch: Launch): Launch {

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { readMessages, sendMessage } from "./channel.js";
 import { killGroup, removeFolder } from "./cleanup.js";
 import { MESSAGE_DESCRIPTOR, type Reply, type Request } from "./protocol.js";
+import { watchGrowth } from "./resident-memory.js";
 import { killOnExit, scratchFolder } from "./scratch.js";
 import { StreamSplitter } from "./stream-splitter.js";
 
@@ -26,8 +27,10 @@ export interface WorkerCommand {
   /** Messages go through standard input and output, since Deno can use no other descriptor. Nothing counts as printed. */
   readonly usesStandardStreams?: boolean;
   environment(folder: string): Environment;
-  /** What ended the process, where its log says more than its signal. */
-  nameCrash?(log: string): string | undefined;
+  /** The worker cannot watch its own memory while its driver is at work. */
+  readonly blocksItsTimers?: boolean;
+  /** For a driver whose log says more than its signal. */
+  describeCrash?(signal: string, log: string): { signal: string; log: string };
 }
 
 export type WorkerEvent = Reply | { readonly type: "ended"; readonly signal: string } | { readonly type: "timeout" };
@@ -69,6 +72,14 @@ export class WorkerProcess {
 
   get hasEnded(): boolean {
     return this.#exitReason !== undefined;
+  }
+
+  /** Reports that the process is out of memory once it has grown so much. Gives a function that ends the watch. */
+  watchMemory(allowance: number): () => void {
+    return watchGrowth(this.#child.pid ?? 0, allowance, () => {
+      this.#replies.push({ type: "out-of-memory" });
+      this.#notify();
+    });
   }
 
   send(request: Request): void {

@@ -56,21 +56,26 @@ export class Worker {
   }
 
   async run(launch: Launch, options: RunOptions, programKey?: string): Promise<Outcome> {
-    const { buildOnly = false, memory = DEFAULT_MEMORY, timeout = DEFAULT_TIMEOUT } = options;
+    const { buildOnly = false, memory = DEFAULT_MEMORY } = options;
     this.used = true;
     if (programKey && !this.hasBuilt(programKey))
       this.#programKeys = [...this.#programKeys, programKey].slice(-KEPT_PROGRAMS);
     const message = this.#packer.pack(launch);
     // A CPU driver keeps the data once or twice, and the worker reads it back.
-    this.#process.send({ type: "run", message, buildOnly, memory: memory + 3 * dataBytes(launch), programKey });
+    const allowance = memory + 3 * dataBytes(launch);
+    this.#process.send({ type: "run", message, buildOnly, memory: allowance, programKey });
+    const endWatch = this.command.blocksItsTimers ? this.#process.watchMemory(allowance) : undefined;
+    return this.#follow(launch, options).finally(endWatch);
+  }
 
+  async #follow(launch: Launch, { timeout = DEFAULT_TIMEOUT, onBuild }: RunOptions): Promise<Outcome> {
     const seconds = { build: 0, run: 0 };
     let stage: Stage | undefined;
     let built: Pick<Outcome, "kernel"> = {};
     let event = await this.#process.next(OVERHEAD_SECONDS);
     while (event.type === "stage") {
       stage = event.stage;
-      if (stage === "build") options.onBuild?.();
+      if (stage === "build") onBuild?.();
       const start = performance.now();
       event = await this.#process.next(timeout[stage]);
       seconds[stage] = (performance.now() - start) / 1000;
@@ -84,6 +89,11 @@ export class Worker {
     if (event.type === "done") return { ...(await this.#completed(launch, stage, event)), ...built };
     if (event.type === "timeout") throw this.#fail(event);
     return { ...this.#interrupted(stage, event), seconds, ...built };
+  }
+
+  /** What the process has written to standard error outside its runs. */
+  takeLog(): string {
+    return this.#process.stderr.take().join("").trim();
   }
 
   stop(): Promise<void> {
@@ -116,7 +126,7 @@ export class Worker {
     }
     if (event.type !== "ended" || isOutsideSignal(event) || this.#stopped) throw this.#fail(event);
     const log = this.#process.stderr.take().slice(1).join("").trim();
-    return { status: "crash", stage, signal: this.command.nameCrash?.(log) ?? event.signal, log };
+    return { status: "crash", stage, signal: event.signal, log, ...this.command.describeCrash?.(event.signal, log) };
   }
 
   #fail(event: WorkerEvent): TransientError {
@@ -128,7 +138,7 @@ export class Worker {
         `the driver's process got ${event.signal} from outside, as happens when memory runs out`,
       );
     }
-    const log = this.#process.stderr.take().join("").trim().slice(-1000);
+    const log = this.takeLog().slice(-1000);
     return new TransientError(`the driver's process ended with ${event.signal}${log && `: ${log}`}`);
   }
 }

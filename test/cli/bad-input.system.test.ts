@@ -62,7 +62,11 @@ test("no driver at all", async () => {
   const folder = folderWith({ "kernel.cl": FILL });
   const env = { OCL_ICD_VENDORS: folderWith() };
   expectRefusal(await start(folder, ["check", "kernel.cl"], env).ended, /No OpenCL device.*doctor/);
-  expectRefusal(await start(folder, ["devices"], env).ended, /No OpenCL device.*doctor/);
-  const doctor = await start(folder, ["doctor"], env).ended;
+  expect((await start(folder, ["devices", "--json"], env).ended).status).toBe(2);
+  const dawnAlone = { ...env, PATH: "", CLSHRINK_WEBGPU_PATH: folder };
+  const doctor = await start(folder, ["doctor"], { ...dawnAlone, VK_DRIVER_FILES: join(folder, "none.json") }).ended;
   expect(doctor).toMatchObject({ status: 2, stdout: expect.stringMatching(/^error.*\n.*Install/m) });
+  // WebGPU is enough.
+  const stdout = expect.stringMatching(/^ok +dawn.*\nwarning .*wgpu, chromium are not installed.*\n.*Deno/m);
+  expect(await start(folder, ["doctor"], dawnAlone).ended).toMatchObject({ status: 0, stdout });
 });

@@ -20,7 +20,14 @@ test("the help of every command shows an example", async () => {
 test("devices and doctor name the installed drivers", async () => {
   const { json } = await clshrink(".", "devices", "--json");
   expect(json.map(({ name }) => name)).toEqual(expect.arrayContaining(["pocl", "rusticl"]));
-  expect(await clshrink(".", "doctor")).toMatchObject({ status: 0, stdout: expect.stringMatching(/^ok +pocl/m) });
+  expect(json.filter(({ language }) => language)).toEqual([]);
+  const dawnAlone = { PATH: "", CLSHRINK_WEBGPU_PATH: folderWith() };
+  const listed = await start(".", ["devices"], dawnAlone).ended;
+  expect(listed.stdout).toMatch(/^pocl +OpenCL C [\s\S]*^dawn\/swiftshader +WGSL /m);
+  expect(await start(".", ["doctor"], dawnAlone).ended).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^ok +pocl/m),
+  });
 });
 
 test("run gives the buffers as hex, and by name", async () => {

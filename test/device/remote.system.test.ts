@@ -8,6 +8,7 @@ import { join as shellJoin } from "shlex";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { withHeaders } from "../../src/device/opencl/headers.js";
 import { buffer, built, folderWith, ints, LONG_WAIT, launchOf, ok, open, SPIN, workersOf } from "./helpers.js";
+import { shaderOf } from "./webgpu/shaders.js";
 
 const folder = mkdtempSync(join(tmpdir(), "sshd-test-"));
 const file = (name: string) => join(folder, name);
@@ -63,6 +64,13 @@ test("runs kernels behind ssh, and sends their data once", async () => {
   expect(host.bytesIn).toBeLessThan(1.1 * 2 ** 20);
   const crash = await device.run(launchOf("\n#pragma clang __debug crash\n"));
   expect(crash).toMatchObject({ status: "crash", stage: "build" });
+});
+
+test("runs shaders behind ssh", async () => {
+  const device = await open(`ssh://${(await startHost()).address}/wgpu/swiftshader`);
+  expect(await device.describe()).toMatchObject({ name: device.name, language: "wgsl" });
+  expect(ints(await device.run(shaderOf("out[0] = 6;")))).toEqual([6]);
+  await expect(device.run(launchOf(""))).rejects.toThrow(/runs only \.wgsl files/);
 });
 
 test("an image's type travels with the launch", async () => {

@@ -1,5 +1,5 @@
 import { withOldFields } from "../../deprecated.js";
-import { type Diagnostic, diagnose } from "../../index.js";
+import { type Diagnostic, diagnose, diagnoseWebGpu } from "../../index.js";
 import type { Command } from "../command.js";
 import { EXIT } from "../exit.js";
 import { paint, printable } from "../terminal.js";
@@ -9,11 +9,16 @@ const MARGIN = "warning  ".length;
 
 export const doctorCommand: Command = {
   name: "doctor",
-  summary: "explain a missing OpenCL loader, a driver that does not load, or a missing C compiler",
+  summary: "explain what is missing or broken: the OpenCL loader, a driver, a C compiler, or WebGPU",
   options: [],
   examples: [""],
   async action(_operands, _flags, { terminal }) {
-    const diagnostics = await diagnose();
+    const [opencl, webgpu] = await Promise.all([diagnose(), diagnoseWebGpu()]);
+    // Either language is enough.
+    const hasWebGpu = webgpu.some(({ level }) => level === "ok");
+    const diagnostics = [...opencl, ...webgpu].map(
+      (one): Diagnostic => (hasWebGpu && one.level === "error" ? { ...one, level: "warning" } : one),
+    );
     const ok = diagnostics.every(({ level }) => level !== "error");
     await terminal.answer(withOldFields({ ok, diagnostics }), [diagnostics.map(showDiagnostic).join("\n")]);
     return ok ? EXIT.done : EXIT.badInput;

@@ -1,15 +1,8 @@
 import { findCompiler } from "../compiler.js";
+import type { Diagnostic } from "../diagnostic.js";
 import type { DriverProblem } from "../protocol.js";
 import { devicesOf, type Probe, probeDrivers } from "./discovery.js";
 import { INSTALL_COMPILER, INSTALL_DRIVER, INSTALL_LOADER } from "./install-hints.js";
-
-/** With an `error`, no kernel can run on this machine's drivers. With a `warning`, something else cannot be done. */
-export interface Diagnostic {
-  readonly level: "ok" | "warning" | "error";
-  readonly subject: "loader" | "driver" | "device" | "compiler";
-  readonly message: string;
-  readonly remedy?: string;
-}
 
 /** What works on this machine and what does not, with the remedy for each fault. */
 export async function diagnose(): Promise<Diagnostic[]> {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { condaRuntime } from "../conda.js";
+import { condaRuntime, isolation } from "../environment.js";
 import type { Environment } from "../worker-process.js";
 import type { Driver } from "./drivers.js";
 
@@ -10,16 +10,12 @@ const DEFAULTS = { RUSTICL_ENABLE: "llvmpipe,radeonsi,iris,nouveau,panfrost,asah
 /** What only a side may change. With caches on, thousands of candidates would fill the user's disk. */
 const SETTINGS = {
   POCL_KERNEL_CACHE: "0",
-  MESA_SHADER_CACHE_DISABLE: "true",
   CUDA_CACHE_DISABLE: "1",
   NEO_CACHE_PERSISTENT: "0",
   AMD_COMGR_CACHE: "0",
-  NODE_OPTIONS: "",
   // All long calls into the driver then come from one thread.
   UV_THREADPOOL_SIZE: "1",
 };
-
-const FOLDER_VARIABLES = ["TMPDIR", "TMP", "TEMP", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"];
 
 /** The environment of a worker that loads only `driver`, and keeps its files in `folder`. */
 export function prepareEnvironment(driver: Driver, side: Environment, folder: string): Environment {
@@ -27,7 +23,7 @@ export function prepareEnvironment(driver: Driver, side: Environment, folder: st
     ...DEFAULTS,
     ...process.env,
     ...SETTINGS,
-    ...Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, folder])),
+    ...isolation(folder, ["POCL_CACHE_DIR", "CUDA_CACHE_PATH"]),
     ...condaRuntime(driver.library),
     ...side,
     // The side's own values for these have chosen `driver`.

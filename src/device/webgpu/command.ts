@@ -1,9 +1,10 @@
 // How a worker for one compiler and driver is started.
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import { condaRuntime } from "../conda.js";
+import { condaRuntime, isolation } from "../environment.js";
 import type { Environment, WorkerCommand } from "../worker-process.js";
 import type { Compiler } from "./compilers.js";
+import { describeCrash } from "./crash-log.js";
 import { backendIn, type Driver, familyOf, VULKAN_FAMILIES } from "./drivers.js";
 import type { WorkerSettings } from "./worker/settings.js";
 
@@ -20,7 +21,6 @@ const DEFAULTS = {
 
 /** What only a side may change. */
 const SETTINGS = {
-  MESA_SHADER_CACHE_DISABLE: "true",
   __GL_SHADER_DISK_CACHE: "0",
   DENO_NO_UPDATE_CHECK: "1",
   DENO_NO_PACKAGE_JSON: "1",
@@ -28,10 +28,7 @@ const SETTINGS = {
   RUST_BACKTRACE: "0",
   NO_COLOR: "1",
   FORCE_COLOR: undefined,
-  NODE_OPTIONS: "",
 };
-
-const FOLDER_VARIABLES = ["TMPDIR", "TMP", "TEMP", "XDG_CACHE_HOME", "DENO_DIR"];
 
 /** Without a driver, the implementation chooses among the system's. */
 export function commandFor(compiler: Compiler, driver: Driver | undefined, side: Environment): WorkerCommand {
@@ -52,26 +49,19 @@ export function commandFor(compiler: Compiler, driver: Driver | undefined, side:
     script: WORKER,
     args: [JSON.stringify(settings)],
     usesStandardStreams: true,
-    nameCrash,
+    blocksItsTimers: true,
+    describeCrash,
     environment: (folder) => ({
       ...DEFAULTS,
       // Mesa complains where it is not set.
       XDG_RUNTIME_DIR: folder,
       ...process.env,
       ...SETTINGS,
-      ...Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, folder])),
+      ...isolation(folder, ["DENO_DIR"]),
       ...(compiler.name === "dawn" && driver?.library && condaRuntime(driver.library)),
       ...side,
       ...(compiler.name === "wgpu" && backend && { DENO_WEBGPU_BACKEND: backend }),
       ...(manifest && { VK_DRIVER_FILES: manifest, VK_ICD_FILENAMES: manifest, VK_ADD_DRIVER_FILES: undefined }),
     }),
   };
-}
-
-/** All of Rust's panics end alike, and so do Tint's internal errors. Their place in the source tells them apart. */
-export function nameCrash(log: string): string | undefined {
-  const [, panic] = /panicked at (.+?:\d+):\d+/.exec(log) ?? [];
-  if (panic) return `a panic at ${panic.replaceAll("\\", "/").replace(/^.*\/(?=[^/]+-\d[\d.]*\/)/, "")}`;
-  const [, internal] = /([\w.]+:\d+) internal compiler error/.exec(log) ?? [];
-  return internal && `an internal compiler error at ${internal}`;
 }

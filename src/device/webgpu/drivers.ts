@@ -64,6 +64,18 @@ export function backendIn(compiler: CompilerName, { backend }: Pick<Driver, "bac
   return (BACKENDS[backend] as Partial<Record<CompilerName, string>>)[compiler];
 }
 
+/** Chromium takes only a GPU or its own SwiftShader. */
+export function canUse(compiler: CompilerName, driver: Driver): boolean {
+  return backendIn(compiler, driver) !== undefined && !(compiler === "chromium" && driver.name === "lavapipe");
+}
+
+/** Debian 12's lavapipe lacks a feature that Dawn requires. A side may still name the pair, and gets Dawn's reason. */
+export function isOffered(compiler: CompilerName, driver: Driver): boolean {
+  const isTooOld =
+    compiler === "dawn" && driver.name === "lavapipe" && Number.parseInt(driver.version() ?? "", 10) <= 22;
+  return canUse(compiler, driver) && !isTooOld;
+}
+
 export function familyOf({ name }: Pick<Driver, "name">): Family | undefined {
   return VULKAN_FAMILIES.find((family) => family.name === name);
 }
@@ -93,21 +105,29 @@ export function seemsUsable(driver: Driver): boolean {
   return nodes.some((node) => readText(`/sys/class/drm/${node}/device/vendor`) === family?.vendorId);
 }
 
-export function findLibrary(name: string): string | undefined {
+/** Only Linux tells. WSL has `dxg`. */
+export function mayHaveGpu(): boolean {
+  return process.platform !== "linux" || ["dri", "nvidiactl", "dxg"].some((name) => existsSync(`/dev/${name}`));
+}
+
+function findLibrary(name: string): string | undefined {
   return LIBRARY_FOLDERS.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }
 
-function namedManifests({ VK_DRIVER_FILES, VK_ICD_FILENAMES, VK_ADD_DRIVER_FILES }: Environment): string[] {
-  return [VK_DRIVER_FILES || VK_ICD_FILENAMES, VK_ADD_DRIVER_FILES]
-    .flatMap((list) => pathsIn(list))
-    .flatMap((path) => (path.endsWith(".json") ? [path] : manifestsIn(path)));
+function namedManifests({ VK_DRIVER_FILES, VK_ICD_FILENAMES }: Environment): string[] {
+  return manifestsListed(VK_DRIVER_FILES || VK_ICD_FILENAMES);
+}
+
+function manifestsListed(list?: string): string[] {
+  return pathsIn(list).flatMap((path) => (path.endsWith(".json") ? [path] : manifestsIn(path)));
 }
 
 function manifestsOf(environment: Environment): string[] {
   const searched = searchFolders(environment).flatMap((folder) => [folder, join(folder, "share", MANIFESTS)]);
   const data = [join(homedir(), ".local/share"), ...pathsIn(environment.XDG_DATA_DIRS), ...SYSTEM_FOLDERS];
   const folders = [...searched, ...data.map((folder) => join(folder, MANIFESTS))];
-  return [...namedManifests(environment), ...folders.flatMap(manifestsIn), ...BROWSER_MANIFESTS];
+  const added = manifestsListed(environment.VK_ADD_DRIVER_FILES);
+  return [...namedManifests(environment), ...added, ...folders.flatMap(manifestsIn), ...BROWSER_MANIFESTS];
 }
 
 /** Those for 32-bit programs are left out. */

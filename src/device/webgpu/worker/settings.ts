@@ -23,3 +23,6 @@ export interface WorkerSettings {
   readonly software: string;
   readonly expected?: string;
 }
+
+/** What a worker prints before it exits, if its browser has crashed. */
+export const GPU_PROCESS_ENDED = "The browser's GPU process has ended.";

@@ -4,6 +4,8 @@ import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
 import { LANGUAGE_EXTENSIONS } from "../extensions.js";
 import { exceededDeviceLimit, exceededLanguageLimit } from "./limits.js";
 
+/** The shortest of the systems' limits on one dispatch: that of Windows. */
+const WATCHDOG_SECONDS = 2;
 /** An implementation that has no such feature says so in these words. */
 const NOT_OFFERED =
   /not (yet )?(supported|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode/i;
@@ -43,6 +45,8 @@ export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: Si
   const error = parsed.analysis.problems.find(({ severity }) => severity === "error");
   if (error) return `the shader is not valid (${error.message})`;
   if (outcome.error === "GPUOutOfMemoryError") return "it has too little memory";
+  if (outcome.error === "GPUDeviceLost" && info?.type === "gpu" && (outcome.seconds?.run ?? 0) >= WATCHDOG_SECONDS)
+    return "the system resets a GPU that is busy for so long";
   const unmet = unmetNeed(outcome, parsed, info) ?? exceededLanguageLimit(parsed);
   if (unmet) return unmet;
   const hasTextures = parsed.launch.args.some(({ kind }) => kind === "image");
