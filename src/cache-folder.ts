@@ -3,5 +3,9 @@ import { join, resolve } from "node:path";
 
 /** clshrink's folder in the user's cache. It may not exist. */
 export function userCacheFolder(): string {
-  return resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "clshrink");
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  return resolve(
+    XDG_CACHE_HOME || (process.platform === "win32" && LOCALAPPDATA) || join(homedir(), ".cache"),
+    "clshrink",
+  );
 }

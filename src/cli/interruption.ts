@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Windows sends SIGHUP when the console is closed, and SIGBREAK for Ctrl-Break. */
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"] as const;
 /** One Ctrl-C arrives twice where a parent, such as npm, passes it on. */
 const ECHO_MILLISECONDS = 1000;
 

@@ -5,7 +5,8 @@
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { killGroup, removeAbandoned, removeFolder } from "./cleanup.js";
+import { removeAbandoned, removeFolder } from "./cleanup.js";
+import { killGroup } from "./process-group.js";
 
 const root = process.argv[2];
 let children: number[] = [];

@@ -6,15 +6,6 @@ import { join } from "node:path";
 /** The owner's process id follows. That means something on one machine only, and machines may share a folder. */
 export const SCRATCH_PREFIX = `clshrink-${createHash("sha256").update(hostname()).digest("hex").slice(0, 6)}-`;
 
-/** Ends a detached process and, except on Windows, the linkers and compilers that it started. */
-export function killGroup(pid: number): void {
-  try {
-    process.kill(process.platform === "win32" ? pid : -pid, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
-}
-
 /** Whether the folder is gone. A process that is just dying may still write to it. */
 export function removeFolder(folder: string): boolean {
   try {

@@ -22,6 +22,8 @@ export type Outcome =
     readonly seconds?: Readonly<Record<Stage, number>>;
     /** Absent unless the build succeeded. */
     readonly kernel?: KernelInfo;
+    /** The launch ran past the time after which Windows resets a GPU. If it then failed, it counts as a `timeout`. */
+    readonly watchdogSeconds?: number;
   };
 
 /** What a driver says of a kernel that it has built, for one launch. */

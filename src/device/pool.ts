@@ -4,6 +4,7 @@ import type { Device, DeviceInfo, Outcome, RunOptions } from "./device.js";
 import type { FoundDevice } from "./protocol.js";
 import { once, RunQueue } from "./queue.js";
 import { TransientError, unlessDiskIsFull, withRetries } from "./retry.js";
+import { watchdogOf } from "./windows/watchdog.js";
 import { Worker } from "./worker.js";
 import type { WorkerCommand } from "./worker-process.js";
 import { WorkerSupply } from "./worker-supply.js";
@@ -63,7 +64,8 @@ export class Pool implements Device {
       const programKey = options.reuseProgram ? this.setup.programKey?.(form) : undefined;
       const attempt = () =>
         unlessDiskIsFull(() => this.#attempt(prepared, { ...options, onBuild }, signal, programKey));
-      return withRetries(this.name, attempt, signal);
+      const run = () => withRetries(this.name, attempt, signal);
+      return watchdogOf(this.setup.info)?.run(run, signal) ?? run();
     };
     return this.#queue.add(async (signal) => {
       const quick = (options.quickBuild && this.setup.forQuickBuild?.(launch)) || launch;

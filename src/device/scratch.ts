@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, type SpawnOptions, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import type { Socket } from "node:net";
@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../errors.js";
-import { killGroup, removeFolder, SCRATCH_PREFIX } from "./cleanup.js";
+import { removeFolder, SCRATCH_PREFIX } from "./cleanup.js";
+import { killGroup, spawnGroup } from "./process-group.js";
 
 const CLEANUP_SCRIPT = fileURLToPath(new URL("../../dist/device/cleanup-process.js", import.meta.url));
 
@@ -29,15 +30,15 @@ export function scratchFolder(): string {
   }
 }
 
-/** Ties a child that was spawned `detached` to this process: it and all that it starts end when either of the two does. */
-export function killOnExit(child: ChildProcess): void {
-  const { pid } = child;
-  if (pid === undefined) return;
+/** Starts a child with pipes for its streams. It and all that it starts end when either it or this process does. */
+export function spawnChild(program: string, words: readonly string[], options: SpawnOptions = {}) {
   startCleaner();
+  const child = spawnGroup(program, words, options) as ChildProcessWithoutNullStreams;
+  const { pid } = child;
+  if (pid === undefined) return child;
   children.add(pid);
   sendChildren();
-  child.once("exit", () => {
-    killGroup(pid);
+  return child.once("exit", () => {
     children.delete(pid);
     sendChildren();
   });

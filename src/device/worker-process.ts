@@ -1,12 +1,15 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { readMessages, sendMessage } from "./channel.js";
-import { killGroup, removeFolder } from "./cleanup.js";
+import { removeFolder } from "./cleanup.js";
+import { killGroup } from "./process-group.js";
 import { MESSAGE_DESCRIPTOR, type Reply, type Request } from "./protocol.js";
 import { watchGrowth } from "./resident-memory.js";
-import { killOnExit, scratchFolder } from "./scratch.js";
+import { scratchFolder, spawnChild } from "./scratch.js";
 import { StreamSplitter } from "./stream-splitter.js";
+import { IS_WINDOWS } from "./windows/api.js";
+import { describeExitCode } from "./windows/exit-code.js";
 
 const PRINTF_BYTES = 64 * 2 ** 20;
 const LOG_BYTES = 2 ** 20;
@@ -49,14 +52,10 @@ export class WorkerProcess {
   constructor({ runtime = [process.execPath], script, args, usesStandardStreams, environment }: WorkerCommand) {
     const [program, ...options] = runtime;
     const marker = randomUUID();
-    // Detached, so that the terminal's Ctrl-C does not reach it and look like a crash.
-    this.#child = spawn(program, [...options, script, marker, this.#folder, ...args], {
+    this.#child = spawnChild(program, [...options, script, marker, this.#folder, ...args], {
       env: environment(this.#folder),
       stdio: usesStandardStreams ? "pipe" : ["ignore", "pipe", "pipe", "overlapped"],
-      detached: true,
-      windowsHide: true,
     });
-    killOnExit(this.#child);
     const streams = this.#child.stdio as unknown as Socket[];
     this.#messages = streams[usesStandardStreams ? 0 : MESSAGE_DESCRIPTOR];
     if (!usesStandardStreams) this.stdout = new StreamSplitter(streams[1], marker, PRINTF_BYTES, () => this.#notify());
@@ -67,7 +66,7 @@ export class WorkerProcess {
     });
     for (const stream of streams.filter(Boolean)) stream.on("error", () => {}).unref();
     this.#child.on("error", (error) => this.#end(error.message));
-    this.#child.on("close", (code, signal) => this.#end(signal ?? describeExit(code ?? 0))).unref();
+    this.#child.on("close", (code, signal) => this.#end(signal ?? this.#describeExit(code ?? 0))).unref();
   }
 
   get hasEnded(): boolean {
@@ -123,6 +122,10 @@ export class WorkerProcess {
     return this.until(() => false, EXIT_SECONDS);
   }
 
+  #describeExit(code: number): string {
+    return IS_WINDOWS ? describeExitCode(code, this.#folder) : `exit code ${code}`;
+  }
+
   #end(reason: string): void {
     this.#exitReason ??= reason;
     removeFolder(this.#folder);
@@ -132,9 +135,4 @@ export class WorkerProcess {
   #notify(): void {
     for (const check of this.#waiters) check();
   }
-}
-
-/** Windows has no signals: a crash shows as an exception code, such as 0xC0000005. */
-function describeExit(code: number): string {
-  return code > 0xff ? `0x${code.toString(16).toUpperCase()}` : `exit code ${code}`;
 }

@@ -3,9 +3,9 @@ import { writeSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import type { Launch } from "../case/case.js";
 import { readMessages, sendMessage } from "./channel.js";
-import { killGroup } from "./cleanup.js";
 import type { KernelInfo, Stage } from "./device.js";
 import { type BufferChange, Unpacker } from "./launch-message.js";
+import { killGroup } from "./process-group.js";
 import type { DriverProblem, FoundDevice, Reply, Request, RunReply, RunRequest } from "./protocol.js";
 
 const LEAK_BYTES = 256 * 2 ** 20;

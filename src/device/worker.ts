@@ -4,6 +4,7 @@ import type { Outcome, RunOptions, Stage } from "./device.js";
 import { applyChanges, byIdentity, Packer } from "./launch-message.js";
 import { type DriverProblem, type FoundDevice, KEPT_PROGRAMS, type RunReply } from "./protocol.js";
 import { TransientError } from "./retry.js";
+import { TERMINATED } from "./windows/exit-code.js";
 import { type WorkerCommand, type WorkerEvent, WorkerProcess } from "./worker-process.js";
 
 /** The limit on all work outside a stage: loading a driver, and moving data. */
@@ -11,7 +12,7 @@ const OVERHEAD_SECONDS = 120;
 const DEFAULT_TIMEOUT = { build: 300, run: 120 };
 const DEFAULT_MEMORY = Math.min(4 * 2 ** 30, totalmem() / 2, (process.constrainedMemory() || Infinity) / 2);
 /** No driver sends these to itself. */
-const OUTSIDE_SIGNALS = new Set(["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"]);
+const OUTSIDE_SIGNALS = new Set(["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", TERMINATED]);
 
 export interface Discovery {
   readonly devices: readonly FoundDevice[];
@@ -133,13 +134,14 @@ export class Worker {
     void this.stop();
     if (event.type === "failed") return new TransientError(event.message);
     if (event.type !== "ended") return new TransientError("the driver's process did not answer");
-    if (isOutsideSignal(event)) {
+    const log = this.takeLog().slice(-1000);
+    if (isOutsideSignal(event) && event.signal !== TERMINATED) {
       return new TransientError(
         `the driver's process got ${event.signal} from outside, as happens when memory runs out`,
       );
     }
-    const log = this.takeLog().slice(-1000);
-    return new TransientError(`the driver's process ended with ${event.signal}${log && `: ${log}`}`);
+    const ending = event.signal === TERMINATED ? "was killed from outside" : `ended with ${event.signal}`;
+    return new TransientError(`the driver's process ${ending}${log && `: ${log}`}`);
   }
 }
 

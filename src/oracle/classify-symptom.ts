@@ -4,6 +4,7 @@ import type { Outcome, Stage } from "../device/device.js";
 import { SCALARS } from "../ir/types.js";
 import { normalizedError } from "./build-log.js";
 import type { Comparison, Difference } from "./comparison-types.js";
+import { describeWatchdog } from "./timeouts.js";
 import type { ParsedLaunch, SideInfo, SideResult, Symptom } from "./verdict-types.js";
 
 export const NOT_COMPARED: Comparison = { differences: [], differing: 0, identical: false };
@@ -22,7 +23,10 @@ export function sideResultOf(
   if (refusalReason) return { ...NOT_COMPARED, outcome, refusalReason };
   // A driver may build what it does not report, and then promises nothing about the result.
   const unreported = outcome.status === "ok" && info && parsed.checks.missingFeature(parsed, info);
-  const qualified = unreported ? { ...result, undecided: unreported } : result;
+  // A driver may report success for a launch that a reset has cut short.
+  const watchdog = outcome.status === "ok" && outcome.watchdogSeconds && describeWatchdog(outcome.watchdogSeconds);
+  const undecided = unreported || watchdog;
+  const qualified = undecided ? { ...result, undecided } : result;
   return { ...qualified, symptom: symptomOf(qualified, parsed.checks.refusalMessage) };
 }
 

@@ -10,6 +10,7 @@ import { isFlaky } from "./failure-rate.js";
 import { OTHER_VALUES } from "./language-checks.js";
 import type { OpenDevice } from "./open-sides.js";
 import type { ReferenceRun } from "./reference-run.js";
+import { describeWatchdog } from "./timeouts.js";
 import type { Evidence, ExternalCheck, SideResult } from "./verdict-types.js";
 
 export function evidenceOf(run: ReferenceRun, expectation?: Expectation, external: ExternalCheck[] = []): Evidence {
@@ -114,6 +115,8 @@ export function notesOf(
       const refusalReason = isSaid ? [] : [`${device.name} need not run the kernel: ${result.refusalReason}.`];
       return [...refusalReason, `${device.name} gave ${describeFailure(result.outcome).replace(/[.:]?$/, ".")}`];
     }
+    const watchdog = result?.outcome.status === "timeout" && result.outcome.watchdogSeconds;
+    if (watchdog) return [`The failure of ${device.name} counts as a hang: ${describeWatchdog(watchdog)}.`];
     if (!result?.symptom || "symptom" in verdict) return [];
     if (result.undecided) return [`Some outputs were compared only with the other side: ${result.undecided}.`];
     const why = pair.options.match === undefined ? "" : ", but its message does not match the pattern";

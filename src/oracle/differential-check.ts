@@ -12,7 +12,7 @@ import type { OpenDevice } from "./open-sides.js";
 import { FIRST_STEPS, MOST_STEPS, ReferenceRun, WHOLE_LAUNCH } from "./reference-run.js";
 import { type EarlyRuns, repeatWhileSame } from "./repeat-while-same.js";
 import type { SideModel } from "./side-model.js";
-import { firstLimits } from "./timeouts.js";
+import { describeWatchdog, firstLimits, mayTake } from "./timeouts.js";
 import type { CheckOptions, ParsedLaunch, Rate, SideResult, Verdict } from "./verdict-types.js";
 
 /** A launch of up to this many steps for each thread, some seconds' worth, is checked whole even if the sides agree. */
@@ -195,6 +195,8 @@ class DifferentialCheck {
   /** Undefined if the symptom is beyond what a correct driver may do. */
   private whyUndecided({ outcome, undecided }: SideResult): string | undefined {
     if (outcome.status === "ok") return undecided;
+    if (outcome.watchdogSeconds && mayTake(outcome.watchdogSeconds, this.referenceRun.estimatedSteps))
+      return `${describeWatchdog(outcome.watchdogSeconds)}, and it may just be slow`;
     if (outcome.stage === "run" && (!this.referenceRun.expectation || this.referenceRun.partial))
       return this.whyUnchecked;
     // A compiler must not crash or hang on any source.
@@ -266,7 +268,7 @@ class DifferentialCheck {
       return { status: "ok", buffers: found.buffers, stdout: found.stdout };
     }
     if (!outcome) throw this.noReference(other);
-    if (outcome.status !== "timeout" || outcome.limit === "memory") return outcome;
+    if (outcome.status !== "timeout" || outcome.limit === "memory" || outcome.watchdogSeconds) return outcome;
     const { timeout } = this.pair.options;
     const longer = firstLimits(device.isGpu, timeout, other, work);
     if (longer[outcome.stage] <= 1.5 * firstLimits(device.isGpu, timeout)[outcome.stage]) return outcome;

@@ -1,8 +1,9 @@
 // The files of a result folder that both a reduction and a report use.
 import { existsSync } from "node:fs";
-import { open, readFile, rename, rm } from "node:fs/promises";
+import { open, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Place } from "../ir/tree.js";
+import { moveIntoPlace } from "../move-into-place.js";
 import type { CheckOptions, Rate } from "./verdict-types.js";
 
 /** The folder, inside a result's, that holds our own state. Its files name the user's original. */
@@ -52,7 +53,7 @@ export async function writeFileAtomically(path: string, data: string | Uint8Arra
     } finally {
       await file.close();
     }
-    await rename(draft, path);
+    moveIntoPlace(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
     throw error;

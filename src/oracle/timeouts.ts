@@ -27,6 +27,15 @@ export function firstLimits(isGpu: boolean, timeout?: number, other?: Outcome, w
   return mapLimits((stage) => timeout ?? Math.max(least[stage], expected));
 }
 
+/** Whether a correct driver may need this long for a launch of so many steps. */
+export function mayTake(seconds: number, work = 0): boolean {
+  return work / SLOWEST_STEPS_PER_SECOND >= seconds;
+}
+
+export function describeWatchdog(seconds: number): string {
+  return `the launch ran past ${seconds} s, after which Windows' watchdog resets a GPU`;
+}
+
 /** For variants of a launch that has been checked. */
 export function limitsAfter({ results }: CheckResult, timeout?: number): Limits {
   const seconds = Math.max(secondsOf(results?.bad.outcome), secondsOf(results?.good.outcome));

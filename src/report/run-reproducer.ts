@@ -1,9 +1,8 @@
 // Runs a reproducer as a program of its own, as its reader will.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { removeFolder } from "../device/cleanup.js";
 import type { Environment } from "../device/local.js";
-import { killOnExit, scratchFolder } from "../device/scratch.js";
+import { scratchFolder, spawnChild } from "../device/scratch.js";
 import type { OpenSide } from "../oracle/verdict-types.js";
 import { timerDelay } from "../timer.js";
 import type { BugContext, RunLimits } from "./bug-context.js";
@@ -71,8 +70,7 @@ export function execute(
   return limit(async (): Promise<ProcessResult> => {
     signal?.throwIfAborted();
     const limits = { timeout: timerDelay(seconds), killSignal: "SIGKILL", signal } as const;
-    const child = spawn(command[0], command.slice(1), { cwd, env, detached: true, windowsHide: true, ...limits });
-    killOnExit(child);
+    const child = spawnChild(command[0], command.slice(1), { cwd, env, ...limits });
     let output = "";
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding("utf8").on("data", (text: string) => {

@@ -11,13 +11,13 @@ import { reduced } from "./reduced.js";
 
 /** Every file is put in place by a rename, so a planted failure there stands for a kill or a full disk. */
 const disk = vi.hoisted(() => ({ beforeRename: () => {} }));
-vi.mock("node:fs/promises", async (load) => {
-  const real = await load<typeof import("node:fs/promises")>();
-  const rename = async (from, to) => {
+vi.mock(import("../../src/move-into-place.js"), async (load) => {
+  const real = await load();
+  const moveIntoPlace = (from, to) => {
     disk.beforeRename();
-    return real.rename(from, to);
+    real.moveIntoPlace(from, to);
   };
-  return { ...real, rename };
+  return { moveIntoPlace };
 });
 const full = () => Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
 

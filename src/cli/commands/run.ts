@@ -1,5 +1,6 @@
 import { termsOf } from "../../case/source-name.js";
 import { type Case, loadCase, type RunResult, run, valuesOf } from "../../index.js";
+import { describeWatchdog } from "../../oracle/timeouts.js";
 import type { Command } from "../command.js";
 import { EXIT } from "../exit.js";
 import {
@@ -79,6 +80,7 @@ async function showOutcome({ outcome, side, layouts }: RunResult, c: Case, most 
     case "crash":
       return [say(`crashed in the ${outcome.stage}: ${outcome.signal}`), indent(outcome.log)];
     case "timeout":
+      if (outcome.watchdogSeconds) return [say(`failed: ${describeWatchdog(outcome.watchdogSeconds)}.`)];
       return [say(`passed its ${outcome.limit} limit in the ${outcome.stage}.`)];
     case "unchecked":
       return [say(`cannot run the ${kernel}: ${outcome.message}`)];

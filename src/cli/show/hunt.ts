@@ -1,12 +1,11 @@
 // What a hunt adds to the table of verdicts.
 import { join } from "node:path";
-import { join as commandLine } from "shlex";
 import { describeDrift, describeFirstWrong, describeWatch } from "../../hunt/describe-hunt.js";
 import type { Hunt } from "../../index.js";
 import type { CaptureFlags, SideFlags } from "../options.js";
 import { paint, printable } from "../terminal.js";
 import { showExplanation } from "./explanation.js";
-import { showNotes } from "./text.js";
+import { commandLine, showNotes } from "./text.js";
 
 const WRONG_ALIKE =
   "A fault may also come from an input that an earlier launch got wrong on both sides. " +

@@ -1,8 +1,15 @@
+import { join as shellLine } from "shlex";
 import { paint, printable } from "../terminal.js";
 
 export function formatSeconds(seconds: number): string {
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+}
+
+/** A command to paste into this system's shell. cmd.exe knows no single quotes. */
+export function commandLine(words: readonly string[]): string {
+  if (process.platform !== "win32") return shellLine(words);
+  return words.map((word) => (/^[\w.:\\/=+-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`)).join(" ");
 }
 
 export function indent(text: string): string {

@@ -3,10 +3,19 @@ import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Launch } from "../../case/case.js";
 import { readIfFile } from "../../case/files.js";
 import { decodeText } from "../../text.js";
+import { isWine } from "../windows/wine.js";
 import { includePaths, mapIncludeOptions } from "./include-options.js";
 
 /** Also matches in comments and in branches that are not taken, which only brings a file too many. */
-const INCLUDE = /(#[ \t]*include[ \t]*["<])([^">\r\n]+)(?=[">])/g;
+export const INCLUDE = /(#[ \t]*include[ \t]*["<])([^">\r\n]+)(?=[">])/g;
+
+/**
+ * Whether the compiler needs absolute paths to copies of the headers. Apple's is a service that may not read Documents or
+ * Desktop. Under Wine it is a Linux library.
+ */
+export function isCompilerElsewhere(): boolean {
+  return process.platform === "darwin" || isWine();
+}
 
 export function needsHeaders({ source, options }: Launch): boolean {
   return /#\s*include/.test(source) || options.includes("-include");
@@ -22,7 +31,7 @@ export function withReadableHeaders(launch: Launch): Launch {
   if (!needsHeaders(launch)) return { ...launch, headers: undefined };
   const collector = new HeaderCollector(launch);
   const copy = collector.collect();
-  return collector.needsCopy ? copy : { ...launch, headers: undefined };
+  return collector.needsCopy || isCompilerElsewhere() ? copy : { ...launch, headers: undefined };
 }
 
 /** A digest of all that the compiler reads, wherever the files are. */

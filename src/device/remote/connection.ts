@@ -1,15 +1,15 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import { split } from "shlex";
 import type { Launch } from "../../case/case.js";
 import { imageTypeOf } from "../../case/images.js";
 import { InputError } from "../../errors.js";
 import { readMessages, sendMessage } from "../channel.js";
-import { killGroup } from "../cleanup.js";
 import type { Outcome, RunOptions } from "../device.js";
 import { applyChanges, byContent, Packer } from "../launch-message.js";
+import { killGroup } from "../process-group.js";
 import { TransientError } from "../retry.js";
-import { killOnExit } from "../scratch.js";
+import { spawnChild } from "../scratch.js";
 import type { Host } from "./address.js";
 import {
   type ClientMessage,
@@ -52,8 +52,7 @@ export class Connection {
   constructor(private readonly host: Host) {
     const [program, ...options] = sshCommand();
     const words = [...options, "-T", ...SSH_OPTIONS.flatMap((option) => ["-o", option]), ...host.arguments];
-    this.#ssh = spawn(program, [...words, remoteCommand()], { detached: true, windowsHide: true });
-    killOnExit(this.#ssh);
+    this.#ssh = spawnChild(program, [...words, remoteCommand()]);
     const { stdin, stdout, stderr } = this.#ssh;
     for (const stream of [stdin, stdout, stderr]) (stream as Socket).on("error", () => {}).unref();
     stderr.setEncoding("utf8").on("data", (text) => {
@@ -175,7 +174,9 @@ export class Connection {
 
 function sshCommand(): string[] {
   try {
-    return split(process.env.CLSHRINK_SSH?.trim() || "ssh");
+    const command = process.env.CLSHRINK_SSH?.trim() || "ssh";
+    // On Windows a backslash is part of a path.
+    return split(process.platform === "win32" ? command.replaceAll("\\", "/") : command);
   } catch (error) {
     throw new InputError(`CLSHRINK_SSH is not a command (${(error as Error).message}). Quote it as for a shell.`);
   }

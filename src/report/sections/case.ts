@@ -87,7 +87,8 @@ function failure({ bug: { result, symptom }, terms }: BugContext, redact: Redact
   if (outcome.status === "ok") return [];
   const waited = outcome.status === "timeout" && outcome.seconds?.[outcome.stage];
   const log = "log" in outcome ? redact(outcome.log).trim().split("\n").slice(0, SHOWN_LOG_LINES).join("\n") : "";
-  const actual = `the ${terms.driver} ${describeSymptom(symptom, terms.kernel)}${waited ? `, and was stopped after ${Math.round(waited)} s` : ""}`;
+  const stopper = outcome.watchdogSeconds ? " by Windows' watchdog" : "";
+  const actual = `the ${terms.driver} ${describeSymptom(symptom, terms.kernel)}${waited ? `, and was stopped${stopper} after ${Math.round(waited)} s` : ""}`;
   return [
     { list: [`Expected: the ${terms.kernel} builds, and the ${terms.launch} ends.`, `Actual: ${actual}.`] },
     ...(log ? [{ listing: log }] : []),

@@ -2,9 +2,9 @@
 import { writeSync } from "node:fs";
 import { Socket } from "node:net";
 import { readMessages, sendMessage } from "../../channel.js";
-import { killGroup } from "../../cleanup.js";
 import type { Stage } from "../../device.js";
 import { Unpacker } from "../../launch-message.js";
+import { killGroup } from "../../process-group.js";
 import { MESSAGE_DESCRIPTOR, type Reply, type Request, type RunReply, type RunRequest } from "../../protocol.js";
 import { kernelInfoOf } from "./capabilities.js";
 import { Job } from "./job.js";
@@ -99,7 +99,7 @@ async function answer(request: Request): Promise<void> {
   }
 }
 
-crashQuietly();
+crashQuietly(scratch);
 const { listed, problem } = discover(library);
 let answered = send({ type: "devices", devices: listed.map(({ info }) => info), problem });
 parent.on("error", die).on("close", die);

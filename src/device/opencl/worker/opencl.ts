@@ -78,6 +78,14 @@ function bind(library: LibraryHandle) {
     }
   }
 
+  /** For a query that nothing depends on. A library without it refuses it. */
+  function optional(signature: string) {
+    const refuse = () => {
+      throw new OpenCLError("CL_INVALID_OPERATION", `the library lacks ${signature}`);
+    };
+    return newer(() => call(signature)) ?? refuse;
+  }
+
   /** A call that may never return. It runs on another thread, so that this one can watch over it. */
   function long(signature: string) {
     const native = declare("int", signature);
@@ -112,7 +120,7 @@ function bind(library: LibraryHandle) {
     buildProgram: long("clBuildProgram(handle, uint32_t, handle *, const char *, void *, void *)"),
     getBuildInfo: call(`clGetProgramBuildInfo(handle, handle, ${query})`),
     createKernel: create("clCreateKernel(handle, const char *)"),
-    getKernelGroupInfo: call(`clGetKernelWorkGroupInfo(handle, handle, ${query})`),
+    getKernelGroupInfo: optional(`clGetKernelWorkGroupInfo(handle, handle, ${query})`),
     getKernelSubGroupInfo: newer(() =>
       call("clGetKernelSubGroupInfo(handle, handle, uint32_t, size_t, size_t *, size_t, _Out_ size_t *, void *)"),
     ),
@@ -126,7 +134,9 @@ function bind(library: LibraryHandle) {
     createBuffer: create("clCreateBuffer(handle, uint64_t, size_t, void *)"),
     createSubBuffer: create("clCreateSubBuffer(handle, uint64_t, uint32_t, size_t *)"),
     createImage: create("clCreateImage(handle, uint64_t, uint32_t *, image_description *, void *)"),
-    getImageFormats: call("clGetSupportedImageFormats(handle, uint64_t, uint32_t, uint32_t, void *, _Out_ uint32_t *)"),
+    getImageFormats: optional(
+      "clGetSupportedImageFormats(handle, uint64_t, uint32_t, uint32_t, void *, _Out_ uint32_t *)",
+    ),
     createSampler: create("clCreateSampler(handle, uint32_t, uint32_t, uint32_t)"),
     setBytesArgument: call("clSetKernelArg(handle, uint32_t, size_t, void *)"),
     setHandleArgument: call("clSetKernelArg(handle, uint32_t, size_t, handle *)"),

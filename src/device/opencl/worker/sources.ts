@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { joinOptions } from "../../../case/build-options.js";
 import type { Launch } from "../../../case/case.js";
-import { needsHeaders } from "../headers.js";
+import { pathForDriver } from "../../windows/wine.js";
+import { INCLUDE, isCompilerElsewhere, needsHeaders } from "../headers.js";
 import { includePaths, mapIncludeOptions } from "../include-options.js";
 
 /** A path that every driver takes in its options. Most split them at spaces, whatever the quotes. */
@@ -19,13 +20,16 @@ export interface Sources {
 export function enterSources(launch: Launch, scratch: string): Sources {
   process.chdir(scratch);
   const links = new Map<string, string>();
-  const options = needsHeaders(launch) ? enterIncludes(launch, join(scratch, "sources"), links) : launch.options;
+  const area = join(scratch, "sources");
+  const changes = isCompilerElsewhere()
+    ? withAbsoluteIncludes(launch, area, links)
+    : needsHeaders(launch) && { options: enterIncludes(launch, area, links) };
   const restorePaths = (log: string) =>
     [...links]
       .reduce((text, [link, path]) => text.replaceAll(link, () => path), log)
       .replaceAll(join(scratch, "/"), "")
       .replace(/tempfile[_-]\w+\.cl/g, () => launch.file);
-  return { launch: { ...launch, options }, restorePaths };
+  return { launch: { ...launch, ...changes }, restorePaths };
 }
 
 /** Gives the options to build with. If a path is not safe, all are reached through links, which go into `links`. */
@@ -50,6 +54,33 @@ function enterIncludes(launch: Launch, area: string, links: Map<string, string>)
   return mapIncludeOptions(`${options} -I .`, (path, flag) =>
     flag === "-I" ? link(path) : `${link(dirname(path))}/${basename(path)}`,
   );
+}
+
+/** Writes copies of the headers, and has each `#include` name one by its absolute path. Those go into `links`. */
+function withAbsoluteIncludes(launch: Launch, area: string, links: Map<string, string>): Partial<Launch> {
+  const { file, folder = "", headers = new Map<string, string>() } = launch;
+  rmSync(area, { recursive: true, force: true });
+  mkdirSync(area);
+  const copyName = (name: string) => `${[...headers.keys()].indexOf(name)}-${basename(name).replace(/\W/g, "_")}`;
+  const driverArea = pathForDriver(area);
+  const copies = new Map<string, string>();
+  for (const name of headers.keys()) {
+    copies.set(resolve(folder, name), posix.join(driverArea, copyName(name)));
+    links.set(posix.join(driverArea, copyName(name)), name);
+  }
+  const searched = [dirname(file), ...includePaths(launch.options, "-I"), "."];
+  const copyOf = (written: string, near = ".") =>
+    [near, ...searched].map((start) => copies.get(resolve(folder, start, written))).find(Boolean) ?? written;
+  const redirect = (text: string, name: string) =>
+    text.replace(INCLUDE, (_, directive: string, written: string) => directive + copyOf(written, dirname(name)));
+  for (const [name, text] of headers) writeFileSync(join(area, copyName(name)), redirect(text, name));
+  // The user's own folders serve an include that a macro names.
+  const own = needsHeaders(launch) ? `${joinOptions(["-I", dirname(file)])} ` : "";
+  const options = mapIncludeOptions(own + launch.options, (path, flag) => {
+    const absolute = flag === "-I" ? pathForDriver(resolve(folder, path)) : copyOf(path);
+    return flag === "-I" && !SAFE_PATH.test(absolute) ? "." : absolute;
+  });
+  return { source: redirect(launch.source, file), options };
 }
 
 function writeHeaders(launch: Launch, area: string): string {

@@ -1,22 +1,36 @@
 import { readFileSync } from "node:fs";
 import koffi from "koffi";
+import { IS_WINDOWS } from "../../windows/api.js";
+import { recordExit } from "../../windows/exit-code.js";
 
 const RLIMIT_CORE = 4;
 const SEM_NO_DIALOGS = 0x8003;
-const windows = process.platform === "win32";
 
-const runtimes = windows ? ["ucrtbase.dll", "msvcrt.dll"].map((name) => koffi.load(name)) : [koffi.load(null)];
-const flushes = runtimes.map((runtime) => runtime.func("int fflush(void *)"));
+const flushes = IS_WINDOWS ? windowsFlushes() : [flushAll(null)];
+
+function flushAll(library: string | null): () => void {
+  const flush = koffi.load(library).func("int fflush(void *)");
+  return () => flush(null);
+}
+
+/** A driver may use either of the system's C libraries. The file of `recordExit` must not be flushed. */
+function windowsFlushes(): (() => void)[] {
+  const runtime = koffi.load("ucrtbase.dll");
+  const flush = runtime.func("int fflush(void *)");
+  const streams = [1, 2].map((descriptor) => runtime.func("void *__acrt_iob_func(uint32_t)")(descriptor));
+  return [...streams.map((stream) => () => flush(stream)), flushAll("msvcrt.dll")];
+}
 
 /** Pushes out what a driver printed through the C library. */
 export function flushStreams(): void {
-  for (const flush of flushes) flush(null);
+  for (const flush of flushes) flush();
 }
 
 /** Crashes are routine here: they must leave no core file and open no dialog. */
-export function crashQuietly(): void {
-  if (windows) koffi.load("kernel32.dll").func("uint32_t __stdcall SetErrorMode(uint32_t)")(SEM_NO_DIALOGS);
-  else runtimes[0].func("int setrlimit(int, void *)")(RLIMIT_CORE, new BigUint64Array(2));
+export function crashQuietly(scratch: string): void {
+  if (!IS_WINDOWS) return void koffi.load(null).func("int setrlimit(int, void *)")(RLIMIT_CORE, new BigUint64Array(2));
+  koffi.load("kernel32.dll").func("uint32_t SetErrorMode(uint32_t)")(SEM_NO_DIALOGS);
+  recordExit(scratch);
 }
 
 export function loadedLibraries(): Set<string> {

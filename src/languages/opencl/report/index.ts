@@ -1,6 +1,6 @@
 import type { LanguageReports } from "../../../report/language-reports.js";
 import { describeLaunch } from "./launch.js";
-import { reproC } from "./reproducers/c.js";
+import { commandOn, reproC } from "./reproducers/c.js";
 import { piglitTest } from "./reproducers/piglit.js";
 import { reproPython } from "./reproducers/python.js";
 import { extraBarrier } from "./rewrites/barrier.js";
@@ -33,7 +33,7 @@ export const reports: LanguageReports = {
     { name: "repro.py", description: "the same for PyOpenCL", text: reproPython(spec) },
     { name: "piglit.cl", description: "a test for piglit's `cl-program-tester`", ...piglitTest(spec) },
   ],
-  verified: () => ({ name: "repro.c", isBuilt: true, command: "cc repro.c -lOpenCL -o repro && ./repro" }),
+  verified: () => ({ name: "repro.c", isBuilt: true, command: commandOn(process.platform) }),
   verify: verifyRepro,
   rewrites: [
     boolToInt,

@@ -6,6 +6,7 @@ import { findCompiler } from "../../../device/compiler.js";
 import { chooseDevice, expandEnvironment } from "../../../device/local.js";
 import { Pool, type PoolSetup } from "../../../device/pool.js";
 import { scratchFolder } from "../../../device/scratch.js";
+import { systemFolder } from "../../../device/windows/api.js";
 import { InputError } from "../../../errors.js";
 import { addOptions } from "../../../oracle/side-model.js";
 import type { OpenSide } from "../../../oracle/verdict-types.js";
@@ -15,6 +16,7 @@ import { execute, verifyOnBothSides } from "../../../report/run-reproducer.js";
 import type { StandaloneCase } from "../../../report/standalone.js";
 
 const COMPILE_SECONDS = 120;
+const SDK_VARIABLES = ["OPENCL_SDK", "CUDA_PATH", "INTELOCLSDKROOT", "OCL_ROOT"];
 
 export async function verifyRepro(
   [{ text: source }]: readonly Reproducer[],
@@ -27,8 +29,7 @@ export async function verifyRepro(
   try {
     await writeFile(join(folder, "repro.c"), source);
     const program = join(folder, "repro.exe");
-    const library = process.platform === "darwin" ? ["-framework", "OpenCL"] : ["-lOpenCL"];
-    const command = [compiler, "repro.c", ...library, "-o", program];
+    const command = [compiler, "repro.c", ...openCLFlags(), "-o", "repro.exe"];
     const built = await execute(command, folder, { ...process.env, TMPDIR: folder }, COMPILE_SECONDS, context.limits);
     if (built.status === 0) return await runOnBothSides(program, context, standalone);
     const reason = /^.*(?:error|cannot find).*$/m.exec(built.output)?.[0] ?? "the compiler failed";
@@ -36,6 +37,14 @@ export async function verifyRepro(
   } finally {
     removeFolder(folder);
   }
+}
+
+function openCLFlags(): string[] {
+  if (process.platform === "darwin") return ["-framework", "OpenCL"];
+  if (process.platform !== "win32") return ["-lOpenCL"];
+  // MinGW has neither headers nor a library for OpenCL, but links with the DLL itself.
+  const sdks = SDK_VARIABLES.flatMap((name) => process.env[name] || []);
+  return [...sdks.map((sdk) => `-I${join(sdk, "include")}`), join(systemFolder(), "OpenCL.dll")];
 }
 
 async function runOnBothSides(program: string, context: BugContext, standalone: StandaloneCase): Promise<Verification> {

@@ -6,6 +6,7 @@ export const VERSION_2_0 = "#define CL_TARGET_OPENCL_VERSION 200\n#define CL_USE
 export const HEADERS = `#define CL_SILENCE_DEPRECATION
 #define _CRT_SECURE_NO_WARNINGS
 #define _CRT_NONSTDC_NO_WARNINGS
+#define _UCRT_NOISY_NAN /* Keeps NAN a constant for MSVC. */
 #ifdef __APPLE__
 #include <OpenCL/opencl.h>
 #else
@@ -23,7 +24,8 @@ export const HEADERS = `#define CL_SILENCE_DEPRECATION
 #ifdef _WIN32
 #include <io.h>
 #include <windows.h>
-#define setenv(name, value, overwrite) (getenv(name) || _putenv_s(name, value))
+#define setenv(name, value, overwrite) (void)(getenv(name) || _putenv_s(name, value))
+#define _Exit(status) TerminateProcess(GetCurrentProcess(), status)
 #else
 #include <unistd.h>
 #endif
@@ -101,15 +103,25 @@ static void on_crash(int number) {
                         : number == SIGILL  ? "FAIL: the driver crashed with SIGILL\n"
                         : number == SIGFPE  ? "FAIL: the driver crashed with SIGFPE\n"
                                             : "FAIL: the driver crashed with SIGBUS or SIGTRAP\n";
-  _Exit(write(1, message, strlen(message)) < 0 ? CANNOT_RUN : BUG);
+  _Exit(write(1, message, (unsigned)strlen(message)) < 0 ? CANNOT_RUN : BUG);
 }
 
+#ifdef _WIN32
+static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception) {
+  char message[64];
+  int length = sprintf(message, "FAIL: the driver crashed with 0x%08lX\n", exception->ExceptionRecord->ExceptionCode);
+  return _Exit(write(1, message, length) < 0 ? CANNOT_RUN : BUG);
+}
+#endif
+
 static void watch_for_crash(void) {
-  signal(SIGSEGV, on_crash);
   signal(SIGABRT, on_crash);
+#ifdef _WIN32
+  SetUnhandledExceptionFilter(on_exception);
+#else
+  signal(SIGSEGV, on_crash);
   signal(SIGILL, on_crash);
   signal(SIGFPE, on_crash);
-#ifndef _WIN32
   signal(SIGBUS, on_crash);
   signal(SIGTRAP, on_crash);
 #endif
@@ -122,8 +134,10 @@ export const HANG = String.raw`static void on_hang(int number) {
 }
 
 #ifdef _WIN32
+static volatile DWORD seconds_waited;
+
 static DWORD WINAPI wait_for_hang(LPVOID seconds) {
-  Sleep(1000 * (DWORD)(size_t)seconds);
+  for (; seconds_waited < (size_t)seconds; seconds_waited++) Sleep(1000);
   on_hang(0);
   return 0;
 }
@@ -136,6 +150,14 @@ static void watch_for_hang(unsigned seconds) {
   signal(SIGALRM, on_hang);
   alarm(seconds);
 #endif
+}`;
+
+export const RESET = `/* Windows resets a GPU after 2 s, and a launch that hangs then fails. */
+static void check_for_reset(cl_int error) {
+#ifdef _WIN32
+  if (error && seconds_waited >= 2) finish(BUG, "FAIL: the driver hangs: Windows has reset the GPU");
+#endif
+  (void)error;
 }`;
 
 export const COMPARE = String.raw`/* One scalar in an element of a buffer. Its kind is 'i' (signed), 'u' (unsigned) or 'f' (floating). */
@@ -191,12 +213,54 @@ static size_t compare(const char *name, const void *expected, const void *actual
   return wrong;
 }`;
 
-export const PRINTF = String.raw`static FILE *captured;
-static int terminal;
+export const PRINTF = String.raw`#ifdef _WIN32
+static DWORD capture_start;
+
+/* A driver's own C library keeps the standard output that it started with. So the program runs again, into a file. */
+static void prepare_capture(void) {
+  if (getenv("REPRO_PRINTS_TO_FILE")) return;
+  WCHAR folder[MAX_PATH + 1], path[MAX_PATH];
+  GetTempPathW(COUNT(folder), folder);
+  GetTempFileNameW(folder, L"cl", 0, path);
+  SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
+  HANDLE file = CreateFileW(path, GENERIC_READ | GENERIC_WRITE, 0, &inherited, CREATE_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE, NULL);
+  STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = file};
+  startup.hStdError = GetStdHandle(STD_ERROR_HANDLE);
+  PROCESS_INFORMATION child = {0};
+  _putenv_s("REPRO_PRINTS_TO_FILE", "1");
+  if (file == INVALID_HANDLE_VALUE || !CreateProcessW(NULL, GetCommandLineW(), NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child))
+    finish(CANNOT_RUN, "Cannot capture printf's text.");
+  char bytes[4096];
+  DWORD status, size;
+  WaitForSingleObject(child.hProcess, INFINITE);
+  GetExitCodeProcess(child.hProcess, &status);
+  SetFilePointer(file, 0, NULL, FILE_BEGIN);
+  while (ReadFile(file, bytes, sizeof bytes, &size, NULL) && size) WriteFile(GetStdHandle(STD_OUTPUT_HANDLE), bytes, size, &size, NULL);
+  _Exit(status);
+}
 
 static void start_capture(void) {
+  capture_start = GetFileSize(GetStdHandle(STD_OUTPUT_HANDLE), NULL);
+}
+
+static char *end_capture(void) {
+  HANDLE file = GetStdHandle(STD_OUTPUT_HANDLE);
+  DWORD size = GetFileSize(file, NULL) - capture_start;
+  char *text = calloc(size + 1, 1);
+  SetFilePointer(file, capture_start, NULL, FILE_BEGIN);
+  if (!text || !ReadFile(file, text, size, &size, NULL)) finish(CANNOT_RUN, "Cannot read printf's text.");
+  return text;
+}
+#else
+static FILE *captured;
+static int terminal;
+
+static void prepare_capture(void) {
   captured = tmpfile();
   terminal = dup(1);
+}
+
+static void start_capture(void) {
   if (!captured || terminal < 0 || dup2(fileno(captured), 1) < 0) finish(CANNOT_RUN, "Cannot capture printf's text.");
 }
 
@@ -210,6 +274,7 @@ static char *end_capture(void) {
   if (!text || fread(text, 1, size, captured) != size) finish(CANNOT_RUN, "Cannot read printf's text.");
   return text;
 }
+#endif
 
 /* Steps over a number in both texts, if they are one value written in two ways, or are within the tolerance. */
 static int skip_same_number(const char **expected, const char **actual) {

@@ -5,7 +5,7 @@ import { ORDERS } from "../../../../case/pixels.js";
 import { SCALARS } from "../../../../ir/types.js";
 import type { BufferCheck, ReproducerSpec } from "../../../../report/reproducer-spec.js";
 import { type CData, cData, cLines } from "./c-data.js";
-import { BASICS, COMPARE, CRASH, HANG, HEADERS, PRINTF, UNPACK, VERSION_1_2, VERSION_2_0 } from "./c-support.js";
+import { BASICS, COMPARE, CRASH, HANG, HEADERS, PRINTF, RESET, UNPACK, VERSION_1_2, VERSION_2_0 } from "./c-support.js";
 import {
   arraysOf,
   devicesWanted,
@@ -22,12 +22,25 @@ import { cString } from "./escape.js";
 const KINDS = { signed: "i", unsigned: "u", float: "f" };
 /** OpenCL 1.2's headers name no later channel order. */
 const LAST_NAMED_ORDER = 0x10b9;
+const BUILD = {
+  linux: "cc repro.c -lOpenCL -o repro",
+  darwin: "cc repro.c -framework OpenCL -o repro",
+  win32: 'gcc repro.c -I "%OPENCL_SDK%\\include" %SystemRoot%\\System32\\OpenCL.dll -o repro',
+};
 const USAGE = [
-  "Linux:   cc repro.c -lOpenCL -o repro",
-  "macOS:   cc repro.c -framework OpenCL -o repro",
-  "Windows: cl repro.c /I %OPENCL_SDK%\\include /link /LIBPATH:%OPENCL_SDK%\\lib OpenCL.lib",
+  `Linux:   ${BUILD.linux}`,
+  `macOS:   ${BUILD.darwin}`,
+  `MinGW:   ${BUILD.win32}`,
+  'MSVC:    cl repro.c /I "%OPENCL_SDK%\\include" /link /LIBPATH:"%OPENCL_SDK%\\lib" OpenCL.lib',
   "Run:     ./repro [DEVICE [BUILD_OPTIONS]]",
 ];
+
+/** Builds and runs repro.c. */
+export function commandOn(platform: NodeJS.Platform): string {
+  return platform === "win32"
+    ? `${BUILD.win32} && repro`
+    : `${platform === "darwin" ? BUILD.darwin : BUILD.linux} && ./repro`;
+}
 
 export function reproC(spec: ReproducerSpec): string {
   const { launch, symptom, checks, printed } = spec;
@@ -48,6 +61,7 @@ export function reproC(spec: ReproducerSpec): string {
     printed && PRINTF,
     symptom.kind === "crash" && CRASH,
     symptom.kind === "hang" && HANG,
+    symptom.kind === "hang" && symptom.stage === "run" && RESET,
     mainFunction(spec, data),
   ];
   return `${parts.filter(Boolean).join("\n\n")}\n`;
@@ -58,6 +72,7 @@ function mainFunction(spec: ReproducerSpec, data: readonly CData[]): string {
   const paragraphs = [
     [
       "setvbuf(stdout, NULL, _IONBF, 0);",
+      printed && "prepare_capture();",
       ...splitEnvironment(spec).set.map(([name, value]) => `setenv(${cString(name)}, ${cString(value)}, 0);`),
       ...data.map((array) => array.unpack),
       symptom.kind === "crash" && "watch_for_crash();",
@@ -199,7 +214,7 @@ function createImage(image: ImageArgument, suffix: string): string[] {
 }
 
 function launchLines(spec: ReproducerSpec): string[] {
-  const { launch, printed } = spec;
+  const { launch, printed, symptom } = spec;
   const sizes = (["offset", "global", "local"] as const).map((name) => ({ name, values: launch[name] }));
   const declarators = sizes.flatMap(({ name, values }) => (values ? [`${name}[] = {${values.join(", ")}}`] : []));
   const args = sizes.map(({ name, values }) => (values ? name : "NULL")).join(", ");
@@ -209,6 +224,7 @@ function launchLines(spec: ReproducerSpec): string[] {
     `error = clEnqueueNDRangeKernel(queue, kernel, ${launch.global.length}, ${args}, 0, NULL, NULL);`,
     "if (!error) error = clFinish(queue);",
     ...(printed ? ["char *text = end_capture();"] : []),
+    ...(symptom.kind === "hang" && symptom.stage === "run" ? ["check_for_reset(error);"] : []),
     `check(error, "The launch", ${refusalStatus(spec)});`,
   ];
 }
