@@ -1,29 +1,17 @@
 /* What the OpenCL loader calls. */
 #include "layer.h"
 
-#include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
-
-extern char **environ;
 
 struct calls next;
 any_function hooks[SLOT_COUNT];
 bool wants_results, wants_commands;
 
-/* ocl-icd cuts the variable at its first colon, and so child processes would not load this layer. */
-static void restore_layer_list(void) {
-    const char *now = getenv("OPENCL_LAYERS"), *whole = getenv("CLSHRINK_LAYERS");
-    if (now && whole && strncmp(now, whole, strlen(now)) == 0 && whole[strlen(now)] == ':') {
-        setenv("OPENCL_LAYERS", whole, 1);
-    }
-}
-
 /* Reports that the layer was loaded. The environment may hold settings of the driver. */
 static void say_hello(void) {
     struct message message;
     begin_message(&message, "hello");
-    for (char **variable = environ; variable && *variable; variable++) put_text(&message, *variable);
+    put_environment(&message);
     uint64_t wishes = send_message(&message);
     wants_results = wishes & 1;
     wants_commands = wishes & 2;
@@ -48,7 +36,7 @@ EXPORT cl_int clInitLayer(cl_uint count, const any_function *table, cl_uint *own
     is_in_use = true;
 #define TAKE(slot, result, name, ...) next.name = slot < count ? (result (*)(__VA_ARGS__))table[slot] : NULL;
     CALLS(TAKE)
-    pthread_atfork(lock_registry, unlock_registry, unlock_registry);
+    prepare_for_children();
     hook_objects();
     hook_programs();
     hook_kernels();
@@ -57,7 +45,6 @@ EXPORT cl_int clInitLayer(cl_uint count, const any_function *table, cl_uint *own
     hook_launches();
     hook_svm();
     hook_replacements();
-    restore_layer_list();
     say_hello();
     if (wants_commands) hook_commands();
     *own_count = count < SLOT_COUNT ? count : SLOT_COUNT;

@@ -6,7 +6,11 @@
 
 #include "opencl.h"
 
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
 #define EXPORT __attribute__((visibility("default")))
+#endif
 
 typedef void (*any_function)(void);
 
@@ -37,8 +41,10 @@ void hook_svm(void);
 void hook_replacements(void);
 
 /* message.c: one message to clshrink. If it cannot be reached, the answer is 0 and the application runs on. */
+typedef intptr_t connection;
+enum { NO_CONNECTION = -1 };
 struct message {
-    int socket;
+    connection link;
     size_t used;
     char buffer[2048];
 };
@@ -55,6 +61,20 @@ uint64_t send_message(struct message *);
 uint64_t send_message_for_text(struct message *, char **text);
 /* Says how the call that got `call_id` has ended. */
 void tell_status(uint64_t call_id, cl_int status, handle result);
+
+/* linux/system.c or windows/system.c */
+void prepare_for_children(void);
+void lock_registry(void);
+void unlock_registry(void);
+connection open_connection(void);
+void close_connection(connection);
+/* Each gives the number of bytes that it has moved, and 0 if the connection is lost. */
+size_t send_some(connection, const void *bytes, size_t size);
+size_t receive_some(connection, void *bytes, size_t size);
+void put_process_id(struct message *);
+void put_environment(struct message *);
+void put_working_folder(struct message *);
+void put_options(struct message *, const char *options);
 
 /* registry.c: what is known of each object. Hold the lock while using a record. */
 enum kind { UNSET, VALUE, NO_VALUE, SVM_POINTER, MEMORY, SAMPLER, KERNEL, PROGRAM };
@@ -76,8 +96,6 @@ struct record {
     /* For a program: the one that is built in its place, and one for those of its kernels that run unoptimized. */
     handle replacement, unoptimized;
 };
-void lock_registry(void);
-void unlock_registry(void);
 struct record *find_record(handle object);
 struct record *add_record(handle object, enum kind);
 void remove_record(handle object);

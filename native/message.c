@@ -2,37 +2,22 @@
  * Each has a connection of its own, so threads and child processes need no lock. */
 #include "layer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 static const uint64_t END_OF_MESSAGE = UINT64_MAX;
 
-static struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-/* Read once, since the application may change its environment later. */
-__attribute__((constructor)) static void read_address(void) {
-    const char *path = getenv("CLSHRINK_CAPTURE");
-    if (path) strncpy(address.sun_path, path, sizeof address.sun_path - 1);
-}
-
 static void hang_up(struct message *message) {
-    if (message->socket >= 0) close(message->socket);
-    message->socket = -1;
+    if (message->link != NO_CONNECTION) close_connection(message->link);
+    message->link = NO_CONNECTION;
 }
 
 static void send_all(struct message *message, const char *bytes, size_t size) {
-    while (size > 0 && message->socket >= 0) {
-        ssize_t sent = send(message->socket, bytes, size, MSG_NOSIGNAL);
-        if (sent >= 0) {
-            bytes += sent;
-            size -= (size_t)sent;
-        } else if (errno != EINTR) {
-            hang_up(message);
-        }
+    while (size > 0 && message->link != NO_CONNECTION) {
+        size_t sent = send_some(message->link, bytes, size);
+        if (sent == 0) hang_up(message);
+        bytes += sent;
+        size -= sent;
     }
 }
 
@@ -53,12 +38,9 @@ static void append(struct message *message, const void *bytes, size_t size) {
 
 void begin_message(struct message *message, const char *topic) {
     message->used = 0;
-    message->socket = address.sun_path[0] ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
-    while (message->socket >= 0 && connect(message->socket, (struct sockaddr *)&address, sizeof address) != 0) {
-        if (errno != EINTR) hang_up(message);
-    }
+    message->link = open_connection();
     put_text(message, topic);
-    put_number(message, (uint64_t)getpid());
+    put_process_id(message);
 }
 
 void put_bytes(struct message *message, const void *bytes, size_t size) {
@@ -96,14 +78,11 @@ void put_device(struct message *message, handle device) {
 }
 
 static bool receive(struct message *message, void *bytes, size_t size) {
-    while (size > 0 && message->socket >= 0) {
-        ssize_t received = recv(message->socket, bytes, size, 0);
-        if (received > 0) {
-            bytes = (char *)bytes + received;
-            size -= (size_t)received;
-        } else if (received == 0 || errno != EINTR) {
-            hang_up(message);
-        }
+    while (size > 0 && message->link != NO_CONNECTION) {
+        size_t received = receive_some(message->link, bytes, size);
+        if (received == 0) hang_up(message);
+        bytes = (char *)bytes + received;
+        size -= received;
     }
     return size == 0;
 }

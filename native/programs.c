@@ -2,7 +2,6 @@
 #include "layer.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static handle CreateProgramWithSource(handle context, cl_uint count, const char **strings, const size_t *lengths,
                                       cl_int *status) {
@@ -74,10 +73,8 @@ static void begin_step(struct message *message, const char *topic, handle progra
     begin_message(message, topic);
     put_handle(message, program);
     put_device(message, device_count && devices ? devices[0] : first_device(program));
-    put_text(message, options);
-    char *folder = getcwd(NULL, 0);
-    put_text(message, folder);
-    free(folder);
+    put_options(message, options);
+    put_working_folder(message);
 }
 
 /* The driver would give the callback the replacement, which the application does not know. */

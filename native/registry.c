@@ -1,21 +1,11 @@
 /* A hash table from OpenCL's handles to records. */
 #include "layer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { BUCKET_COUNT = 4093 };
 
 static struct record *buckets[BUCKET_COUNT];
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
-void lock_registry(void) {
-    pthread_mutex_lock(&mutex);
-}
-
-void unlock_registry(void) {
-    pthread_mutex_unlock(&mutex);
-}
 
 static struct record **link_to(handle object) {
     struct record **link = &buckets[(uintptr_t)object % BUCKET_COUNT];

@@ -28,6 +28,9 @@ const PACKAGES = {
     clpeak: "clpeak",
     "libclblast-dev": "CLBlast",
     patch: "patch",
+    wine: "Wine, which runs the tests for Windows",
+    wine64: "Wine's 64-bit part",
+    "gcc-mingw-w64-x86-64-win32": "MinGW-w64, a C compiler for Windows",
   },
 };
 

@@ -1,6 +1,7 @@
 /* A small game loop on OpenCL: balls fall into a box. It knows nothing of clshrink.
  *
  *   cc examples/game/game.c -o game -lOpenCL
+ *   gcc examples/game/game.c -o game -I %OPENCL_SDK%\include %SystemRoot%\System32\OpenCL.dll   (MinGW)
  *   ./game [FRAMES [PHYSICS_FOLDER]]
  *
  * It runs on PoCL where that is installed, and PoCL 3.1 computes stepBodies wrongly. */
@@ -88,7 +89,7 @@ static cl_program buildPhysics(const char *folder) {
         exit(1);
     }
     fclose(file);
-    snprintf(options, sizeof options, "-I%s -DSOLVER_ITERATIONS=3 -DENABLE_FRICTION=1 -DMAX_SPEED=5.0f", folder);
+    snprintf(options, sizeof options, "-I %s -DSOLVER_ITERATIONS=3 -DENABLE_FRICTION=1 -DMAX_SPEED=5.0f", folder);
     return build(source, options);
 }
 

@@ -1,8 +1,7 @@
-/* A libOpenCL that puts the layer in front of a loader without layers. Calls that it lacks resolve to that loader. */
-#include <dlfcn.h>
-#include <pthread.h>
+/* The public cl* functions, which put the layer in front of a loader that takes no layers. */
+#include "shim.h"
 
-#include "../layer.h"
+#include <string.h>
 
 /* F(type, number) for each type, with the numbers counting down to 1. */
 #define EACH_1(F, type) F(type, 1)
@@ -25,21 +24,28 @@
 #define ARGUMENT(type, number) argument_##number
 
 static any_function loader_calls[SLOT_COUNT];
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+/* False if a loader has taken the layer after all, and so calls it by itself. */
+static bool is_in_front;
 
-static void start(void) {
-    void *loader = dlopen(LOADER, RTLD_LAZY);
-#define LOOK_UP(slot, result, name, ...) loader_calls[slot] = (any_function)dlsym(loader, "cl" #name);
+void start_shim(void) {
+#define LOOK_UP(slot, result, name, ...) loader_calls[slot] = loader_function("cl" #name);
     CALLS(LOOK_UP)
     cl_uint count;
     const any_function *table;
-    clInitLayer(SLOT_COUNT, loader_calls, &count, &table);
+    is_in_front = clInitLayer(SLOT_COUNT, loader_calls, &count, &table) == CL_SUCCESS;
 }
 
 #define FORWARD(slot, result, name, ...) \
     EXPORT result cl##name(EACH(PARAMETER, __VA_ARGS__)) { \
-        pthread_once(&once, start); \
-        any_function call = hooks[slot] ? hooks[slot] : loader_calls[slot]; \
+        start_shim_once(); \
+        any_function call = is_in_front && hooks[slot] ? hooks[slot] : loader_calls[slot]; \
         return ((result (*)(__VA_ARGS__))call)(EACH(ARGUMENT, __VA_ARGS__)); \
     }
 CALLS(FORWARD)
+
+any_function shim_function(const char *wanted) {
+#define COMPARE(slot, result, name, ...) \
+    if (strcmp(wanted, "cl" #name) == 0) return (any_function)cl##name;
+    CALLS(COMPARE)
+    return NULL;
+}

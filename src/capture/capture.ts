@@ -1,4 +1,4 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { delimiter } from "node:path";
@@ -6,15 +6,17 @@ import { LIMITS } from "../case/limits.js";
 import { removeFolder } from "../device/cleanup.js";
 import { listDevices } from "../device/local.js";
 import { scratchFolder } from "../device/scratch.js";
+import { IS_WINDOWS } from "../device/windows/api.js";
+import { exceptionOf } from "../device/windows/exit-code.js";
 import { InputError } from "../errors.js";
 import { openChannel } from "./channel.js";
 import { RecorderContext, type Selection } from "./context.js";
-import { layerLibrary } from "./layer.js";
+import { prepareOnLinux } from "./linux.js";
 import type { Observer } from "./observer.js";
 import { createRecorder } from "./recorder.js";
 import { Replacements, type ReplaceOptions } from "./replacements.js";
-import { shimEnvironment } from "./shim.js";
 import { type CapturedCase, CaseStore } from "./store.js";
+import { prepareOnWindows } from "./windows.js";
 
 export type { CapturedCase };
 
@@ -46,6 +48,7 @@ export interface CaptureOptions extends ReplaceOptions {
 export interface Capture {
   /** The application's exit status, as a shell gives it: 128 and the signal's number if one ended it. */
   readonly status: number;
+  /** On Windows, the exception code of a crash. */
   readonly signal?: string;
   /** Whether the layer was loaded. If not, `notes` says what to do. */
   readonly loaded: boolean;
@@ -81,7 +84,8 @@ function withoutCaches(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 async function waitFor(child: ChildProcess, signal: AbortSignal | undefined): Promise<Ending> {
   const stop = () => {
-    child.kill();
+    // Windows can only kill. The grace is then for a Ctrl-C, which the console has given to the application too.
+    if (!IS_WINDOWS) child.kill();
     setTimeout(() => child.kill("SIGKILL"), GRACE_MILLISECONDS).unref();
   };
   signal?.addEventListener("abort", stop);
@@ -95,7 +99,9 @@ async function waitFor(child: ChildProcess, signal: AbortSignal | undefined): Pr
     signal?.removeEventListener("abort", stop);
   }
   const { exitCode, signalCode } = child;
-  return signalCode ? { status: 128 + constants.signals[signalCode], signal: signalCode } : { status: exitCode ?? 0 };
+  if (signalCode) return { status: 128 + constants.signals[signalCode], signal: signalCode };
+  const exception = exceptionOf(exitCode ?? 0);
+  return { status: exitCode ?? 0, ...(exception && { signal: exception }) };
 }
 
 /** Runs a command, and writes a case for each of its recorded launches, in `output/<number>-<kernel>/`. */
@@ -121,34 +127,30 @@ export async function captureWith(
   observer?: Observer,
   selection = selectionOf(options),
 ): Promise<Capture> {
-  const [program, ...words] = command;
-  if (!program) throw new InputError("There is no command to capture. Write it after --, as in: -- ./game --level 3");
-  if (process.platform !== "linux") {
-    throw new InputError(
-      "Capture works on Linux only. Record the application with Intel's OpenCL Intercept Layer " +
-        '(CLI_CaptureReplay=1), and give its folder to "clshrink triage".',
-    );
+  if (!command[0])
+    throw new InputError("There is no command to capture. Write it after --, as in: -- ./game --level 3");
+  if (process.platform !== "linux" && !IS_WINDOWS) {
+    throw new InputError('Capture works on Linux and Windows only. Write a case for your kernel with "clshrink init".');
   }
   const { output, maxBytes = LIMITS.bufferBytes, cwd, env = process.env, stdio = "inherit", signal } = options;
   const replacements = await Replacements.load(options);
   const store = new CaseStore(output, whole("--max-bytes", maxBytes, 1));
   // Only short names depend on this list, and the driver's own name serves where it cannot be had.
   const installed = listDevices().catch(() => []);
-  const [library, shim] = await Promise.all([layerLibrary(), shimEnvironment(env, cwd)]);
+  const application = await (IS_WINDOWS ? prepareOnWindows : prepareOnLinux)(command, env, cwd);
   const recorder = createRecorder(new RecorderContext(store, selection, installed, observer), replacements);
   const channel = await openChannel(recorder.answer);
   // Last in the list is nearest to the application. A case then runs through the other layers once, as the launch did.
-  const layers = [env.OPENCL_LAYERS, library].filter(Boolean).join(delimiter);
+  const layers = [env.OPENCL_LAYERS, application.layer].filter(Boolean).join(delimiter);
   let ending: Ending;
   try {
     signal?.throwIfAborted();
     const ours = { OPENCL_LAYERS: layers, CLSHRINK_LAYERS: layers, CLSHRINK_CAPTURE: channel.address };
-    const environment = { ...withoutCaches(env), ...shim, ...ours };
-    ending = await waitFor(spawn(program, words, { cwd, stdio, env: environment }), signal);
+    ending = await waitFor(application.start({ ...withoutCaches(env), ...ours }, stdio), signal);
   } finally {
     await Promise.all([channel.close(), installed]);
   }
-  const { loaded, notes } = await recorder.finish();
+  const { loaded, notes } = await recorder.finish(application.whyNotLoaded);
   if (loaded && !signal?.aborted) replacements.checkAllUsed();
   return { ...ending, loaded, cases: store.cases, notes };
 }

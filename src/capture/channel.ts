@@ -1,9 +1,11 @@
-// The socket on which the layer sends its messages. native/message.c writes them.
+// The socket or named pipe on which the layer sends its messages. native/message.c writes them.
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { scratchFolder } from "../device/scratch.js";
+import { IS_WINDOWS } from "../device/windows/api.js";
 import { viewOf } from "../ir/lanes.js";
 import { decodeText } from "../text.js";
 
@@ -106,6 +108,23 @@ export interface LayerChannel {
   close(): Promise<void>;
 }
 
+interface Address {
+  readonly address: string;
+  release?(): void;
+}
+
+function pipeAddress(): Address {
+  return { address: `\\\\.\\pipe\\clshrink-${randomUUID()}` };
+}
+
+function socketAddress(): Address {
+  const folder = scratchFolder();
+  const direct = join(folder, "socket");
+  if (Buffer.byteLength(direct) <= MAX_SOCKET_PATH) return { address: direct };
+  const descriptor = openSync(folder, "r");
+  return { address: `/proc/${process.pid}/fd/${descriptor}/socket`, release: () => closeSync(descriptor) };
+}
+
 /** Messages are answered one at a time. `answer` must not reject, since a thread of the application waits for it. */
 export async function openChannel(answer: (message: Message) => Promise<Answer>): Promise<LayerChannel> {
   const sockets = new Set<Socket>();
@@ -120,11 +139,7 @@ export async function openChannel(answer: (message: Message) => Promise<Answer>)
       });
     });
   });
-  const folder = scratchFolder();
-  const descriptor = openSync(folder, "r");
-  const direct = join(folder, "socket");
-  const address =
-    Buffer.byteLength(direct) <= MAX_SOCKET_PATH ? direct : `/proc/${process.pid}/fd/${descriptor}/socket`;
+  const { address, release } = IS_WINDOWS ? pipeAddress() : socketAddress();
   await once(server.listen(address), "listening");
   return {
     address,
@@ -132,7 +147,7 @@ export async function openChannel(answer: (message: Message) => Promise<Answer>)
       server.close();
       for (const socket of sockets) socket.destroy();
       await answered;
-      closeSync(descriptor);
+      release?.();
     },
   };
 }

@@ -1,9 +1,10 @@
 // Copies of the headers that a build reads, taken while the application waits, since it may delete them afterwards.
 
-import { dirname, isAbsolute, join, posix, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { preprocessorOptions } from "../case/build-options.js";
 import { readIfFile } from "../case/files.js";
 import { mapIncludePaths, pathWithin, withSearchFolder } from "../case/options.js";
+import { pathForDriver } from "../device/windows/wine.js";
 import { InputError } from "../errors.js";
 import { languageOf } from "../languages/registry.js";
 
@@ -35,8 +36,19 @@ const INCLUDE_BY_MACRO = /#[ \t]*include[ \t]+\w/;
 const asText = (bytes: Uint8Array) => Buffer.from(bytes).toString("latin1");
 const nameOf = (latin1: string) => Buffer.from(latin1, "latin1").toString().replaceAll("\\", "/");
 
+/** By `relative`, since Windows ignores letter case. */
 function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(join(folder, sep));
+  const way = relative(folder, path);
+  return !isAbsolute(way) && way.split(sep)[0] !== "..";
+}
+
+/** Gives each path its place under `HEADER_FOLDER`. Folders on several drives have no common one. */
+function copiesOf(folders: readonly string[]): (path: string) => string {
+  const holdsAll = (root: string) => folders.every((folder) => isInside(root, folder));
+  let root = folders[0];
+  while (!holdsAll(root) && root !== dirname(root)) root = dirname(root);
+  if (holdsAll(root)) return (path) => posix.join(HEADER_FOLDER, pathWithin(root, path));
+  return (path) => posix.join(HEADER_FOLDER, path.replaceAll(sep, "/").replace(/[:?]/g, ""));
 }
 
 /** Follows includes in every branch, since the good side may take another one. */
@@ -106,9 +118,7 @@ export function makeUnit(build: Build): SourceUnit {
   const collector = new IncludeCollector(build);
   const { files, usedFolders } = collector;
   const folders = [...[...files.keys()].map(dirname), ...usedFolders, ...(files.size ? [] : [build.folder])];
-  let root = folders[0];
-  while (!folders.every((folder) => isInside(root, folder))) root = dirname(root);
-  const copyOf = (path: string) => posix.join(HEADER_FOLDER, pathWithin(root, path));
+  const copyOf = copiesOf(folders);
 
   let needsOwnFolder = false;
   // An absolute path would leave the case, and a header must not share the source's name.
@@ -151,13 +161,13 @@ export function unitIn(folder: string, { source, options, headers }: SourceUnit)
     const text = asText(bytes).replace(INCLUDE, (written) => {
       const paths = [posix.dirname(includer), ...searched].map((start) => posix.join(start, nameOf(written)));
       const path = paths.find((candidate) => headers.has(candidate));
-      return path ? asText(Buffer.from(join(folder, path))) : written;
+      return path ? asText(Buffer.from(pathForDriver(join(folder, path)))) : written;
     });
     return Buffer.from(text, "latin1");
   };
   return {
     source: redirect(Buffer.from(source), SOURCE_FILE).toString(),
-    options: mapIncludePaths(options, (path) => resolve(folder, path)),
+    options: mapIncludePaths(options, (path) => pathForDriver(resolve(folder, path))),
     headers: new Map([...headers].map(([path, bytes]) => [path, redirect(bytes, path)])),
   };
 }

@@ -49,7 +49,7 @@ export async function buildOnce(
   if (existsSync(folder)) return folder;
   // Another capture may be building it too, and must never load half a file.
   const unfinished = await mkdtemp(`${folder}.`);
-  const layerSources = files.filter((file) => /^[^/]+\.c$/.test(file));
+  const layerSources = [...files.filter((file) => /^[^/]+\.c$/.test(file)), "linux/system.c"];
   try {
     await build(unfinished, layerSources);
     await rename(unfinished, folder);
@@ -61,10 +61,10 @@ export async function buildOnce(
 }
 
 export function isOurLayer(path: string): boolean {
-  return /(^|\/)layer-[\da-f]{16}\/layer\.so$/.test(path);
+  return /(^|\/)layer-[\da-f]{16}\/layer\.so$|\\clshrink-layer\.dll$/.test(path);
 }
 
-export async function layerLibrary(): Promise<string> {
+export async function buildLayer(): Promise<string> {
   const libraryIn = (folder: string) => join(folder, "layer.so");
   return libraryIn(await buildOnce("layer", "", (folder, sources) => compile(sources, libraryIn(folder))));
 }

@@ -5,12 +5,6 @@ import { Launches } from "./launches.js";
 import { commandHandlers } from "./observer.js";
 import type { Replacements } from "./replacements.js";
 
-const NOT_LOADED =
-  "The capture layer was never loaded, so nothing was recorded. If the command does find an OpenCL device: a " +
-  "libOpenCL that it finds by a path of its own, or one from before OpenCL 3.0, must have layers " +
-  "(ocl-icd 2.3.0, or Khronos's loader of April 2021, or later); and OPENCL_LAYERS, LD_LIBRARY_PATH and " +
-  "CLSHRINK_CAPTURE must reach it, which sudo, env -i and containers prevent. LD_DEBUG=libs shows which libOpenCL it loads.";
-
 /** Answers the layers of all of an application's processes. */
 export function createRecorder(context: RecorderContext, replacements: Replacements) {
   const builds = new Builds(context, replacements);
@@ -40,10 +34,10 @@ export function createRecorder(context: RecorderContext, replacements: Replaceme
         return 0;
       }
     },
-    async finish(): Promise<{ loaded: boolean; notes: string[] }> {
+    async finish(whyNotLoaded: string): Promise<{ loaded: boolean; notes: string[] }> {
       const loaded = context.environments.size > 0;
       if (loaded) launches.finish();
-      else context.notes.add(NOT_LOADED);
+      else context.notes.add(`The capture layer was never loaded, so nothing was recorded. ${whyNotLoaded}`);
       await context.observer?.finish();
       if (context.failure) throw context.failure;
       return { loaded, notes: [...context.notes] };

@@ -25,9 +25,9 @@ async function buildShim(folder: string, layerSources: readonly string[], loader
   const link = join(folder, LOADER_LINK);
   // Linking against the loader itself would record its own name, so an empty library takes its place until then.
   await compile(["-xc", "/dev/null", `-Wl,-soname,${LOADER_LINK}`], link);
-  const linking = [`-Wl,-soname,${LOADER},-rpath,$ORIGIN,--version-script,shim/versions.map,--no-as-needed`, link];
+  const linking = [`-Wl,-soname,${LOADER},-rpath,$ORIGIN,--version-script,linux/versions.map,--no-as-needed`, link];
   await compile(
-    [...layerSources, "shim/shim.c", `-DLOADER="${LOADER_LINK}"`, ...linking, "-ldl"],
+    [...layerSources, "shim/shim.c", "linux/shim.c", `-DLOADER="${LOADER_LINK}"`, ...linking, "-ldl"],
     join(folder, LOADER),
   );
   await rm(link);

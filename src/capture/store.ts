@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Case } from "../case/case.js";
 import { caseFiles } from "../case/save.js";
 import { InputError } from "../errors.js";
+import { moveIntoPlace } from "../move-into-place.js";
 
 const DATA_FOLDER = "data";
 
@@ -79,7 +80,7 @@ export class CaseStore {
     try {
       writeFiles(join(this.folder, DATA_FOLDER), fresh);
       writeFiles(unfinished, [...headers, ...files]);
-      renameSync(unfinished, captured.folder);
+      moveIntoPlace(unfinished, captured.folder);
     } catch (error) {
       rmSync(unfinished, { recursive: true, force: true });
       for (const [file] of fresh) this.removeShared(file);

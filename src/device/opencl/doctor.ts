@@ -1,12 +1,14 @@
 import { findCompiler } from "../compiler.js";
 import type { Diagnostic } from "../diagnostic.js";
 import type { DriverProblem } from "../protocol.js";
+import { IS_WINDOWS } from "../windows/api.js";
+import { missingCaptureFile } from "../windows/capture-files.js";
 import { devicesOf, type Probe, probeDrivers } from "./discovery.js";
 import { INSTALL_COMPILER, INSTALL_DRIVER, INSTALL_LOADER } from "./install-hints.js";
 
 /** What works on this machine and what does not, with the remedy for each fault. */
 export async function diagnose(): Promise<Diagnostic[]> {
-  return [...diagnoseOpenCL(await probeDrivers()), diagnoseCompiler()];
+  return [...diagnoseOpenCL(await probeDrivers()), diagnoseCompiler(), ...diagnoseCapture()];
 }
 
 function diagnoseOpenCL(probes: readonly Probe[]): Diagnostic[] {
@@ -20,6 +22,8 @@ function diagnoseOpenCL(probes: readonly Probe[]): Diagnostic[] {
 
 function diagnoseDriver({ driver: { library, origin }, problem }: Probe): Diagnostic[] {
   if (!problem || !origin) return [];
+  // Windows and macOS load all drivers together, and the lack of any device has its own message.
+  if (!library && problem.kind === "no-device") return [];
   const fault = problem.kind === "not-loaded" ? "does not load" : "has no device";
   const message = `The driver ${library && `${library} `}from ${origin} ${fault}: ${problem.detail}`;
   return [{ level: "warning", subject: "driver", message, remedy: remedyFor(problem, origin) }];
@@ -29,6 +33,7 @@ function remedyFor({ kind, detail }: DriverProblem, origin: string): string {
   if (kind === "no-device") {
     return "If this machine has its hardware, check the kernel module and your access to it (groups render and video).";
   }
+  if (process.platform !== "linux") return INSTALL_DRIVER;
   if (/GLIBCXX|CXXABI/.test(detail)) return "It needs a newer C++ library: name its libstdc++.so.6 in LD_PRELOAD.";
   return `Install the driver again, with the libraries that it needs, or remove its entry in ${origin}.`;
 }
@@ -51,6 +56,12 @@ function diagnoseCompiler(): Diagnostic {
   const compiler = findCompiler();
   if (compiler) return { level: "ok", subject: "compiler", message: `C compiler: ${compiler}` };
   const cause = process.env.CC ? `The C compiler in CC, ${process.env.CC}, does not run` : "There is no C compiler";
-  const message = `${cause}. Capturing a program needs one, and so does testing a report's C program.`;
+  const capturing = process.platform === "linux" ? ", and so does capturing a program" : "";
+  const message = `${cause}. Testing a report's C program needs one${capturing}.`;
   return { level: "warning", subject: "compiler", message, remedy: INSTALL_COMPILER };
+}
+
+function diagnoseCapture(): Diagnostic[] {
+  const missing = IS_WINDOWS && missingCaptureFile();
+  return missing ? [{ level: "warning", subject: "compiler", ...missing }] : [];
 }

@@ -18,7 +18,7 @@ export const INSTALL_DRIVER = bySystem({
 });
 
 export const INSTALL_COMPILER = `${bySystem({
-  win32: "Install LLVM or MinGW-w64",
+  win32: "Install MinGW-w64",
   darwin: 'Run "xcode-select --install"',
   other: "Install the package gcc or clang",
 })}, or name a compiler in CC.`;
