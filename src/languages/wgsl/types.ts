@@ -153,7 +153,7 @@ export function isInteger(type: Type): type is Numeric {
 
 /** The scalar type that an automatic conversion of this type would change. */
 export function elementOf(type: Type): ScalarName | undefined {
-  if (type.kind === "numeric") return type.element;
+  if (type.kind === "numeric") return type === BYTE ? undefined : type.element;
   if (type.kind === "array") return elementOf(type.of);
   return type.kind === "record" ? (type as Structure).resultOf?.[1].element : undefined;
 }
