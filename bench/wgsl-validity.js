@@ -26,10 +26,13 @@ async function tintAnswer(path, source) {
   return readFileSync(cache, "utf8");
 }
 
-/** As `tintAnswer`. Tint makes only a module, so errors of a pipeline do not count. */
+const UNKNOWN = "not understood";
+
+/** As `tintAnswer`, or UNKNOWN, which agrees with no answer. Tint makes only a module, so errors of a pipeline do not count. */
 function ownAnswer(source) {
   try {
     const { problems } = frontend.analyse(frontend.parse(source), frontend.dialectOf(""));
+    if (problems.some(({ severity }) => severity === "unknown")) return UNKNOWN;
     const error = problems.find(({ severity, code }) => severity === "error" && code !== "pipeline");
     return error ? `${error.at?.line}: ${error.message}` : "valid";
   } catch (error) {
@@ -39,23 +42,24 @@ function ownAnswer(source) {
 }
 
 const groups = {};
-const total = { shaders: 0, "valid for Tint": 0, "only we accept": 0, "only we refuse": 0 };
+const total = { shaders: 0, "valid for Tint": 0, "only we accept": 0, "only we refuse": 0, [UNKNOWN]: 0 };
 const none = { ...total };
 const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".wgsl"));
 for (const file of files.sort()) {
   const source = readFileSync(join(folder, file), "utf8");
   const [theirs, ours] = [await tintAnswer(join(folder, file), source), ownAnswer(source)];
-  const agree = (theirs === "valid") === (ours === "valid");
-  const disagreement = ours === "valid" ? "only we accept" : "only we refuse";
+  const agree = ours !== UNKNOWN && (theirs === "valid") === (ours === "valid");
+  const disagreement = ours === UNKNOWN ? UNKNOWN : ours === "valid" ? "only we accept" : "only we refuse";
   groups[dirname(file)] ??= { ...none };
   for (const row of [groups[dirname(file)], total]) {
     row.shaders++;
     if (theirs === "valid") row["valid for Tint"]++;
     if (!agree) row[disagreement]++;
   }
-  if (!agree && !values.quiet) console.log(`${file}: ${disagreement}: ${ours === "valid" ? theirs : ours}`);
+  if (!agree && !values.quiet)
+    console.log(`${file}: ${disagreement}: ${disagreement === "only we refuse" ? ours : theirs}`);
 }
 console.table({ ...groups, total });
-const agreed = total.shaders - total["only we accept"] - total["only we refuse"];
+const agreed = total.shaders - total["only we accept"] - total["only we refuse"] - total[UNKNOWN];
 console.log(`Agreement: ${agreed} of ${total.shaders} (${((100 * agreed) / total.shaders).toFixed(2)}%)`);
 tint?.close();

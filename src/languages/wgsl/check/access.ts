@@ -93,12 +93,22 @@ function checkSwizzle(c: Checker, node: Member, base: NodeInfo, vector: Numeric)
  * such a target a reference, if it selects no component twice from what is one.
  */
 export function asSwizzleTarget(c: Checker, node: Node): NodeInfo {
+  const lanes = selectedLanes(c, node) ?? [];
+  return new Set(lanes).size < lanes.length ? c.infoOf(node) : asReference(c, node);
+}
+
+/** Those of the innermost vector, where one swizzle follows another. */
+function selectedLanes(c: Checker, node: Node): readonly number[] | undefined {
+  const inner = node.kind === "Member" ? selectedLanes(c, node.base) : undefined;
+  return c.swizzles.get(node)?.map((lane) => inner?.[lane] ?? lane);
+}
+
+function asReference(c: Checker, node: Node): NodeInfo {
   const info = c.infoOf(node);
   if (info.storage || (node.kind !== "Member" && node.kind !== "Index")) return info;
-  const base = asSwizzleTarget(c, node.base);
-  const { type: vector, storage } = base.type.kind === "pointer" ? { ...base.type, type: base.type.to } : base;
-  const lanes = c.swizzles.get(node) ?? [];
-  if (!storage || vector.kind !== "numeric" || new Set(lanes).size < lanes.length) return info;
+  const base = asReference(c, node.base);
+  const storage = base.type.kind === "pointer" ? base.type.storage : base.storage;
+  if (!storage) return info;
   c.needs(node, "swizzle_assignment", "an assignment to a swizzle");
   const target = viewInfo(info.type, base.view, storage);
   c.info.set(node, target);

@@ -1,4 +1,5 @@
 // Where each attribute may stand, and what its arguments may be.
+import { plural } from "../../../case/message-text.js";
 import type { Attribute, Expression, FunctionDeclaration, Node } from "../../../ir/tree.js";
 import type { ShaderStage } from "../builtins/table.js";
 import { commonType, concretise, isInteger } from "../types.js";
@@ -81,8 +82,11 @@ export function checkAttributes(
     const rule = RULES.get(name);
     if (!rule?.counts.includes(args.length)) {
       c.resolveAll(node);
-      const counts = rule?.counts.join(" or ");
-      c.error(node, "attribute", rule ? `@${name} takes ${counts} arguments` : `there is no attribute @${name}`);
+      c.error(
+        node,
+        "attribute",
+        rule ? `@${name} cannot take ${plural(args.length, "argument")}` : `there is no attribute @${name}`,
+      );
       continue;
     }
     if (!rule.sites.includes(site)) c.error(node, "attribute", `@${name} cannot stand on ${site}`);

@@ -1,5 +1,6 @@
 // Calls of the program's functions and of built-in ones.
 
+import { plural } from "../../../case/message-text.js";
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call, FunctionDeclaration } from "../../../ir/tree.js";
 import type { Constant } from "../../../ir/types.js";
@@ -56,7 +57,7 @@ function callFunction(c: Checker, node: Call, callee: FunctionDeclaration, args:
     return c.error(node, "entry-point", `${name} is an entry point, and cannot be called`);
   if (!c.scope) return c.error(node, "phase", `${name} cannot be called at module scope`);
   if (args.length !== params.length)
-    return c.error(node, "arguments", `${name} takes ${params.length} arguments, not ${args.length}`);
+    return c.error(node, "arguments", `${name} takes ${plural(params.length, "argument")}, not ${args.length}`);
   for (const [i, arg] of args.entries()) {
     if (!passesAsBuffer(c, node, arg, params[i]))
       expectType(c, node.args[i], arg, c.infoOf(params[i]).type, `argument ${i + 1} of ${name}`);

@@ -70,6 +70,7 @@ export type Attributes = ReadonlyMap<string, AttributeValue>;
 export class Summary {
   isChecked = false;
   readonly named = new Set<Global>();
+  readonly locals: Variable[] = [];
   /** The root identifiers that it, or a function that it calls, reads and writes. */
   readonly reads = new Set<Variable>();
   readonly writes = new Set<Variable>();
@@ -82,6 +83,7 @@ export class Summary {
 /** The names that a block declares. */
 export interface Scope {
   readonly outer: Scope | undefined;
+  readonly depth: number;
   names: Map<string, Variable> | undefined;
 }
 
@@ -117,7 +119,7 @@ export class Checker {
   skipped: Phase = RUNTIME;
   /** The place for a problem in a node that has none. */
   place: Place | undefined;
-  private readonly languageExtensions = new Set<string>();
+  private readonly warned = new Set<string>();
 
   constructor(
     readonly program: Program,
@@ -187,7 +189,7 @@ export class Checker {
 
   inScope<Result>(check: () => Result): Result {
     const outer = this.scope;
-    this.scope = { outer, names: undefined };
+    this.scope = { outer, depth: (outer?.depth ?? 0) + 1, names: undefined };
     const result = check();
     this.scope = outer;
     return result;
@@ -220,10 +222,12 @@ export class Checker {
   needs(node: Node, extension: string, what: string): void {
     if (ENABLE_EXTENSIONS.has(extension)) {
       if (!this.enabled.has(extension)) this.error(node, "extension", `${what} needs \`enable ${extension};\``);
-    } else if (!this.languageExtensions.has(extension)) {
-      this.languageExtensions.add(extension);
-      this.report("warning", node, extension, `${what} needs the language extension ${extension}`);
-    }
+    } else this.warnOnce(node, extension, `${what} needs the language extension ${extension}`);
+  }
+
+  warnOnce(node: Node, code: string, message: string): void {
+    if (!this.warned.has(code)) this.report("warning", node, code, message);
+    this.warned.add(code);
   }
 
   /** For a node that a shared pass made, and WGSL lacks. */

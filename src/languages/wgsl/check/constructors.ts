@@ -1,7 +1,8 @@
 // Value constructors, conversions and `bitcast`.
+
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
-import { type Constant, type Numeric, type ScalarName, sizeOf, type Type } from "../../../ir/types.js";
+import { type Constant, type Numeric, type ScalarName, sizeOf, someWithin, type Type } from "../../../ir/types.js";
 import { bitcast } from "../evaluate/builtins.js";
 import { convert, partsOf, zeroOf } from "../evaluate/scalars.js";
 import { typeName } from "../type-names.js";
@@ -17,12 +18,13 @@ import {
   vectorOf,
 } from "../types.js";
 import { type Checker, type NodeInfo, UNKNOWN_INFO } from "./checker.js";
+import { checkLimit } from "./limits.js";
 import type { Generator } from "./predeclared.js";
 import { fold, isUnknown, materialise } from "./values.js";
 import { checkSize, onlyTemplateType } from "./written-types.js";
 
-/** The most elements that Tint constructs an array of. The specification promises 2047. */
-const MOST_ELEMENTS = 32767;
+/** It bounds the memory that a zero value takes here. */
+const MOST_ELEMENTS = 2 ** 20;
 
 export function noOverload(c: Checker, node: Call, name: string, args: readonly NodeInfo[]): NodeInfo {
   const types = args.map(({ type }) => typeName(type));
@@ -65,8 +67,9 @@ function inferredType(generator: Generator, args: readonly Type[]): Type | undef
 export function construct(c: Checker, node: Call, result: Type, args: readonly NodeInfo[]): NodeInfo {
   if (result.kind === "unknown") return UNKNOWN_INFO;
   if (!isConstructible(result)) return c.error(node, "type", `${typeName(result)} is not constructible`);
-  if (result.kind === "array" && result.length > MOST_ELEMENTS)
-    return c.error(node, "limit", `a constructor cannot make more than ${MOST_ELEMENTS} elements`);
+  if (result.kind !== "numeric" && someWithin(result, (part) => part.kind === "array" && part.length > MOST_ELEMENTS))
+    return c.unknown(node, "limit", `${typeName(result)} is too large to be evaluated`);
+  if (result.kind === "array") checkLimit(c, node, result.length, "elements in an array constructor");
   const types = args.map(({ type }) => type);
   const params = args.length === 0 ? [] : parametersFor(result, types);
   if (params?.length !== args.length) return noOverload(c, node, typeName(result), args);

@@ -1,12 +1,14 @@
 // The module-scope declarations.
+
 import type { Field, FunctionDeclaration, RecordType, Variable } from "../../../ir/tree.js";
 import type { Type } from "../../../ir/types.js";
 import { NEXT } from "../behaviour.js";
 import { typeName } from "../type-names.js";
-import { isConstructible, layoutOf, type StructureMember, structureOf, UNKNOWN, VOID } from "../types.js";
+import { isConstructible, layoutOf, SPACES, type StructureMember, structureOf, UNKNOWN, VOID } from "../types.js";
 import { checkAttributes, type Site, stagesOf } from "./attributes.js";
 import { type Checker, type Global, UNKNOWN_INFO, valueInfo, viewInfo } from "./checker.js";
 import { checkInterface, checkIoAttributes, checkMemberLocations } from "./inputs-outputs.js";
+import { bytesIn, checkLimit } from "./limits.js";
 import { checkDeclaredName } from "./predeclared.js";
 import { checkAssertion, checkStatements } from "./statements.js";
 import { checkVariable, declareLocal } from "./variables.js";
@@ -32,6 +34,7 @@ function checkStructure(c: Checker, node: RecordType): Type {
     names.add(field.name);
     return checkField(c, field, i === fields.length - 1);
   });
+  checkLimit(c, node, fields.length, "members in a structure");
   const structure = structureOf(node, members);
   checkMemberLocations(c, node, structure);
   return checkSize(c, node, structure);
@@ -73,6 +76,7 @@ function checkFunction(c: Checker, node: FunctionDeclaration): void {
     c.error(node, "attribute", `the compute entry point ${name} needs @workgroup_size`);
 
   const site: Site = stage ? "an entry point's input or output" : "this declaration";
+  checkLimit(c, node, node.params.length, "parameters");
   for (const param of node.params) checkParameter(c, param, site);
   const result = checkResult(c, node, site);
   if (result === VOID && attributes.has("must_use")) c.error(node, "attribute", "@must_use needs a return type");
@@ -85,6 +89,7 @@ function checkFunction(c: Checker, node: FunctionDeclaration): void {
       for (const param of node.params) declareLocal(c, param);
       return checkStatements(c, body.body, { result });
     });
+    checkLimit(c, node, bytesIn(c, SPACES.function, c.summary.locals), "bytes of variables in a function");
     if (result !== VOID && behaviour & NEXT) c.error(node, "return", `${name} can reach its end without a return`);
   }
 }

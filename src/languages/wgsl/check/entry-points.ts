@@ -1,10 +1,12 @@
 // The rules for all that an entry point statically accesses, and the errors of creating a pipeline from it.
+
 import type { Problem, Resource } from "../../../ir/analysis.js";
 import type { FunctionDeclaration, Variable } from "../../../ir/tree.js";
 import type { ShaderStage } from "../builtins/table.js";
 import { SPACES } from "../types.js";
 import { stagesOf } from "./attributes.js";
 import type { Checker, Global } from "./checker.js";
+import { bytesIn, checkLimit } from "./limits.js";
 import { isResource, overrideKey } from "./variables.js";
 
 /** The entry point, and the declarations that it statically accesses. */
@@ -50,13 +52,16 @@ export function checkEntryPoints(c: Checker): void {
 }
 
 function checkAccessed(c: Checker, entry: FunctionDeclaration, stage: ShaderStage): void {
-  const immediates: string[] = [];
-  for (const declaration of accessedBy(c, entry)) {
-    if (declaration.kind === "Variable" && c.infoOf(declaration).storage === SPACES.immediate)
-      immediates.push(declaration.name);
+  const accessed = [...accessedBy(c, entry)];
+  for (const declaration of accessed) {
     for (const { node, what, stages } of c.summaries.get(declaration)?.restrictions ?? [])
       if (!stages.includes(stage)) c.error(node, "stage", `the ${stage} entry point ${entry.name} cannot use ${what}`);
   }
+  const variables = accessed.filter((node) => node.kind === "Variable");
+  checkLimit(c, entry, bytesIn(c, SPACES.private, variables), "bytes of private variables");
+  checkLimit(c, entry, bytesIn(c, SPACES.workgroup, variables), "bytes of workgroup variables");
+  checkLimit(c, entry, bytesIn(c, SPACES.immediate, variables), "bytes of immediate data");
+  const immediates = variables.filter((node) => c.infoOf(node).storage === SPACES.immediate).map(({ name }) => name);
   if (immediates.length > 1)
     c.error(entry, "entry-point", `${entry.name} uses more than one immediate variable: ${immediates.join(", ")}`);
   const bound = new Map<string, Variable>();

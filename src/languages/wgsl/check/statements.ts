@@ -19,6 +19,7 @@ import { BOOL, commonType, concretise, isInteger } from "../types.js";
 import { checkExpressionStatement } from "./assignments.js";
 import { checkAttributes } from "./attributes.js";
 import { type Checker, CONST, type NodeInfo } from "./checker.js";
+import { checkLimit } from "./limits.js";
 import { checkValue, expectPhase, expectType, isUnknown, materialise } from "./values.js";
 import { checkVariable, declareLocal } from "./variables.js";
 
@@ -45,6 +46,7 @@ function checkBlock(c: Checker, node: Block, enclosing: Enclosing): Behaviour {
 
 function checkStatement(c: Checker, node: Statement, enclosing: Enclosing): Behaviour {
   c.place = node.at ?? c.place;
+  checkLimit(c, node, c.scope?.depth ?? 0, "levels of nested statements");
   if (node.kind !== "Block" && "filters" in node) checkAttributes(c, node, node.filters, "a statement");
   switch (node.kind) {
     case "ExpressionStatement":
@@ -189,6 +191,7 @@ function checkSwitch(c: Checker, node: Switch, enclosing: Enclosing): Behaviour 
 }
 
 function checkSelectors(c: Checker, node: Switch, cases: readonly Expression[]): void {
+  checkLimit(c, node, cases.length + 1, "case selectors");
   const selector = checkValue(c, node.value);
   const values = cases.map((value) => expectPhase(c, value, checkValue(c, value), CONST, "a case selector"));
   if (isUnknown(selector) || values.some(isUnknown)) return;

@@ -19,6 +19,7 @@ export function declareLocal(c: Checker, node: Variable): void {
   scope.names ??= new Map();
   if (scope.names.has(node.name)) c.error(node, "redeclaration", `${node.name} is declared twice`);
   scope.names.set(node.name, node);
+  c.summary.locals.push(node);
 }
 
 export function checkVariable(c: Checker, node: Variable): void {
@@ -67,10 +68,8 @@ function checkOverride(c: Checker, node: Variable): NodeInfo {
   const { overrides = {} } = c.dialect;
   const key = overrideKey(c, node);
   const isGiven = Object.hasOwn(overrides, key);
-  const { named } = c.summary;
+  // A value from the pipeline replaces the initialiser, which is then not evaluated.
   const { type, init } = c.skipping(isGiven ? OVERRIDE : c.skipped, () => checkTypeAndInitialiser(c, node));
-  // A value from the pipeline replaces the initialiser, with all the overrides that it names.
-  if (isGiven) named.clear();
   if (type.kind === "unknown") return UNKNOWN_INFO;
   if (type.kind !== "numeric" || type.lanes > 1 || type.atomic)
     return c.error(node, "type", `an override must be a scalar, not ${typeName(type)}`);

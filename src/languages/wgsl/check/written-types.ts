@@ -1,4 +1,5 @@
 // From types as they are written to what they mean.
+
 import type { Call, Expression, Node, TypeSyntax } from "../../../ir/tree.js";
 import { isFloat, type Storage, type Type } from "../../../ir/types.js";
 import { isExpression } from "../../../ir/walk.js";
@@ -23,6 +24,7 @@ import {
 } from "../types.js";
 import { checkStoreType } from "./address-spaces.js";
 import { type Checker, CONST, type Named, OVERRIDE, RUNTIME, valueInfo } from "./checker.js";
+import { checkLimit, nestingDepthOf } from "./limits.js";
 import { ENUMERATIONS, GENERATORS, type Generator, misusedName, PREDECLARED_TYPES } from "./predeclared.js";
 import { checkInteger } from "./values.js";
 
@@ -112,6 +114,7 @@ export function isNestable(type: Type): boolean {
 
 /** Sizes and offsets are `u32`s. */
 export function checkSize(c: Checker, node: Node, type: Type): Type {
+  checkLimit(c, node, nestingDepthOf(type), "levels in a composite type");
   return layoutOf(type).bytes < 2 ** 32 ? type : c.error(node, "limit", `${typeName(type)} takes 4 GiB or more`).type;
 }
 
