@@ -8,7 +8,7 @@ import { exceededDeviceLimit, exceededLanguageLimit } from "./limits.js";
 const WATCHDOG_SECONDS = 2;
 /** An implementation that has no such feature says so in these words. */
 const NOT_OFFERED =
-  /not (yet )?(supported|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode/i;
+  /not (yet )?(supported|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode|GPUTextureFormat/i;
 
 /** A WebGPU feature that an `enable` directive needs and the device does not report. */
 export function missingFeature({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
