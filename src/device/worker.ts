@@ -125,9 +125,12 @@ export class Worker {
       void this.stop();
       return { status: "timeout", stage, limit: event.type === "timeout" ? "time" : "memory" };
     }
-    if (event.type !== "ended" || isOutsideSignal(event) || this.#stopped) throw this.#fail(event);
+    if (event.type !== "ended" || this.#stopped) throw this.#fail(event);
     const log = this.#process.stderr.take().slice(1).join("").trim();
-    return { status: "crash", stage, signal: event.signal, log, ...this.command.describeCrash?.(event.signal, log) };
+    const crash = this.command.describeCrash?.(event.signal, log) ?? { signal: event.signal, log };
+    // On Windows, a panic exits with the code of a kill.
+    if (OUTSIDE_SIGNALS.has(crash.signal)) throw this.#fail(event);
+    return { status: "crash", stage, ...crash };
   }
 
   #fail(event: WorkerEvent): TransientError {

@@ -9,7 +9,7 @@ import type { DeviceContext } from "./platforms.js";
 const keptPrograms = new Map<string, ObjectHandle>();
 
 /** By name. */
-type Kernels = Readonly<Record<string, ObjectHandle>>;
+export type Kernels = Readonly<Record<string, ObjectHandle>>;
 
 /** The OpenCL calls of one build and its launches, and the objects that they make. A failed call throws an `OpenCLError`. */
 export class Job {

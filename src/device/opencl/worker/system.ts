@@ -1,10 +1,6 @@
 import { readFileSync } from "node:fs";
 import koffi from "koffi";
 import { IS_WINDOWS } from "../../windows/api.js";
-import { recordExit } from "../../windows/exit-code.js";
-
-const RLIMIT_CORE = 4;
-const SEM_NO_DIALOGS = 0x8003;
 
 const flushes = IS_WINDOWS ? windowsFlushes() : [flushAll(null)];
 
@@ -24,13 +20,6 @@ function windowsFlushes(): (() => void)[] {
 /** Pushes out what a driver printed through the C library. */
 export function flushStreams(): void {
   for (const flush of flushes) flush();
-}
-
-/** Crashes are routine here: they must leave no core file and open no dialog. */
-export function crashQuietly(scratch: string): void {
-  if (!IS_WINDOWS) return void koffi.load(null).func("int setrlimit(int, void *)")(RLIMIT_CORE, new BigUint64Array(2));
-  koffi.load("kernel32.dll").func("uint32_t SetErrorMode(uint32_t)")(SEM_NO_DIALOGS);
-  recordExit(scratch);
 }
 
 export function loadedLibraries(): Set<string> {

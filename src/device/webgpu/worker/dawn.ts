@@ -1,6 +1,7 @@
 // Dawn, through the npm package `webgpu`.
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { crashQuietly } from "../../crash-quietly.js";
 import { openRunner, type Runner } from "./dispatch.js";
 import type { Implementation } from "./implementation.js";
 import type { WorkerSettings } from "./settings.js";
@@ -14,6 +15,7 @@ const instances: GPU[] = [];
 let waitingSince: number | undefined;
 
 export async function load({ package: folder = "", version, backend }: WorkerSettings): Promise<Implementation> {
+  crashQuietly(process.cwd());
   pauseBetweenPolls();
   const entry = pathToFileURL(createRequire(import.meta.url).resolve(folder)).href;
   const { create, globals }: { create(flags: string[]): GPU; globals: object } = await import(entry);
