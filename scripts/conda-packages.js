@@ -3,23 +3,26 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { nameProcessor } from "./old-pocl.js";
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "clshrink");
+export const OLD_POCL_VENDORS = join(CACHE, "pocl-1.3/etc/OpenCL/vendors");
 
-/** `file` shows that the package is there. */
+/** `file` shows that the package is there. `finish` gets its folder once it is installed. */
 const PACKAGES = [
   { name: "deno=2.8.0", folder: "webgpu/deno-2.8.0", file: "bin/deno" },
   { name: "mesa-lavapipe=26.2.3", folder: "webgpu/lavapipe-26", file: "lib/libvulkan_lvp.so" },
+  { name: "pocl=1.3", folder: "pocl-1.3", file: "lib/libpocl.so", finish: nameProcessor },
 ];
 
 /** What cannot be installed is named, and the caller goes on. */
 export function installCondaPackages() {
-  for (const { name, folder, file } of PACKAGES) {
+  for (const { name, folder, file, finish } of PACKAGES) {
     const prefix = join(CACHE, folder);
     if (existsSync(join(prefix, file))) continue;
     const words = ["create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", name];
     console.error(`Installing ${name} with micromamba.`);
-    if (spawnSync("micromamba", words, { stdio: "inherit" }).status === 0) continue;
-    console.error(`It could not be installed. With micromamba on PATH, run: micromamba ${words.join(" ")}\n`);
+    if (spawnSync("micromamba", words, { stdio: "inherit" }).status === 0) finish?.(prefix);
+    else console.error(`It could not be installed. With micromamba on PATH, run: micromamba ${words.join(" ")}\n`);
   }
 }

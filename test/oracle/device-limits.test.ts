@@ -55,6 +55,21 @@ describe("features", () => {
     expect(sideResultOf(refused("error: no"), undefined, parsed, reporting()).refusalReason).toBeUndefined();
   });
 
+  it.each([
+    ["1.1", "`static`", kernel("*out = one();", "static int one(void) { return 1; }")],
+    ["1.1", "`popcount`", kernel("*out = popcount(*out);")],
+    ["1.1", "#pragma", kernel("*out = (double)*out / 3;")],
+    ["1.0", "`int3`", kernel("int3 v = *out; *out = v.z;")],
+  ])("OpenCL C %s may refuse what needs %s, and the next version may not", (version, cause, source) => {
+    const parsed = read(caseOf(source, [zeros(1)]));
+    const resultOn = (newest) => {
+      const info = reporting({ languageVersions: ["1.0", newest] }, ["cl_khr_fp64"]);
+      return sideResultOf(refused("error: no"), undefined, parsed, info);
+    };
+    expect(resultOn(version).refusalReason).toContain(cause);
+    expect(resultOn(version === "1.0" ? "1.1" : "1.2").symptom?.kind).toBe("refusal");
+  });
+
   it("does not believe a log that misses what the device reports", () => {
     const parsed = read(caseOf(kernel("*out = work_group_any(*out);"), [zeros(1)], CL3));
     const info = reporting({ features: ["__opencl_c_work_group_collective_functions"] });

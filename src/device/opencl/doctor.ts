@@ -41,11 +41,13 @@ function remedyFor({ kind, detail }: DriverProblem, origin: string): string {
 function diagnoseDevices(probes: readonly Probe[]): Diagnostic[] {
   const devices = devicesOf(probes);
   if (devices.length > 0) {
-    return devices.map(({ name, device, platform, driverVersion }) => ({
-      level: "ok",
-      subject: "device",
-      message: `${name}: ${device} (${platform} ${driverVersion})`,
-    }));
+    return devices.map(({ name, device, platform, version, driverVersion }) => {
+      const message = `${name}: ${device} (${platform} ${driverVersion})`;
+      if (!/pocl.*x86_64.*-generic$/i.test(version)) return { level: "ok", subject: "device", message };
+      const remedy = "Use a newer PoCL, or run this one on an older processor.";
+      const cause = "can build nothing, since its LLVM does not know this processor";
+      return { level: "warning", subject: "device", message: `${message} ${cause}.`, remedy };
+    });
   }
   const vendors = process.env.OCL_ICD_VENDORS;
   const remedy = `${vendors ? `OCL_ICD_VENDORS limits the search to ${vendors}. Unset it, or: ` : ""}${INSTALL_DRIVER}`;

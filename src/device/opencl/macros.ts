@@ -18,14 +18,14 @@ export async function probeMacros(
 ): Promise<Map<string, string>> {
   const probed = [...new Set(names)].filter((name) => /^[A-Za-z_]\w*$/.test(name) && !NOT_PROBED.test(name));
   if (probed.length === 0) return new Map();
-  const data = new Uint8Array((probed.length + 8) * VALUE_BYTES);
+  const text = new Int32Array((probed.length + 8) * VALUE_BYTES);
   const outcome = await device.run({
-    source: probeSource(probed, data.length),
+    source: probeSource(probed, text.length),
     file: "probe.cl",
     kernel: "clshrink_probe",
     options,
     global: [1],
-    args: [{ kind: "buffer", type: "char", data }],
+    args: [{ kind: "buffer", type: "int", data: new Uint8Array(text.buffer) }],
   });
   if (outcome.status !== "ok") {
     const cause = outcome.status === "refused" ? `${outcome.error}\n${outcome.log}` : `a ${outcome.status}`;
@@ -34,19 +34,22 @@ export async function probeMacros(
         `Check the options, and run "clshrink doctor". It ended with ${cause}`,
     );
   }
-  const lines = Buffer.from(outcome.buffers[0]).toString().split("\n").slice(0, -1);
-  return new Map(lines.map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)]));
+  const printed = Buffer.from(outcome.buffers[0].filter((_, at) => at % text.BYTES_PER_ELEMENT === 0)).toString();
+  return new Map([...printed.matchAll(/^(\w+) \((.*)\)$/gm)].map(([, name, value]) => [name, value.trim()]));
 }
 
-/** Every name of its own starts with `clshrink_`, so that no `-D` can touch it. */
+/**
+ * Every name of its own starts with `clshrink_`, so that no `-D` can touch it. It is OpenCL C 1.0, which has neither
+ * variadic macros nor stores of single bytes. The parentheses keep a text with commas in one argument.
+ */
 function probeSource(names: readonly string[], capacity: number): string {
-  const lines = names.map((name) => `#ifdef ${name}\n"${name} " clshrink_expand(${name}) "\\n"\n#endif`);
-  return `#define clshrink_quote(...) #__VA_ARGS__
-#define clshrink_expand(...) clshrink_quote(__VA_ARGS__)
+  const lines = names.map((name) => `#ifdef ${name}\n"${name} " clshrink_expand((${name})) "\\n"\n#endif`);
+  return `#define clshrink_quote(clshrink_value) #clshrink_value
+#define clshrink_expand(clshrink_value) clshrink_quote(clshrink_value)
 __constant char clshrink_text[] = ""
 ${lines.join("\n")}
 ;
-__kernel void clshrink_probe(__global char *clshrink_out) {
+__kernel void clshrink_probe(__global int *clshrink_out) {
   for (int clshrink_at = 0; clshrink_at < ${capacity} && clshrink_text[clshrink_at]; clshrink_at++)
     clshrink_out[clshrink_at] = clshrink_text[clshrink_at];
 }

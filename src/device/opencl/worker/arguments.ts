@@ -15,6 +15,7 @@ import {
 } from "./constants.js";
 import { HANDLE_BYTES, type ObjectHandle, type OpenCL, OpenCLError } from "./opencl.js";
 import type { DeviceContext } from "./platforms.js";
+import { tooOld } from "./version.js";
 
 /** A larger buffer is compared piece by piece, so that only what changed needs new memory. */
 const WINDOW_BYTES = 2 ** 21;
@@ -90,6 +91,7 @@ export class DeviceArguments {
     const { of, offset, bytes } = argument;
     const parent = args[of];
     if (isMemory(parent) && offset === 0 && bytes === parent.data.length) return memories[of];
+    if (!cl.createSubBuffer || this.session.version < 1.1) throw tooOld("a sub-buffer", 1.1);
     const part = cl.createSubBuffer(memories[of], MEM_READ_WRITE, BUFFER_CREATE_TYPE_REGION, [offset, bytes]);
     return this.own(part, cl.releaseMemory);
   }
@@ -105,6 +107,12 @@ export class DeviceArguments {
     const format = [CHANNEL_ORDERS.get(argument.order) ?? 0, CHANNEL_TYPES.get(argument.channel) ?? 0];
     const type = imageTypeOf(argument);
     const { width, height = 0, depth = 0, layers = 0 } = extentsOf(argument);
+    if (!cl.createImage || this.session.version < 1.2) {
+      const start = [context, access | MEM_COPY_HOST_PTR, format, width, height];
+      if (type === "2d" && cl.createImage2D) return this.own(cl.createImage2D(...start, 0, data), cl.releaseMemory);
+      if (type !== "3d" || !cl.createImage3D) throw tooOld(`an image${type}_t`, 1.2);
+      return this.own(cl.createImage3D(...start, depth, 0, 0, data), cl.releaseMemory);
+    }
     const shape = { type: IMAGE_TYPES[type].code, width, height, depth, arraySize: layers };
     const image =
       type === "1d_buffer"

@@ -5,6 +5,7 @@ import type { Capabilities, KernelInfo } from "../../device.js";
 import { CHANNEL_ORDERS, CHANNEL_TYPES, DEVICE, IMAGE_ACCESS, KERNEL } from "./constants.js";
 import { type ObjectHandle, type OpenCL, OpenCLError, queryBytes, queryText, SIZE_BYTES } from "./opencl.js";
 import type { DeviceContext } from "./platforms.js";
+import { versionIn, versionOf } from "./version.js";
 
 /** A `cl_name_version`: a version, then a name. */
 const ENTRY = { bytes: 68, name: 4 };
@@ -35,20 +36,22 @@ function split(bytes: Buffer, size: number): Buffer[] {
 export function capabilitiesOf(cl: OpenCL, device: ObjectHandle): Capabilities | undefined {
   const bytes = (key: number) => queryBytes(cl.getDeviceInfo, device, key);
   const number = (key: number) => numberIn(bytes(key));
-  const entries = (key: number) => ifKnown(() => split(bytes(key), ENTRY.bytes));
+  const api = versionOf(cl, device);
+  const since3 = <T>(query: () => T) => (api >= 3 ? ifKnown(query) : undefined);
+  const entries = (key: number) => since3(() => split(bytes(key), ENTRY.bytes));
   return ifKnown(() => {
     // Before OpenCL 3.0, a device names only its newest language, and that decides its features.
-    const newest = /\d\.\d/.exec(queryText(cl.getDeviceInfo, device, DEVICE.languageVersion))?.[0] ?? "1.0";
-    const isTwo = newest.startsWith("2");
+    const newest = api > 1 ? versionIn(queryText(cl.getDeviceInfo, device, DEVICE.languageVersion)) : 1;
+    const isTwo = Math.floor(newest) === 2;
     const implied = ["int64", ...(number(DEVICE.imageSupport) ? ["images"] : []), ...(isTwo ? FEATURES_OF_2_0 : [])];
     const versions = entries(DEVICE.allLanguageVersions)?.map((entry) => entry.readUInt32LE());
     const features = entries(DEVICE.features)?.map((entry) => entry.toString("latin1", ENTRY.name).split("\0")[0]);
     return {
       languageVersions:
         versions?.map((version) => `${version >>> 22}.${(version >>> 12) & 1023}`).sort() ??
-        ["1.0", "1.1", "1.2", "2.0"].filter((version) => version <= newest),
+        ["1.0", "1.1", "1.2", "2.0"].filter((version) => Number(version) <= newest),
       features: features ?? implied.map((name) => `__opencl_c_${name}`),
-      nonUniformWorkGroups: ifKnown(() => number(DEVICE.nonUniformWorkGroups) !== 0) ?? isTwo,
+      nonUniformWorkGroups: since3(() => number(DEVICE.nonUniformWorkGroups) !== 0) ?? isTwo,
       maxWorkItemSizes: split(bytes(DEVICE.maxWorkItemSizes), SIZE_BYTES).map(numberIn),
       localMemoryBytes: number(DEVICE.localMemorySize),
       constantBufferBytes: number(DEVICE.maxConstantBufferSize),
@@ -58,8 +61,8 @@ export function capabilitiesOf(cl: OpenCL, device: ObjectHandle): Capabilities |
   });
 }
 
-export function hasSharedVirtualMemory({ cl, device }: DeviceContext): boolean {
-  return Boolean(ifKnown(() => numberIn(queryBytes(cl.getDeviceInfo, device, DEVICE.svmCapabilities))));
+export function hasSharedVirtualMemory({ cl, device, version }: DeviceContext): boolean {
+  return version >= 2 && !!ifKnown(() => numberIn(queryBytes(cl.getDeviceInfo, device, DEVICE.svmCapabilities)));
 }
 
 export function kernelInfoOf(session: DeviceContext, kernel: ObjectHandle, launch: Launch): KernelInfo {
@@ -75,7 +78,8 @@ export function kernelInfoOf(session: DeviceContext, kernel: ObjectHandle, launc
   };
 }
 
-function isListed({ cl, context }: DeviceContext, image: ImageArgument): boolean {
+function isListed({ cl, context, version }: DeviceContext, image: ImageArgument): boolean {
+  if (version < 1.2 && !["2d", "3d"].includes(imageTypeOf(image))) return false;
   const subject = [context, IMAGE_ACCESS[image.access ?? "read_write"], IMAGE_TYPES[imageTypeOf(image)].code];
   const formats = ifKnown(() => {
     const count = [0];
@@ -88,14 +92,16 @@ function isListed({ cl, context }: DeviceContext, image: ImageArgument): boolean
   return formats?.some((format) => format.readUInt32LE(0) === order && format.readUInt32LE(4) === channel) ?? true;
 }
 
-function subGroupSizeOf({ cl, device }: DeviceContext, kernel: ObjectHandle, { local }: Launch): number | undefined {
+function subGroupSizeOf(session: DeviceContext, kernel: ObjectHandle, { local }: Launch): number | undefined {
+  const { cl, platform, device, version } = session;
   // A driver without sub-groups may lack the function, and the loader would call it all the same.
   const hasThem =
-    ifKnown(() => numberIn(queryBytes(cl.getDeviceInfo, device, DEVICE.maxSubGroups))) ||
+    (version >= 2.1 && ifKnown(() => numberIn(queryBytes(cl.getDeviceInfo, device, DEVICE.maxSubGroups)))) ||
     /cl_(khr|intel)_subgroups/.test(queryText(cl.getDeviceInfo, device, DEVICE.extensions));
-  if (!local || !hasThem) return undefined;
+  if (!local || !hasThem || version < 1.2) return undefined;
+  const ask = version >= 2.1 ? cl.getKernelSubGroupInfo : cl.findKernelSubGroupInfoKHR?.(platform);
   const size = [0];
   const question = [KERNEL.maxSubGroupSize, local.length * SIZE_BYTES, local, SIZE_BYTES, size, null];
-  ifKnown(() => cl.getKernelSubGroupInfo?.(kernel, device, ...question));
+  ifKnown(() => ask?.(kernel, device, ...question));
   return Number(size[0]) || undefined;
 }

@@ -5,6 +5,7 @@ import { DeviceArguments, NO_EVENTS, type Own } from "./arguments.js";
 import { PROGRAM_BUILD_LOG } from "./constants.js";
 import { type ObjectHandle, OpenCLError, queryText } from "./opencl.js";
 import type { DeviceContext } from "./platforms.js";
+import { tooOld } from "./version.js";
 
 const keptPrograms = new Map<string, ObjectHandle>();
 
@@ -42,10 +43,12 @@ export class Job {
   }
 
   async #enqueue(kernels: Kernels, { kernel, args, global, local, offset }: KernelLaunch): Promise<DeviceArguments> {
-    const { cl, queue } = this.session;
+    const { cl, queue, version } = this.session;
+    const start = offset?.some(Boolean) ? offset : null;
+    if (start && version < 1.1) throw tooOld("a global offset", 1.1);
     const uploaded = new DeviceArguments(this.session, args, this.#own);
     uploaded.setOn(kernels[kernel]);
-    await cl.enqueueKernel(queue, kernels[kernel], global.length, offset ?? null, global, local ?? null, ...NO_EVENTS);
+    await cl.enqueueKernel(queue, kernels[kernel], global.length, start, global, local ?? null, ...NO_EVENTS);
     await cl.finish(queue);
     return uploaded;
   }

@@ -30,6 +30,9 @@ koffi.struct("image_description", {
   buffer: "handle",
 });
 
+const SUB_GROUP_QUERY = "handle, handle, uint32_t, size_t, size_t *, size_t, _Out_ size_t *, void *";
+const SUB_GROUP_FUNCTION = koffi.proto(`int __stdcall sub_group_function(${SUB_GROUP_QUERY})`);
+
 export const HANDLE_BYTES = koffi.sizeof("handle");
 export const SIZE_BYTES = koffi.sizeof("size_t");
 
@@ -69,8 +72,8 @@ function bind(library: LibraryHandle) {
     return (...args: unknown[]) => check(native, native(...args));
   }
 
-  /** For calls that a loader for OpenCL 1.2 lacks. */
-  function newer<Bound>(bindIt: () => Bound): Bound | undefined {
+  /** For calls that an older loader lacks, or that a newer one may have dropped. */
+  function ifExported<Bound>(bindIt: () => Bound): Bound | undefined {
     try {
       return bindIt();
     } catch {
@@ -83,7 +86,7 @@ function bind(library: LibraryHandle) {
     const refuse = () => {
       throw new OpenCLError("CL_INVALID_OPERATION", `the library lacks ${signature}`);
     };
-    return newer(() => call(signature)) ?? refuse;
+    return ifExported(() => call(signature)) ?? refuse;
   }
 
   /** A call that may never return. It runs on another thread, so that this one can watch over it. */
@@ -108,6 +111,7 @@ function bind(library: LibraryHandle) {
   }
 
   const query = "uint32_t, size_t, void *, _Out_ size_t *";
+  const image = "handle, uint64_t, uint32_t *";
   const events = "uint32_t, void *, void *";
   return {
     getPlatformIDs: call("clGetPlatformIDs(uint32_t, _Out_ handle *, _Out_ uint32_t *)"),
@@ -121,10 +125,16 @@ function bind(library: LibraryHandle) {
     getBuildInfo: call(`clGetProgramBuildInfo(handle, handle, ${query})`),
     createKernel: create("clCreateKernel(handle, const char *)"),
     getKernelGroupInfo: optional(`clGetKernelWorkGroupInfo(handle, handle, ${query})`),
-    getKernelSubGroupInfo: newer(() =>
-      call("clGetKernelSubGroupInfo(handle, handle, uint32_t, size_t, size_t *, size_t, _Out_ size_t *, void *)"),
-    ),
-    svm: newer(() => ({
+    getKernelSubGroupInfo: ifExported(() => call(`clGetKernelSubGroupInfo(${SUB_GROUP_QUERY})`)),
+    /** Before OpenCL 2.1 it is an extension, which only its platform can give. */
+    findKernelSubGroupInfoKHR: ifExported(() => {
+      const find = declare("void *", "clGetExtensionFunctionAddressForPlatform(handle, const char *)");
+      return (platform: ObjectHandle) => {
+        const address = find(platform, "clGetKernelSubGroupInfoKHR");
+        return address ? (...args: unknown[]) => void koffi.call(address, SUB_GROUP_FUNCTION, ...args) : undefined;
+      };
+    }),
+    svm: ifExported(() => ({
       allocate: declare("uintptr_t", "clSVMAlloc(handle, uint64_t, size_t, uint32_t)"),
       free: declare("void", "clSVMFree(handle, uintptr_t)"),
       write: call(`clEnqueueSVMMemcpy(handle, uint32_t, uintptr_t, void *, size_t, ${events})`),
@@ -132,8 +142,12 @@ function bind(library: LibraryHandle) {
       setArgument: call("clSetKernelArgSVMPointer(handle, uint32_t, uintptr_t)"),
     })),
     createBuffer: create("clCreateBuffer(handle, uint64_t, size_t, void *)"),
-    createSubBuffer: create("clCreateSubBuffer(handle, uint64_t, uint32_t, size_t *)"),
-    createImage: create("clCreateImage(handle, uint64_t, uint32_t *, image_description *, void *)"),
+    createSubBuffer: ifExported(() => create("clCreateSubBuffer(handle, uint64_t, uint32_t, size_t *)")),
+    createImage: ifExported(() => create(`clCreateImage(${image}, image_description *, void *)`)),
+    createImage2D: ifExported(() => create(`clCreateImage2D(${image}, size_t, size_t, size_t, void *)`)),
+    createImage3D: ifExported(() =>
+      create(`clCreateImage3D(${image}, size_t, size_t, size_t, size_t, size_t, void *)`),
+    ),
     getImageFormats: optional(
       "clGetSupportedImageFormats(handle, uint64_t, uint32_t, uint32_t, void *, _Out_ uint32_t *)",
     ),

@@ -3,11 +3,15 @@ import { capabilitiesOf } from "./capabilities.js";
 import { CONTEXT_PLATFORM, DEVICE, DEVICE_TYPE, FP_DENORM, PLATFORM_NAME } from "./constants.js";
 import { loadOpenCL, type ObjectHandle, type OpenCL, OpenCLError, queryBytes, queryText } from "./opencl.js";
 import { loadedLibraries, loadFailure, reasonOf } from "./system.js";
+import { versionOf } from "./version.js";
 
 /** A device that is ready for programs. One serves all the runs of a worker. */
 export interface DeviceContext {
   readonly cl: OpenCL;
+  readonly platform: ObjectHandle;
   readonly device: ObjectHandle;
+  /** That of the OpenCL API. No call may be newer. */
+  readonly version: number;
   readonly context: ObjectHandle;
   readonly queue: ObjectHandle;
 }
@@ -81,5 +85,5 @@ function describe(cl: OpenCL, platform: ObjectHandle, device: ObjectHandle): Omi
 
 function createContext(cl: OpenCL, platform: ObjectHandle, device: ObjectHandle): DeviceContext {
   const context = cl.createContext([CONTEXT_PLATFORM, platform, 0], 1, [device], null, null);
-  return { cl, device, context, queue: cl.createQueue(context, device, 0) };
+  return { cl, platform, device, version: versionOf(cl, device), context, queue: cl.createQueue(context, device, 0) };
 }

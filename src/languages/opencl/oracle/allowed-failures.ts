@@ -7,6 +7,7 @@ import { exceededGroupSize } from "../../../oracle/fit-work-group-size.js";
 import { reachableNodes } from "../../../oracle/inspect-kernel.js";
 import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
 import { exceededMemory, lowMemory } from "./memory-limits.js";
+import { newerConstruct } from "./old-versions.js";
 import { languageVersionOf, missingFeature, missingImageFormat } from "./optional-features.js";
 
 type Refusal = Extract<Outcome, { status: "refused" }>;
@@ -55,6 +56,8 @@ export function unmetNeed(outcome: Outcome, parsed: ParsedLaunch, info?: SideInf
   const version = isBuildRefused ? languageVersionOf(optionsOf(parsed, info)) : undefined;
   const isUnlisted = version !== undefined && capabilities?.languageVersions.includes(version) === false;
   if (feature || isUnlisted) return feature ?? `it does not offer OpenCL C ${version}`;
+  const tooNew = isBuildRefused && newerConstruct(analysis, version ?? capabilities?.languageVersions.at(-1));
+  if (tooNew) return tooNew;
   if (outcome.stage === "build" && !isBuildRefused) return resource;
   // NVIDIA and rusticl run larger groups than they report for a kernel. One that they have taken must work.
   const isTaken = outcome.status !== "refused" || /cl(Finish|EnqueueRead)/.test(outcome.log);

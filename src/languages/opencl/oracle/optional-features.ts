@@ -128,7 +128,7 @@ const FEATURES: readonly Feature[] = [
 ];
 
 /** The names in a node that the source does not declare itself. */
-function wordsOf(node: Node, analysis: Analysis): readonly string[] {
+export function wordsOf(node: Node, analysis: Analysis): readonly string[] {
   if (node.kind === "Opaque" || node.kind === "OpaqueExpression") return node.text.match(/\w+/g) ?? [];
   if (node.kind !== "Call" && node.kind !== "Name" && node.kind !== "NamedType") return [];
   return analysis.declarationOf(node) ? [] : [node.kind === "Call" ? node.callee : node.name];

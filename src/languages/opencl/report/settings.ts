@@ -7,6 +7,7 @@ import type { OpenSide } from "../../../oracle/verdict-types.js";
 import type { SettingChange } from "../../../report/language-reports.js";
 import type { KernelFiles } from "../../../source/kernel-files.js";
 import { withoutOptions } from "../../../source/options.js";
+import { languageVersionOf } from "../oracle/optional-features.js";
 import { usesFloats } from "./rewrites/floats.js";
 
 const OPTIONS = ["-cl-opt-disable", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"];
@@ -21,7 +22,13 @@ export function settingsOf(source: KernelFiles, side: OpenSide): SettingChange[]
   return [...optionSettings(source, side), ...sizeSettings(source, side)];
 }
 
-function optionSettings(source: KernelFiles, { side }: OpenSide): SettingChange[] {
+/** A driver need not even refuse an option of a version that it does not offer. */
+function isOffered(option: string, offered: readonly string[] | undefined): boolean {
+  const needed = languageVersionOf(option) ?? (option.includes("correctly-rounded") ? "1.2" : undefined);
+  return needed === undefined || (offered?.includes(needed) ?? true);
+}
+
+function optionSettings(source: KernelFiles, { side, info }: OpenSide): SettingChange[] {
   const options = addOptions(source.launch.options, side.options);
   const words = splitOptions(options);
   const removals = [...new Set(splitOptions(withoutPreprocessorOptions(options)))].map((word) => ({
@@ -31,7 +38,7 @@ function optionSettings(source: KernelFiles, { side }: OpenSide): SettingChange[
   }));
   const nameOf = (word: string) => word.split("=")[0];
   const additions = [...OPTIONS, ...(usesFloats(source) ? FLOAT_OPTIONS : [])]
-    .filter((word) => !words.includes(word))
+    .filter((word) => !words.includes(word) && isOffered(word, info?.capabilities?.languageVersions))
     .map((word) => ({
       change: "Build with",
       setting: word,
