@@ -15,7 +15,11 @@ const PROGRAMS = TEXTS.map((text) => frontend.parse(shader(text)));
 const FOREIGN = parseOpenCl(
   "void f(int *a) { do a = (int)(a ? +1 : (a++, 010l)); while (0); l: goto l; int b[] = {1}; }",
 );
-const DONORS = [...PROGRAMS, FOREIGN].flatMap(nodesOf);
+const DONORS = {};
+for (const node of [...PROGRAMS, FOREIGN].flatMap(nodesOf)) {
+  DONORS[sortOf(node)] ??= [];
+  DONORS[sortOf(node)].push(node);
+}
 
 function sortOf(node) {
   if (isExpression(node)) return "expression";
@@ -32,7 +36,8 @@ function mutate(program, [position, choice]) {
   );
   if (slots.length === 0) return;
   const [holder, key] = slots[position % slots.length];
-  const donors = (choice % 2 ? DONORS : nodesOf(program)).filter((node) => sortOf(node) === sortOf(holder[key]));
+  const sort = sortOf(holder[key]);
+  const donors = choice % 2 ? DONORS[sort] : nodesOf(program).filter((node) => sortOf(node) === sort);
   if (Array.isArray(holder) && choice % 5 === 0) holder.splice(key, 1);
   else holder[key] = structuredClone(donors[(choice >> 1) % donors.length]);
 }
@@ -56,7 +61,7 @@ test("no tree makes the checker throw, and one that it accepts is typed and stay
       const text = frontend.print(program);
       expect(isValid(frontend.analyse(frontend.parse(text), dialect)), text).toBe(true);
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 2000) },
+    { seed: 1, numRuns: 2000 },
   );
   expect(accepted).toBeGreaterThan(100);
 });

@@ -1,9 +1,12 @@
 // The built-in functions in const-expressions and override-expressions. Each step of a formula must stay finite.
+
 import type { Overload } from "../../../ir/analysis.js";
 import { LANES } from "../../../ir/lanes.js";
 import type { ArithmeticOperator } from "../../../ir/tree.js";
 import { type Constant, type Lane, type Numeric, SCALARS, type ScalarName } from "../../../ir/types.js";
+import { clamp, greatest, least } from "../../../reference/builtins/integers.js";
 import { exponentOf, formatOf, scale, TO_INTEGRAL } from "../../../reference/numerics/floats.js";
+import { BIT_FUNCTIONS } from "../builtins/bits.js";
 import { elementOf, vectorOf } from "../types.js";
 import {
   arithmetic,
@@ -21,8 +24,6 @@ import {
 /** `element` is the scalar type of the first parameter. */
 type Evaluation = (args: readonly Constant[], element: ScalarName) => Constant;
 type OnNumbers = Readonly<Record<string, (...lanes: number[]) => number>>;
-
-const clamp = <T extends Lane>(x: T, low: T, high: T): T => (x < low ? low : x > high ? high : x);
 
 /** Outside its domain, each gives NaN or an infinity. */
 const ON_FLOATS: OnNumbers = {
@@ -44,19 +45,11 @@ const ON_FLOATS: OnNumbers = {
   step: (edge, x) => (edge <= x ? 1 : 0),
 };
 
-const bitsOf = (x: number): string[] => [...(x >>> 0).toString(2).padStart(32, "0")];
-const firstTrailingBit = (x: number): number => 31 - Math.clz32(x & -x);
 const maskOf = (offset: number, count: number): number => (2 ** count - 1) << offset;
 
-/** An `i32` comes with its sign, and a result wraps to the type. */
 const ON_BITS: OnNumbers = {
-  countLeadingZeros: Math.clz32,
-  countOneBits: (x) => bitsOf(x).filter((bit) => bit === "1").length,
-  countTrailingZeros: (x) => (x === 0 ? 32 : firstTrailingBit(x)),
-  firstLeadingBit: (x) => 31 - Math.clz32(x < 0 ? ~x : x),
-  firstTrailingBit,
+  ...BIT_FUNCTIONS,
   insertBits: (x, bits, offset, count) => (x & ~maskOf(offset, count)) | ((bits << offset) & maskOf(offset, count)),
-  reverseBits: (x) => Number.parseInt(bitsOf(x).reverse().join(""), 2),
 };
 
 function operators(element: ScalarName) {
@@ -110,8 +103,8 @@ const ON_VALUES: Readonly<Record<string, Evaluation>> = {
   all: ([x]) => Number(lanesOf(x).every(Boolean)),
   any: ([x]) => Number(lanesOf(x).some(Boolean)),
   select: (args) => lanewise(args, (ifFalse, ifTrue, condition) => (condition ? ifTrue : ifFalse)),
-  max: (args) => lanewise(args, (a, b) => clamp(a, b, Infinity)),
-  min: (args) => lanewise(args, (a, b) => clamp(a, -Infinity, b)),
+  max: (args) => lanewise(args, greatest),
+  min: (args) => lanewise(args, least),
   clamp: (args) => lanewise(args, clamp),
   sign: (args) => lanewise(args, (x) => (typeof x === "bigint" ? clamp<bigint>(x, -1n, 1n) : Math.sign(x) + 0)),
   abs: (args, element) =>

@@ -1,8 +1,9 @@
 // The functions on one lane that have an accuracy of their own. The others inherit theirs from a formula.
+
 import type { Overload } from "../../../ir/analysis.js";
 import { isFloat, numeric, type ScalarName } from "../../../ir/types.js";
 import { lanewiseBounder } from "../../../reference/builtins/bounders.js";
-import { clamp, countOnes, trailingZeros } from "../../../reference/builtins/integers.js";
+import { clamp, countOnes } from "../../../reference/builtins/integers.js";
 import {
   approximate,
   bindingOf,
@@ -25,6 +26,7 @@ import {
   TO_INTEGRAL,
   ulpOf,
 } from "../../../reference/numerics/floats.js";
+import { BIT_FUNCTIONS } from "../builtins/bits.js";
 
 type OnFloats = (x: number, y: number, z: number, type: ScalarName, context: LaneContext) => number;
 type OnIntegers = (x: number, y: number, z: number, signed: boolean) => number;
@@ -143,24 +145,15 @@ function maskOf(offset: number, count: number): number {
 const ON_INTEGERS = {
   abs: Math.abs,
   clamp,
-  countLeadingZeros: Math.clz32,
-  countOneBits: countOnes,
-  countTrailingZeros: (x) => trailingZeros(x, 32),
+  ...BIT_FUNCTIONS,
   extractBits(x, offset, count, signed) {
     const mask = maskOf(offset, count);
     const [above, width] = [Math.clz32(mask), countOnes(mask)];
     if (width === 0) return 0;
     return signed ? (x << above) >> (32 - width) : (x << above) >>> (32 - width);
   },
-  firstLeadingBit: (x) => 31 - Math.clz32(x < 0 ? ~x : x),
-  firstTrailingBit: (x) => 31 - Math.clz32(x & -x),
   max: (x, y) => Math.max(x, y),
   min: (x, y) => Math.min(x, y),
-  reverseBits(x) {
-    let reversed = 0;
-    for (let bit = 0; bit < 32; bit++) reversed = (reversed << 1) | ((x >>> bit) & 1);
-    return reversed;
-  },
   sign: Math.sign,
 } satisfies Record<string, OnIntegers>;
 
