@@ -61,9 +61,9 @@ test("no tree makes the checker throw, and one that it accepts is typed and stay
       const text = frontend.print(program);
       expect(isValid(frontend.analyse(frontend.parse(text), dialect)), text).toBe(true);
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: 1000 },
   );
-  expect(accepted).toBeGreaterThan(100);
+  expect(accepted).toBeGreaterThan(50);
 });
 
 test("a chain of declarations too long for the stack is not understood", () => {

@@ -142,7 +142,7 @@ export const UNPORTABLE = [
   [`struct I { a: f32 } struct O { i: I, b: f32 } ${AT} var<uniform> o: O; #`, "uniform_buffer_standard_layout"],
   ["var v = vec3f(); v.zx += vec2(1);", "swizzle_assignment"],
   [`${AT} var<storage> b: buffer; # _ = *bufferView<vec4f>(&b, 16);`, "buffer_view"],
-  ["var<workgroup> a: array<vec3f, 1025>; # _ = a[0];", "limit"],
+  ["var<private> a: array<vec3f, 513>; # _ = a[0];", "limit"],
   ["var a: array<bool, 2049>;", "limit"],
 ];
 

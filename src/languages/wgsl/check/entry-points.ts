@@ -59,8 +59,7 @@ function checkAccessed(c: Checker, entry: FunctionDeclaration, stage: ShaderStag
   }
   const variables = accessed.filter((node) => node.kind === "Variable");
   checkLimit(c, entry, bytesIn(c, SPACES.private, variables), "bytes of private variables");
-  checkLimit(c, entry, bytesIn(c, SPACES.workgroup, variables), "bytes of workgroup variables");
-  checkLimit(c, entry, bytesIn(c, SPACES.immediate, variables), "bytes of immediate data");
+
   const immediates = variables.filter((node) => c.infoOf(node).storage === SPACES.immediate).map(({ name }) => name);
   if (immediates.length > 1)
     c.error(entry, "entry-point", `${entry.name} uses more than one immediate variable: ${immediates.join(", ")}`);

@@ -13,13 +13,11 @@ const LIMITS = {
   "elements in an array constructor": 2047,
   "bytes of variables in a function": 8192,
   "bytes of private variables": 8192,
-  "bytes of workgroup variables": 16384,
-  "bytes of immediate data": 64,
 } as const;
 
 export function checkLimit(c: Checker, node: Node, amount: number, what: keyof typeof LIMITS): void {
   if (amount > LIMITS[what])
-    c.warnOnce(node, "limit", `an implementation need not support more than ${LIMITS[what]} ${what}`);
+    c.warnOnce(node, "limit", `the shader has ${amount} ${what}, and WGSL promises only ${LIMITS[what]}`);
 }
 
 export function bytesIn(c: Checker, storage: Storage, variables: readonly Variable[]): number {

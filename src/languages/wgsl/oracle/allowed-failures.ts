@@ -2,7 +2,7 @@
 import type { Outcome } from "../../../device/device.js";
 import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
 import { LANGUAGE_EXTENSIONS } from "../extensions.js";
-import { exceededDeviceLimit, exceededLanguageLimit } from "./limits.js";
+import { exceededDeviceLimit } from "./limits.js";
 
 /** The shortest of the systems' limits on one dispatch: that of Windows. */
 const WATCHDOG_SECONDS = 2;
@@ -47,7 +47,8 @@ export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: Si
   if (outcome.error === "GPUOutOfMemoryError") return "it has too little memory";
   if (outcome.error === "GPUDeviceLost" && info?.type === "gpu" && (outcome.seconds?.run ?? 0) >= WATCHDOG_SECONDS)
     return "the system resets a GPU that is busy for so long";
-  const unmet = unmetNeed(outcome, parsed, info) ?? exceededLanguageLimit(parsed);
+  const exceeded = parsed.analysis.problems.find(({ code }) => code === "limit");
+  const unmet = unmetNeed(outcome, parsed, info) ?? exceeded?.message;
   if (unmet) return unmet;
   const hasTextures = parsed.launch.args.some(({ kind }) => kind === "image");
   const isOptional = hasTextures || info?.version.includes("compatibility");
