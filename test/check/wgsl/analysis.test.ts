@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { nodesOf } from "../../../src/ir/walk.js";
 import { frontend } from "../../../src/languages/wgsl/frontend.js";
+import { allowedFailure } from "../../../src/languages/wgsl/oracle/allowed-failures.js";
 import { typeName, typeSyntaxOf } from "../../../src/languages/wgsl/type-names.js";
 import { INVALID, shader, UNPORTABLE, VALID, VALUES } from "./shaders.js";
 
@@ -24,6 +25,13 @@ describe("validity", () => {
 
   test.each(UNPORTABLE)("warns of %s", (text, code) => {
     expect(check(text).problems).toMatchObject([{ severity: "warning", code }]);
+  });
+
+  test("excuses the refusal of a shader only beyond WGSL's limits", () => {
+    const excuse = (text) =>
+      allowedFailure({ status: "refused", log: "" }, { analysis: check(text), launch: { args: [] } });
+    expect(excuse("var a: array<i32, 2048>;")).toBeUndefined();
+    expect(excuse("var a: array<i32, 2049>;")).toContain("8196 bytes of variables in a function");
   });
 
   test("calls nothing an error beside an extension that it does not know", () => {

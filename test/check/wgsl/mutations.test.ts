@@ -71,3 +71,9 @@ test("a chain of declarations too long for the stack is not understood", () => {
   const { problems } = frontend.analyse(frontend.parse(`${chain} const a5000 = 1;`), dialect);
   expect(problems).toMatchObject([{ severity: "unknown", code: "too-deep" }]);
 });
+
+test("a value that doubles with each declaration is not evaluated", () => {
+  const doublings = Array.from({ length: 28 }, (_, i) => `const a${i + 1} = array(a${i}, a${i});`).join("");
+  const { problems } = frontend.analyse(frontend.parse(shader(`const a0 = 1; ${doublings} # let x = a28;`)), dialect);
+  expect(problems.at(-1)).toMatchObject({ severity: "unknown", message: expect.stringContaining("too large") });
+});

@@ -2,7 +2,7 @@
 
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
-import { type Constant, type Numeric, type ScalarName, sizeOf, someWithin, type Type } from "../../../ir/types.js";
+import { type Constant, type Numeric, type ScalarName, sizeOf, type Type } from "../../../ir/types.js";
 import { bitcast } from "../evaluate/builtins.js";
 import { convert, partsOf, zeroOf } from "../evaluate/scalars.js";
 import { typeName } from "../type-names.js";
@@ -13,6 +13,7 @@ import {
   elementOf,
   isConstructible,
   isMatrix,
+  layoutOf,
   type Matrix,
   matrixOf,
   vectorOf,
@@ -23,8 +24,8 @@ import type { Generator } from "./predeclared.js";
 import { fold, isUnknown, materialise } from "./values.js";
 import { checkSize, onlyTemplateType } from "./written-types.js";
 
-/** It bounds the memory that a zero value takes here. */
-const MOST_ELEMENTS = 2 ** 20;
+/** It bounds the time and memory that a value takes here. */
+const MOST_BYTES = 2 ** 20;
 
 export function noOverload(c: Checker, node: Call, name: string, args: readonly NodeInfo[]): NodeInfo {
   const types = args.map(({ type }) => typeName(type));
@@ -67,7 +68,7 @@ function inferredType(generator: Generator, args: readonly Type[]): Type | undef
 export function construct(c: Checker, node: Call, result: Type, args: readonly NodeInfo[]): NodeInfo {
   if (result.kind === "unknown") return UNKNOWN_INFO;
   if (!isConstructible(result)) return c.error(node, "type", `${typeName(result)} is not constructible`);
-  if (result.kind !== "numeric" && someWithin(result, (part) => part.kind === "array" && part.length > MOST_ELEMENTS))
+  if (layoutOf(result).bytes > MOST_BYTES)
     return c.unknown(node, "limit", `${typeName(result)} is too large to be evaluated`);
   if (result.kind === "array") checkLimit(c, node, result.length, "elements in an array constructor");
   const types = args.map(({ type }) => type);
