@@ -38,7 +38,8 @@ export class GroupRunner {
       }
     } catch (error) {
       if (!this.blocked || !(error instanceof Faulted || error instanceof Unchecked)) throw error;
-      if (error instanceof Unchecked || error.fault.kind === "data-race") throw waiting(this.blocked.fault);
+      if (error instanceof Unchecked || error.fault.kind === "data-race")
+        throw waiting(this.blocked.fault, run.options.wording.workItem);
     }
     if (this.blocked) throw this.blocked;
   }

@@ -198,7 +198,10 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, writer:
       if (!laneStoresWriteVector) {
         accesses?.recordLaneStore(frame.run, start.offset, store.site);
         accesses?.checkOtherLanes(frame.run, start.offset, size, "write", store.site);
-      } else if (!isUnknown(start.history?.cause)) accesses?.record(frame.run, start.offset, size, "write", store.site);
+      } else if (!isUnknown(start.history?.cause)) {
+        accesses?.record(frame.run, start.offset, size, "write", store.site);
+        if (start.block.output) frame.run.choices.writes?.note(start.block, start.offset, size);
+      }
     },
   };
   return location;

@@ -61,7 +61,9 @@ export class LoopWatch {
     const { site } = this.outermost;
     const message = "this loop comes back to the same state, so it never ends";
     if (!this.readsShared || product(run.grid.global) === 1) throw run.fatal("endless-loop", site, message);
-    throw this.polls ? waiting(site.at) : new BlockedLoop(run.fault("endless-loop", site, message));
+    throw this.polls
+      ? waiting(site.at, run.options.wording.workItem)
+      : new BlockedLoop(run.fault("endless-loop", site, message));
   }
 
   private isBack(): boolean {

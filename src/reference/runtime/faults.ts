@@ -79,8 +79,8 @@ export function where({ file, line }: Place): string {
   return `${file}:${line}`;
 }
 
-export function waiting(loop: Place): Unchecked {
-  return new Unchecked("waits", `${where(loop)}: this loop waits for another work-item, which may never get to run`);
+export function waiting(loop: Place, workItem: string): Unchecked {
+  return new Unchecked("waits", `${where(loop)}: this loop waits for another ${workItem}, which may never get to run`);
 }
 
 export function unsupported(site: Site, what = quoteSite(site)): Unchecked {

@@ -1,7 +1,6 @@
 // The texture built-ins. A texture is an image with one mip level and one sample.
 import type { SamplerArgument } from "../../../case/case.js";
-import type { Overload } from "../../../ir/analysis.js";
-import { type Handle, numeric } from "../../../ir/types.js";
+import { numeric, type Type } from "../../../ir/types.js";
 import { shapeOf } from "../../../reference/builtins/image.js";
 import { imageReader, imageWriter } from "../../../reference/builtins/image-calls.js";
 import type { Builtin, CallSite } from "../../../reference/language-runtime.js";
@@ -17,11 +16,18 @@ import {
   taintAll,
 } from "../../../reference/runtime/values.js";
 import { fromLanes } from "../../../reference/vectors.js";
-import { Arithmetic, fromCells } from "./arithmetic.js";
+import { Arithmetic, fromCells, type Vector } from "./arithmetic.js";
 
 const SUPPORTED = /^texture_(storage_|depth_)?(1d|2d|2d_array|3d)$/;
 /** Filtering has no stated error. Samples vary as devices do, which keep about 8 bits of a weight or of a normalized texel. */
 const FILTER_ERROR = 2 ** -9;
+
+const GATHERED = [
+  [-0.5, 0.5],
+  [0.5, 0.5],
+  [0.5, -0.5],
+  [-0.5, -0.5],
+];
 
 /** `layered` is 1 for an array, whose calls have an argument for the layer after the coordinates. */
 type Maker = (call: CallSite, layered: number) => Builtin;
@@ -54,23 +60,50 @@ const store: Maker = (call, layered) => {
   return (args, run) => write([args[0], fromCells(coordinateOf(args, 1, layered)), args.at(-1)], run);
 };
 
-const sampleLevel: Maker = ({ overload, site }, layered) => {
-  const withCoordinate: Overload = { ...overload, params: [...overload.params.slice(0, 2), numeric("float")] };
-  const read = imageReader({ overload: withCoordinate }, site());
-  const math = new Arithmetic(site, "float");
-  return (args, run) => {
-    const [image, sampler] = args as [Image, SamplerArgument];
+/** Reads through a sampler, at a coordinate that is moved by `offset` texels. */
+function samplerOf({ overload, site }: CallSite, texture: Type) {
+  const params = [texture, { kind: "handle", name: "sampler" } as const, numeric("float")];
+  const read = imageReader({ overload: { ...overload, params } }, site());
+  return (m: Arithmetic, image: Image, sampler: SamplerArgument, coordinate: Vector, offset: Vector): Vector => {
     const { size, channel } = image.format;
-    const m = math.in(run);
-    const offset = cellsOf((args[4 + layered] ?? []) as Numbers);
-    const error = sampler.filter === "linear" && !run.choices.causes ? FILTER_ERROR : 0;
-    const coordinate = coordinateOf(args, 2, layered).map((x, axis) => {
-      if (axis >= size.length - layered) return x;
+    const axes = shapeOf({ ...overload, params }, image.format).size.length;
+    const error = sampler.filter === "linear" && !m.operation ? FILTER_ERROR : 0;
+    const moved = coordinate.map((x, axis) => {
+      if (axis >= axes) return x;
       return m.widened(offset[axis] ? m.add(x, m.divide(offset[axis], size[axis])) : x, error / size[axis]);
     });
-    const colour = cellsOf(read([image, sampler, fromCells(coordinate)], run) as Numbers);
-    return fromCells(
-      colour.map((x) => m.widened(x, error * (channel.includes("NORM") ? 1 : Math.abs(laneOf(x) as number)))),
+    const colour = cellsOf(read([image, sampler, fromCells(moved)], m.run) as Numbers);
+    return colour.map((x) => m.widened(x, error * (channel.includes("NORM") ? 1 : Math.abs(laneOf(x) as number))));
+  };
+}
+
+/** `choosers` arguments choose among mip levels, and so make no difference. */
+function sample(choosers: number): Maker {
+  return (call, layered) => {
+    const [read, math] = [samplerOf(call, call.overload.params[0]), new Arithmetic(call.site, "float")];
+    return (args, run) => {
+      const [image, sampler] = args as [Image, SamplerArgument];
+      const offset = (args[3 + layered + choosers] ?? []) as Vector;
+      return fromCells(read(math.in(run), image, sampler, coordinateOf(args, 2, layered), cellsOf(offset)));
+    };
+  };
+}
+
+const sampleClamped: Maker = (call, layered) => {
+  const read = sample(0)(call, layered);
+  return (args, run) => read(args.with(1, { ...(args[1] as SamplerArgument), addressing: "clamp_to_edge" }), run);
+};
+
+/** The texels that a linear filter would blend are the nearest ones half a texel away. */
+const gather: Maker = (call, layered) => {
+  const first = call.overload.params.findIndex(({ kind }) => kind === "handle");
+  const [read, math] = [samplerOf(call, call.overload.params[first]), new Arithmetic(call.site, "float")];
+  return (args, run) => {
+    const [image, sampler] = args.slice(first) as [Image, SamplerArgument];
+    const [x, y] = (args[first + 3 + layered] ?? [0, 0]) as number[];
+    const [coordinate, channel] = [coordinateOf(args, first + 2, layered), first > 0 ? (args[0] as number) : 0];
+    return GATHERED.map(
+      ([dx, dy]) => read(math.in(run), image, { ...sampler, filter: "nearest" }, coordinate, [x + dx, y + dy])[channel],
     );
   };
 };
@@ -80,6 +113,7 @@ const MAKERS = new Map<string, Maker>([
     "textureDimensions",
     (call) => atLevel(call, 1, ([image]) => fromLanes(shapeOf(call.overload, (image as Image).format).size)),
   ],
+  ["textureGather", gather],
   ["textureLoad", load],
   [
     "textureNumLayers",
@@ -88,13 +122,15 @@ const MAKERS = new Map<string, Maker>([
         (image as Image).format.size.at(-1),
   ],
   ["textureNumLevels", () => () => 1],
-  ["textureSampleLevel", sampleLevel],
+  ["textureSampleBaseClampToEdge", sampleClamped],
+  ["textureSampleGrad", sample(2)],
+  ["textureSampleLevel", sample(1)],
   ["textureStore", store],
 ]);
 
 export function textureFor(call: CallSite): Builtin | undefined {
   const { name, params } = call.overload;
   const make = MAKERS.get(name);
-  const type = make && (params[0] as Handle).name;
+  const type = make && params.find((param) => param.kind === "handle")?.name;
   return type && SUPPORTED.test(type) ? make(call, Number(type.endsWith("array"))) : undefined;
 }
