@@ -61,7 +61,9 @@ try {
   for (const path of positionals.flatMap(shadersIn)) {
     for (const kernel of entryPointsIn(path)) {
       const [outcome, detail] = await compare(path, kernel).catch((error) => {
-        return error instanceof InputError ? ["no case: invalid, or a resource that cases lack", error.message] : ["DEFECT", error.stack];
+        return error instanceof InputError
+          ? ["no case: invalid, or a resource that cases lack", error.message]
+          : ["DEFECT", error.stack];
       });
       counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
       if (/^[A-Z]/.test(outcome) || (values.verbose && detail)) console.log(`${path} ${kernel}: ${outcome}: ${detail}`);

@@ -10,13 +10,13 @@ export const bound = (binding, array, type = "storage"): Argument => ({
 });
 
 /**
- * `code` is an entry point's body, after any declarations and a `#`. It has 16 elements of `type` in `out`,
+ * `code` is an entry point's body, after any declarations and a `#`. It has `words` words of `type` in `out`,
  * `n[i] == i`, 16 floats in `f`, and its global id in `id`. One invocation runs unless `size` or `groups` say otherwise.
  * `extra` holds further arguments.
  */
 export function run(
   code,
-  { type = "i32", size = 1, groups = 1, options = "", floats, extra = [], kernel = "main", ...rest } = {},
+  { type = "i32", words = 16, size = 1, groups = 1, options = "", floats, extra = [], kernel = "main", ...rest } = {},
 ) {
   const [body, before = ""] = code.split("#").reverse();
   const source = `enable f16; ${before}
@@ -27,7 +27,7 @@ export function run(
     ${body} }`;
   const ramp = Array.from({ length: 16 }, (_, i) => i);
   const args = [
-    bound(0, new Int32Array(16)),
+    bound(0, new Int32Array(words)),
     bound(1, Int32Array.from(ramp), "read-only-storage"),
     bound(2, Float32Array.from(floats ?? ramp.map((i) => i / 10)), "read-only-storage"),
     ...extra,
