@@ -21,7 +21,7 @@ export interface ReproducerSpec {
   readonly earlierParameters?: readonly (readonly KernelParameter[])[];
   /** The wrong side's name. */
   readonly side: string;
-  readonly device?: Pick<DeviceInfo, "platform" | "device" | "driverVersion">;
+  readonly device?: Pick<DeviceInfo, "platform" | "device">;
   readonly env: Readonly<Record<string, string>>;
   readonly symptom: Symptom;
   /** The first few wrong values that the wrong side gave. */

@@ -75,7 +75,7 @@ export function reproducerSpecOf(
       describeParameters({ ...parsed, launch: { ...launch, ...one } }),
     ),
     side: standalone.bad.device,
-    device: info && { platform: info.platform, device: info.device, driverVersion: info.driverVersion },
+    device: info && { platform: info.platform, device: info.device },
     env: publicSide({ device: "", env: without(unneeded, environmentOf(context.wrong)) }, redact).env ?? {},
     symptom,
     differences: result.differences,

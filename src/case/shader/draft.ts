@@ -2,7 +2,7 @@
 import type { Analysis, Resource } from "../../ir/analysis.js";
 import { LANES, viewOf } from "../../ir/lanes.js";
 import { errorAt } from "../../ir/limits.js";
-import type { FunctionDeclaration } from "../../ir/tree.js";
+import type { FunctionDeclaration, Node } from "../../ir/tree.js";
 import { type Handle, isFloat, SCALARS, type ScalarName, someWithin, spacingOf, type Type } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
 import { analyseSource, type KernelSource } from "../analyse-source.js";
@@ -150,20 +150,33 @@ function draftConstants(entry: FunctionDeclaration, analysis: Analysis, options:
   return Object.fromEntries(values);
 }
 
-/** The highest component that the entry point takes of its built-in values. */
-function dimensionsOf(entry: FunctionDeclaration, analysis: Analysis): number {
-  const lanes = nodesOf(entry).flatMap((node) => {
-    if (node.kind !== "Member") return [];
-    const declaration = analysis.declarationOf(node.base.kind === "Member" ? node.base.base : node.base);
-    return entry.params.some((param) => param === declaration) ? (analysis.swizzleOf(node) ?? []) : [];
+/** The axes along which the entry point can tell its workgroups apart. Along any other, several would race. */
+function axesOf(entry: FunctionDeclaration, analysis: Analysis, groupDimensions: number): Set<number> {
+  const nodes = nodesOf(entry);
+  const swizzles = new Map<Node, Node>(nodes.flatMap((node) => (node.kind === "Member" ? [[node.base, node]] : [])));
+  const axes = nodes.flatMap((node) => {
+    const declaration = analysis.declarationOf(node);
+    const attributes = declaration && "attributes" in declaration ? declaration.attributes : [];
+    const builtin = attributes.find(({ name }) => name === "builtin")?.args.at(0);
+    if (builtin?.kind !== "Name" || !/^(?:global_invocation|workgroup)_/.test(builtin.name)) return [];
+    const swizzle = swizzles.get(node);
+    return (swizzle && analysis.swizzleOf(swizzle)) ?? [0, 1, 2].slice(0, groupDimensions);
   });
-  return 1 + Math.max(0, ...lanes);
+  return new Set(axes);
 }
 
 function draftSizes(entry: FunctionDeclaration, analysis: Analysis, options: LoadOptions, where: Locator): Sizes {
   const size = analysis.groupSizeOf?.(entry) ?? [1, 1, 1];
-  const dimensions = Math.max(dimensionsOf(entry, analysis), size.findLastIndex((extent) => extent > 1) + 1);
-  const workgroups = options.workgroups ?? GLOBAL_SIZES[dimensions - 1].map((all, axis) => Math.ceil(all / size[axis]));
+  const groupDimensions =
+    1 +
+    Math.max(
+      0,
+      size.findLastIndex((extent) => extent > 1),
+    );
+  const axes = axesOf(entry, analysis, groupDimensions);
+  const invocations = GLOBAL_SIZES[Math.max(groupDimensions - 1, ...axes)];
+  const workgroups =
+    options.workgroups ?? invocations.map((all, axis) => (axes.has(axis) ? Math.ceil(all / size[axis]) : 1));
   checkWorkItems(workgroups, where.at("workgroups"));
   return sizesWithGroupSize({ global: workgroups }, size);
 }

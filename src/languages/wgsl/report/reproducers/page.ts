@@ -1,6 +1,5 @@
 // repro.html
 import { withoutPreprocessorOptions } from "../../../../case/build-options.js";
-import { describeSymptom } from "../../../../oracle/classify-symptom.js";
 import { code, type DocumentBlock, toHtml } from "../../../../report/document.js";
 import { escapeHtml } from "../../../../report/escape.js";
 import { htmlPage } from "../../../../report/html-page.js";
@@ -38,15 +37,14 @@ byId("values").hidden = values.length === 0;
 document.body.dataset.status = status;
 `;
 
-function asReported({ device, side, symptom, differences, launch }: ReproducerSpec): DocumentBlock[] {
+function asReported({ title, side, differences, launch }: ReproducerSpec): DocumentBlock[] {
   const parts = partsOf({ device: side });
   const compiler = parts && compilerOf(parts);
   const flags = withoutPreprocessorOptions(launch.options);
-  const where = device ? `${device.platform}, on ${device.device} (${device.driverVersion}),` : side;
   const rows = differences.map(({ name, path, expected, actual }) => [code(name + path), expected, { strong: actual }]);
   const paragraph = [
-    `${where} ${describeSymptom(symptom, "shader")}. `,
-    compiler ? `Its WGSL compiler is ${compiler}, as in ${BROWSERS[compiler]}. ` : "",
+    `${title}. `,
+    compiler ? `The WGSL compiler is ${compiler}, as in ${BROWSERS[compiler]}. ` : "",
     flags ? ["It had the flags ", code(flags), ", which a page cannot set."] : "",
   ];
   return [

@@ -69,7 +69,7 @@ async function dispatch(device) {
   const outputs = await Promise.all(readers.map((read) => read()));
   const values = checked.flatMap((resource, index) => compare(resource, outputs[index]));
   const wrong = values.filter(({ isRight }) => !isRight);
-  if (wrong.length > 0) return { status: BUG, summary: \`\${wrong.length} of \${values.length} values wrong.\`, values: wrong };
+  if (wrong.length > 0) return { status: BUG, summary: \`Wrong values: \${wrong.length} of \${values.length}.\`, values: wrong };
   return { status: RIGHT, summary: values.length > 0 ? "Every value is right." : "The shader runs.", values };
 }
 

@@ -30,7 +30,7 @@ export function testData(spec: ReproducerSpec, code: string): string {
     const lines = Object.entries(more).flatMap(([key, value]) =>
       value === undefined ? [] : `${key}: ${literal(value)}`,
     );
-    return `{\n    ${[literal({ name: parameter.name, ...resource }).slice(2, -2), ...lines].join(",\n    ")},\n  }`;
+    return `  {\n    ${[literal({ name: parameter.name, ...resource }).slice(2, -2), ...lines].join(",\n    ")},\n  },\n`;
   });
   const enabled =
     launch.source
@@ -49,6 +49,7 @@ ${Object.entries(settings)
   .join("")}};
 
 // An element has \`stride\` bytes, and \`scalars\` are its offsets, types and names. Each may be off by its \`allowance\`.
-const resources = [${entries.join(", ")}];
+const resources = [
+${entries.join("")}];
 `;
 }
