@@ -38,7 +38,8 @@ export interface FloatOperation {
 export function boundedResult(operator: string, a: Bounded, b: Bounded, value: number, how: FloatOperation): Cell {
   if (operator === "-" && Object.is(a, -0)) return withEitherZero(negated(flushable(b, how) as Bounded, value), how);
   if (Number.isNaN(laneOf(a)) || Number.isNaN(laneOf(b))) return value;
-  const [x, y] = [flushable(a, how) as Bounded, flushable(b, how) as Bounded];
+  const x = flushable(a, how) as Bounded;
+  const y = flushable(b, how) as Bounded;
   if (!Number.isFinite(value) && typeof x !== "object" && typeof y !== "object" && operator !== "*") return value;
   const result =
     operator === "*"
@@ -52,11 +53,13 @@ export function boundedResult(operator: string, a: Bounded, b: Bounded, value: n
 /** One step of a sum whose order is not specified, such as that of atomics or of a work-group function. */
 export function sumInAnyOrder(run: Run, a: Cell, b: Cell, type: ScalarName, site: Site): Cell {
   const { choices } = run;
-  const [x, y] = [laneOf(a) as number, laneOf(b) as number];
+  const x = laneOf(a) as number;
+  const y = laneOf(b) as number;
   const { causes, floatMode } = choices;
   if (causes && isBounded(a) && isBounded(b)) {
     const how = { type, site, contracts: true, floatMode, causes };
-    const [first, second] = [flushable(a, how) as Bounded, flushable(b, how) as Bounded];
+    const first = flushable(a, how) as Bounded;
+    const second = flushable(b, how) as Bounded;
     return flushable(sum(first, second, 1, roundTo(x + y, type), how, "order"), how);
   }
   const largest = Math.max(Math.abs(x), Math.abs(y), Math.abs(x + y));
@@ -125,18 +128,22 @@ function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, { type
 
 function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOperation, order?: "relaxed" | "order") {
   const { type, site, causes } = how;
-  const [x, y] = [laneOf(a) as number, sign * (laneOf(b) as number)];
-  const [left, right] = [fusedPart(a, 1, how), fusedPart(b, sign, how)];
+  const x = laneOf(a) as number;
+  const y = sign * (laneOf(b) as number);
+  const left = fusedPart(a, 1, how);
+  const right = fusedPart(b, sign, how);
   const residual = x + y - value + sumError(x, y, x + y);
   const ulps = directedUlps(how, residual !== 0 || !isExact(a) || !isExact(b));
   // A compiler drops a term of zero, and may then fuse the other into a later sum.
   const kept = magnitudeOf(b) === 0 ? keptByScaling(a, 1) : magnitudeOf(a) === 0 ? keptByScaling(b, sign) : undefined;
   if (isExact(a) && isExact(b) && !left && !right && !order && ulps === 0) return exactly(value, kept, how);
-  const [least, most] = [(left?.low ?? 0) + (right?.low ?? 0), (left?.high ?? 0) + (right?.high ?? 0)];
+  const least = (left?.low ?? 0) + (right?.low ?? 0);
+  const most = (left?.high ?? 0) + (right?.high ?? 0);
   let partial: PartialSum | undefined;
   let regrouping = 0;
   if (order) {
-    const [p, q] = [partialSumOf(a), partialSumOf(b)];
+    const p = partialSumOf(a);
+    const q = partialSumOf(b);
     partial = {
       terms: p.terms + q.terms,
       absoluteSum: p.absoluteSum + q.absoluteSum,
@@ -164,18 +171,10 @@ function endOfSum(a: number, b: number, small: number): number {
   return small === 0 ? total : total + (small + sumError(a, b, total));
 }
 
-function extremes(a: Bounded, b: Bounded, operate: (x: number, y: number) => number): [number, number] {
-  const [p, q] = [operate(lowOf(a), lowOf(b)), operate(lowOf(a), highOf(b))];
-  const [r, s] = [operate(highOf(a), lowOf(b)), operate(highOf(a), highOf(b))];
-  return [Math.min(p, q, r, s), Math.max(p, q, r, s)];
-}
-
-const times = (x: number, y: number): number => x * y;
-const over = (x: number, y: number): number => x / y;
-
 function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Cell {
   const { type, site, contracts, causes } = how;
-  const [x, y] = [laneOf(a) as number, laneOf(b) as number];
+  const x = laneOf(a) as number;
+  const y = laneOf(b) as number;
   const areExact = isExact(a) && isExact(b);
   if (areExact && !(Number.isFinite(x) && Number.isFinite(y))) return value;
   const residual = type === "double" ? fusedMultiplyAdd(x, y, -value, type) : x * y - value;
@@ -186,7 +185,8 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
     const own = residual === 0 ? carried : { site, contracts, low: Math.min(residual, 0), high: Math.max(residual, 0) };
     return exactly(value, own, how);
   }
-  const [low, high] = extremes(a, b, times);
+  const low = Math.min(lowOf(a) * lowOf(b), lowOf(a) * highOf(b), highOf(a) * lowOf(b), highOf(a) * highOf(b));
+  const high = Math.max(lowOf(a) * lowOf(b), lowOf(a) * highOf(b), highOf(a) * lowOf(b), highOf(a) * highOf(b));
   const error = combined(y, errorOf(a), x, errorOf(b));
   error.shift += residual;
   const own = ulps === 0 ? 0 : ulps * ulpOf(value, type);
@@ -217,7 +217,8 @@ export function fusable(cell: Cell, cause: Cause, how: FloatOperation, carried?:
 
 function quotient(a: Bounded, b: Bounded, value: number, how: FloatOperation): Cell {
   const { type, site, floatMode, causes } = how;
-  const [x, y] = [laneOf(a) as number, laneOf(b) as number];
+  const x = laneOf(a) as number;
+  const y = laneOf(b) as number;
   const isEdge = (cell: Bounded): boolean => magnitudeOf(cell) === 0 || magnitudeOf(cell) === Infinity;
   const ulps = isEdge(a) || isEdge(b) ? 0 : floatMode.divisionUlps[type];
   // A quotient by a power of two becomes a product.
@@ -225,7 +226,8 @@ function quotient(a: Bounded, b: Bounded, value: number, how: FloatOperation): C
   if (isExact(a) && isExact(b) && ulps === 0) return exactly(value, kept, how);
   const cause = largest(a, 1 / y, b, value / y, ulps * ulpOf(value, type) || 0) ?? causes.at("accuracy", site);
   if (lowOf(b) <= 0 && highOf(b) >= 0 && !isExact(b)) return new Tainted(value, cause);
-  const [low, high] = extremes(a, b, over);
+  const low = Math.min(lowOf(a) / lowOf(b), lowOf(a) / highOf(b), highOf(a) / lowOf(b), highOf(a) / highOf(b));
+  const high = Math.max(lowOf(a) / lowOf(b), lowOf(a) / highOf(b), highOf(a) / lowOf(b), highOf(a) / highOf(b));
   const error = combined(1 / y, errorOf(a), -value / y, errorOf(b));
   error.shift += fusedMultiplyAdd(-value, y, x, "double") / y;
   const leastDivisor = Math.min(Math.abs(lowOf(b)), Math.abs(highOf(b)));

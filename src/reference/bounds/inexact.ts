@@ -1,9 +1,9 @@
 // A lane together with all that a correct driver may give in its place. Only the bounds run has such cells.
 import { type Lane, SCALARS, type ScalarName } from "../../ir/types.js";
-import { formatOf, ulpOf } from "../numerics/floats.js";
+import { roundTo, ulpOf } from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
 import { type Cause, type Cell, laneOf, Tainted } from "../runtime/values.js";
-import { type AffineForm, addError, independent, NO_ERROR, radiusOf } from "./affine.js";
+import { type AffineForm, addError, independent, NO_ERROR, newestFactor } from "./affine.js";
 
 /** What a sum gains, from `low` to `high`, if it takes this term before it was rounded. */
 export interface Unrounded {
@@ -98,12 +98,12 @@ export function isNarrow(cell: Bounded): boolean {
 /** Any value from `low` to `high`. `error` is used if it says more than they do. */
 export function between(value: Lane, cause: Cause, low: number, high: number, error?: AffineForm): Cell {
   const own = Number(value);
-  const [from, to] = [Math.min(low, own), Math.max(high, own)];
+  const from = Math.min(low, own);
+  const to = Math.max(high, own);
   if (Object.is(from, to) && !Number.isNaN(from)) return value;
   const fits = typeof value === "bigint" ? Math.max(-from, to) < Number.MAX_SAFE_INTEGER : Number.isFinite(to - from);
   if (!fits) return new Tainted(value, cause);
-  // The newest term is the part of the error that no other value shares.
-  const isUseful = error !== undefined && (error.factors.at(-1) ?? 0) < to / 2 - from / 2;
+  const isUseful = error !== undefined && newestFactor(error) < to / 2 - from / 2;
   return new Inexact(value, cause, from, to, isUseful ? error : independent(from - own, to - own));
 }
 
@@ -133,15 +133,16 @@ const OWN_ERROR = 1 + 2 ** -30;
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {
   const { error, remainder, ulps } = real;
-  const radius = (radiusOf(error) + remainder) * OWN_ERROR;
+  const radius = (error.radius + remainder) * OWN_ERROR;
   // Only the interval knows the sign of a zero.
-  const [from, to] = [value + (error.shift - radius), value + (error.shift + radius)];
+  const from = value + (error.shift - radius);
+  const to = value + (error.shift + radius);
   const low = from > real.low ? from || -0 : real.low;
   const high = to < real.high ? to || 0 : real.high;
   const ulp = ulpOf(Math.max(Math.abs(low), Math.abs(high)), type);
-  const { round } = formatOf(type);
   const slack = ulps * ulp;
-  const [least, most] = slack > 0 ? [round(low - slack), round(high + slack)] : [round(low), round(high)];
+  const least = roundTo(slack > 0 ? low - slack : low, type);
+  const most = roundTo(slack > 0 ? high + slack : high, type);
   return between(value, cause, least, most, addError(error, remainder + slack + ulp / 2));
 }
 

@@ -73,6 +73,14 @@ function numberOf({ source }: Cause, numbers: Map<SiteSource, number>): number {
   return (source && numbers.get(source)) ?? 0;
 }
 
+function isKnownIn(block: Allocation, ranges: Ranges): boolean {
+  let isKnown = block.wholeTaint === undefined;
+  eachRange(ranges, (start, end) => {
+    isKnown &&= block.isKnown(start, end - start);
+  });
+  return isKnown;
+}
+
 /** Undefined if every byte is exact. `areNarrow` says that samples could add nothing. The arrays hold only `ranges`. */
 export function boundsOf(
   block: Allocation,
@@ -81,8 +89,7 @@ export function boundsOf(
   ranges: Ranges = [0, block.size],
 ) {
   const anyWildWrite = writes.wildWriteOf(block);
-  if (!(block.shadow && pack(block.shadow, ranges).some(Boolean)) && !block.wholeTaint && !anyWildWrite)
-    return undefined;
+  if (isKnownIn(block, ranges) && !anyWildWrite) return undefined;
   const isExposed = anyWildWrite && clearWritten(block, new Uint8Array(block.size).fill(1));
   let stored = block.stored && pack(block.stored, ranges);
   const [low, high] = [pack(block.bytes, ranges), pack(block.bytes, ranges)];
@@ -94,9 +101,13 @@ export function boundsOf(
   };
   const [lowView, highView] = [viewOf(low), viewOf(high)];
   const intervals = block.wholeTaint || anyWildWrite ? undefined : block.intervals;
-  let [areNarrow, to] = [true, 0];
+  const shadow = block.wholeTaint || anyWildWrite ? undefined : block.shadow;
+  let [areNarrow, done] = [true, 0];
   eachRange(ranges, (start, end) => {
+    let to = done;
+    done += end - start;
     for (let at = start; at < end; at++, to++) {
+      if (shadow !== undefined && shadow[at] === SHADOW.known) continue;
       if (intervals && block.hasIntervalAt(at)) {
         // The same as for any inexact value below, without making an object of it.
         const page = intervals.pageOf(at);

@@ -3,11 +3,19 @@ import { leastUnflushed } from "../runtime/choices.js";
 import { type Cell, laneOf } from "../runtime/values.js";
 import { addError, combined } from "./affine.js";
 import type { FloatOperation } from "./arithmetic.js";
-import { errorOf, highOf, Inexact, isBounded, isExact, lowOf, magnitudeOf } from "./inexact.js";
+import { type Bounded, errorOf, highOf, Inexact, isBounded, isExact, lowOf, magnitudeOf } from "./inexact.js";
 
-export function flushable(cell: Cell, { type, site, floatMode, causes }: FloatOperation): Cell {
-  if (!isBounded(cell)) return cell;
-  const [low, high] = [lowOf(cell), highOf(cell)];
+/** Above the denormals of every type. */
+const LEAST_ORDINARY = 1e-4;
+
+export function flushable(cell: Cell, how: FloatOperation): Cell {
+  if (!isBounded(cell) || lowOf(cell) > LEAST_ORDINARY || highOf(cell) < -LEAST_ORDINARY) return cell;
+  return flushableIfSmall(cell, how);
+}
+
+function flushableIfSmall(cell: Bounded, { type, site, floatMode, causes }: FloatOperation): Cell {
+  const low = lowOf(cell);
+  const high = highOf(cell);
   const normal = leastUnflushed(floatMode, type);
   if (!(low < normal && high > -normal) || normal === 0 || (low === 0 && high === 0)) return cell;
   const size = Math.min(normal, magnitudeOf(cell));

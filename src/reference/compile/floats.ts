@@ -28,8 +28,11 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
     const allowance = allowanceOf(choices, operator, element, x, y);
     return applyFloatMode(choices, choices.within(exact(x, y), allowance, element), element, [a, b]);
   };
+  const sign = signOf(operator);
+  const hasFastPath = element === "float" && sign !== undefined;
   const operate: LaneOperator<number> = (a, b, { choices }) => {
-    const result = unfused(a, b, choices);
+    const fast = hasFastPath && choices.strict ? fastResult(a, b, sign) : NaN;
+    const result = Number.isNaN(fast) ? unfused(a, b, choices) : fast;
     if (typeof result !== "number" || operator === "/") return result;
     if (operator === "*") choices.noteProduct(a, b, result, element, contracts);
     else if (choices.fuses) return choices.fused(result, a, operator === "-" ? -b : b, element, contracts);
@@ -53,7 +56,12 @@ function isOrdinary(x: number): boolean {
   return Math.abs(x) >= SMALLEST_FLOAT || x === 0;
 }
 
-/** NaN where there is more to it than rounding. `sign` is that of the second term, or 0 for a product. */
+/** That of the second term of a sum, and 0 for a product. */
+function signOf(operator: string): number | undefined {
+  return { "-": -1, "*": 0, "+": 1 }[operator];
+}
+
+/** NaN where there is more to it than rounding. */
 function fastResult(a: Cell, b: Cell, sign: number): number {
   if (typeof a !== "number" || typeof b !== "number") return NaN;
   const result = sign === 0 ? a * b : a + sign * b;
@@ -62,8 +70,8 @@ function fastResult(a: Cell, b: Cell, sign: number): number {
 
 /** Most of a numeric kernel's time goes to `+`, `-` and `*` on ordinary floats, so they have a fast path. */
 export function fastFloatOperator(operator: string, lanes: number, general: Operator): Operator | undefined {
-  const sign = "-*+".indexOf(operator) - 1;
-  if (sign < -1) return undefined;
+  const sign = signOf(operator);
+  if (sign === undefined) return undefined;
   // Until a run has seen a choice, it must see whether a product could be fused.
   const applies = (choices: Choices, result: number): boolean =>
     (choices.onlyRounds ? !Number.isNaN(result) : choices.roundsIfFinite && Number.isFinite(result)) &&

@@ -106,7 +106,8 @@ function boundedOperator(
       return value.cause === TAINT.unbounded ? new Tainted(value.value, causes.at("unbounded", site)) : value;
     const how = { type: type.element, site, contracts, floatMode: run.choices.floatMode, causes };
     if (!isTest) return boundedResult(operator, a, b, value as number, how);
-    const [x, y] = [flushable(a, how) as Bounded, flushable(b, how) as Bounded];
+    const x = flushable(a, how) as Bounded;
+    const y = flushable(b, how) as Bounded;
     return isExact(x) && isExact(y) ? value : boundedTest(x, y, (p, q) => operate(p, q, run) as Lane, how);
   };
 }

@@ -27,13 +27,14 @@ export function formatOf(type: ScalarName): FloatFormat {
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** Two to an integer power. It is built from bits, since `**` is not promised to be exact. */
+/** From that of the least denormal on. They are made by doubling, since `**` is not promised to be exact. */
+const POWERS = new Float64Array(1074 + 1024);
+for (let at = 0, power = Number.MIN_VALUE; at < POWERS.length; at++, power *= 2) POWERS[at] = power;
+
+/** Two to an integer power. */
 export function powerOfTwo(exponent: number): number {
   if (exponent > 1023) return Infinity;
-  if (exponent < -1022) return exponent < -1074 ? 0 : powerOfTwo(exponent + 64) * powerOfTwo(-64);
-  scratch.setUint32(0, (exponent + 1023) << 20);
-  scratch.setUint32(4, 0);
-  return scratch.getFloat64(0);
+  return exponent >= -1074 ? POWERS[exponent + 1074] : 0;
 }
 
 /** The floor of log2 |value|, for a finite value other than zero. */
