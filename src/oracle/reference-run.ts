@@ -14,7 +14,7 @@ export const WHOLE_LAUNCH: RunScope = { maxSteps: MOST_STEPS, stepsArePerThread:
 const GROWTH = 4;
 
 type Position = Pick<Difference, "argument" | "byte">;
-type ComparedRun = { readonly run: ReferenceRun; readonly comparison?: Comparison };
+export type ComparedRun = { readonly run: ReferenceRun; readonly comparison?: Comparison };
 
 /** The reference's result for one launch. It never changes: a refinement is another run, which is made once. */
 export class ReferenceRun {
@@ -101,13 +101,12 @@ export class ReferenceRun {
     return refined.compare(output, quick, signal);
   }
 
-  /** A quick `compare` that takes no samples once a value is outside its bound. It is not for a verdict. */
+  /** A quick `compare` that takes no samples, so more stays undecided. It is not for a verdict. */
   async compareByBounds(output: Output, signal?: AbortSignal): Promise<ComparedRun> {
-    if (!this.expectation || compare(this.expectation, output, "first").differing === 0)
-      return this.compare(output, true, signal);
+    const first = this.expectation && compare(this.expectation, output, "first");
+    if (!first?.differing) return this.compare(output, true, signal);
     const run = await this.withBounds(signal);
-    const comparison = run.expectation && compare(run.expectation, output, true);
-    return comparison?.differing && !comparison.undecided ? { run, comparison } : run.compare(output, true, signal);
+    return { run, comparison: run.expectation && compare(run.expectation, output, true) };
   }
 
   /** A run of other and ever more work-groups, up to `mostSteps`, until one of them has written this scalar. */

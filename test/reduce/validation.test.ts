@@ -153,9 +153,8 @@ describe("a comparison by bounds", () => {
     expect(diagnosticsOfRun(run)).toContain(VARIES);
   });
 
-  it("takes them for a value inside a wide bound", async () => {
+  it("takes none for a value inside a wide bound either, and leaves it undecided", async () => {
     const { run, comparison } = await compared((nearest) => nearest * 1.01);
-    expect(run.result.alternatives).not.toHaveLength(0);
-    expect(comparison.differing === 0 || comparison.undecided !== undefined).toBe(true);
+    expect([comparison.undecided, run.result.alternatives]).toEqual([expect.stringContaining("too wide"), []]);
   });
 });

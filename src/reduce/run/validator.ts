@@ -17,9 +17,11 @@ import { loopSlices } from "./loop-termination.js";
 
 /** A candidate may take this many times the steps of the best, or of the original, plus the extra steps. */
 const MAX_SLOWDOWN = 4;
-const EXTRA_STEPS = 100_000;
+const EXTRA_STEPS = 10_000;
 /** How many work-groups of a large launch are run for each candidate, roughly. */
 const SAMPLED_GROUPS = 8;
+/** Short work-groups are cheap, so there are as many more as fit in this. */
+const SAMPLED_STEPS = 100_000;
 /** Up to this many steps, samples take less time than a driver's build. */
 const MOST_STEPS_TO_SAMPLE = 3000;
 /** The most steps for finding the work-group of a candidate that goes wrong. */
@@ -249,7 +251,7 @@ async function sampleGroups(model: SideModel, run: ReferenceRun, watch?: WrongBy
   const { result, scope } = run;
   if (!watch || !run.partial || result.status !== "ok") return scope;
   const { steps, coverage } = result;
-  const sampled = Math.ceil((SAMPLED_GROUPS * steps) / coverage.groups) + EXTRA_STEPS;
+  const sampled = Math.ceil((SAMPLED_GROUPS * steps) / coverage.groups) + SAMPLED_STEPS;
   // A trace is slow, and the likeliest groups come first.
   for (const maxSteps of new Set([Math.min(sampled, scope.maxSteps), scope.maxSteps])) {
     const found = await model.interpret(run.parsed, { ...scope, maxSteps, once: true, trace: { watch } }, signal);

@@ -2,11 +2,11 @@ import pLimit from "p-limit";
 import { dataBytes } from "../../../case/case.js";
 import { isShader } from "../../../case/source-name.js";
 import type { Outcome, Output, Stage } from "../../../device/device.js";
-import { firstSignificant, isRight, shows, sideResultOf } from "../../../oracle/classify-symptom.js";
+import { firstSignificant, isRight, NOT_COMPARED, shows, sideResultOf } from "../../../oracle/classify-symptom.js";
 import { compare } from "../../../oracle/compare.js";
 import type { Comparison } from "../../../oracle/comparison-types.js";
 import { isFlaky, ONE_RUN } from "../../../oracle/failure-rate.js";
-import type { ReferenceRun } from "../../../oracle/reference-run.js";
+import type { ComparedRun, ReferenceRun } from "../../../oracle/reference-run.js";
 import type { Session } from "../../../oracle/session.js";
 import { hangLimit, hangLimitAfter, type Limits, limitsAfter } from "../../../oracle/timeouts.js";
 import type { CheckResult, ExternalCheck, ParsedLaunch, SideResult, Symptom } from "../../../oracle/verdict-types.js";
@@ -195,6 +195,10 @@ export class SameSymptomTest implements InterestingnessTest {
     return "stage" in this.symptom ? this.symptom.stage : undefined;
   }
 
+  private get mustBeSignificant(): boolean {
+    return this.symptom.kind === "wrong-values" && this.symptom.significant;
+  }
+
   private get hangSeconds(): number {
     // The original was larger than the candidates are now, and its worker was cold.
     const lately = this.ended.length === RECENT_RUNS ? hangLimitAfter(this.ended) : Infinity;
@@ -246,9 +250,8 @@ export class SameSymptomTest implements InterestingnessTest {
 
   /** With the reference's output where it has one, else with the good side's. */
   private async compareOutput(runs: TestRuns, output: Output): Promise<Comparison | undefined> {
-    const { signal, skipsSamples } = runs;
-    const compareWith = (run: ReferenceRun) =>
-      skipsSamples ? run.compareByBounds(output, signal) : run.compare(output, true, signal);
+    const { signal } = runs;
+    const compareWith = (run: ReferenceRun) => this.compareWithReference(run, output, runs);
     const { run: referenceRun, comparison: own } = await compareWith(runs.referenceRun);
     const ranWrongGroup = this.originalIsChecked && !runs.wrongGroupUnknown;
     if (own && (!referenceRun.partial || own.differing > 0 || ranWrongGroup)) return own;
@@ -259,6 +262,19 @@ export class SameSymptomTest implements InterestingnessTest {
     if (own && wrong) runs.referenceRun = await runs.referenceRun.covering(wrong, COVERING_STEPS, signal);
     if (own && wrong && runs.referenceRun.covers(wrong)) return (await compareWith(runs.referenceRun)).comparison;
     return this.originalIsChecked ? own : { ...withGood, undecided: "the reference has not run what differs" };
+  }
+
+  /** It leaves out the reference's runs that could not make the output show the symptom. */
+  private async compareWithReference(run: ReferenceRun, output: Output, runs: TestRuns): Promise<ComparedRun> {
+    const { signal, skipsSamples } = runs;
+    if (this.mustBeSignificant && !this.beganUndecided && run.expectation) {
+      const { differences, printed } = compare(run.expectation, output, true);
+      if (!printed && !differences.some(({ significant }) => significant)) return { run, comparison: NOT_COMPARED };
+    }
+    if (!skipsSamples) return run.compare(output, true, signal);
+    const compared = await run.compareByBounds(output, signal);
+    const needsSamples = this.beganUndecided && compared.comparison?.undecided !== undefined;
+    return needsSamples ? compared.run.compare(output, true, signal) : compared;
   }
 
   private recordMiss(result: SideResult | undefined, where: "warm" | "fresh"): undefined {
@@ -281,7 +297,7 @@ export class SameSymptomTest implements InterestingnessTest {
 
   /** Whoever gets the result compares the two sides, not one side with the reference. */
   private sidesDifferEnough(parsed: ParsedLaunch, { outcome, undecided }: SideResult, good: Outcome): boolean {
-    const mustBeSignificant = this.symptom.kind === "wrong-values" && this.symptom.significant;
+    const { mustBeSignificant } = this;
     if (!mustBeSignificant && !undecided) return true;
     if (outcome.status !== "ok" || good.status !== "ok") return false;
     const { differences, printed } = compare(this.session.pair.badModel.expectLike(parsed, good), outcome, true);
