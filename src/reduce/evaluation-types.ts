@@ -15,11 +15,16 @@ export type WrongByte = { readonly argument: number; readonly byte: number };
 /** Why a candidate never reached a driver. */
 export type Rejection = { readonly kind: "ill-typed" | "invalid"; readonly why: string };
 
+/** What the reference and the bad side left. */
+export type Outputs = Readonly<Record<"expected" | "actual", Output>>;
+
 export type TestResult =
   | {
       readonly kind: "same-bug";
       /** The first wrong byte, if the symptom is a wrong value. */
       readonly wrong?: WrongByte;
+      /** Absent unless both have just run it to its end. */
+      readonly outputs?: Outputs;
       /** How many kinds of allowed fault or warning it still has. */
       readonly toleratedFaults: number;
     }

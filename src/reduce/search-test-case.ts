@@ -20,6 +20,7 @@ import type { Evaluator, TestCase, WrongByte } from "./evaluation-types.js";
 import type { LanguagePasses } from "./language-passes.js";
 import { resultsAsArguments } from "./passes/discard-results.js";
 import { renaming } from "./passes/rename-identifiers.js";
+import { replaceWithObserved } from "./passes/replace-with-constants.js";
 import { unrolled } from "./passes/simplify-control-flow.js";
 import { WrongValueProbe } from "./wrong-value-probe.js";
 
@@ -105,7 +106,12 @@ class KernelProblem implements SearchProblem<Candidate, Edit & RatedEdit> {
     this.nonFinite ??= context.trace?.nonFinite;
     const passes = this.schedule[tier];
     const firstWrong = passes.some((pass) => pass.needsProbe) ? this.wrongValues.firstWrongValue(context) : undefined;
-    return (await Promise.all(passes.map((pass) => ratedEdits(pass, context, firstWrong)))).flat();
+    const edits = (await Promise.all(passes.map((pass) => ratedEdits(pass, context, firstWrong)))).flat();
+    return edits.map((edit) =>
+      edit.pass === replaceWithObserved.title
+        ? { ...edit, risk: edit.risk * this.wrongValues.riskFactorOf(edit.on) }
+        : edit,
+    );
   }
 
   probe(candidate: Candidate, openTiers: number, obsolete: AbortSignal): Promise<void> | undefined {

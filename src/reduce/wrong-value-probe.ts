@@ -1,14 +1,16 @@
+import { LANES, viewOf } from "../ir/lanes.js";
 import { product } from "../ir/product.js";
 import type { Expression, FunctionDeclaration, Node } from "../ir/tree.js";
-import { numeric } from "../ir/types.js";
+import { type Numeric, numeric, SCALARS } from "../ir/types.js";
 import { childrenOf, isLoop } from "../ir/walk.js";
+import { isSignificant } from "../oracle/value-tolerance.js";
 import { storedTypeOf, storingValues } from "./edits/added-buffers.js";
 import { applyEdits } from "./edits/apply-edits.js";
 import { DependenceGraph, rootOf, wholeStatementOf, writersOf } from "./edits/dependences.js";
 import { isDiscarded, valuesIn } from "./edits/expression-context.js";
 import type { StoredValue } from "./edits/language-syntax.js";
 import type { PassContext } from "./edits/pass-context.js";
-import type { TestCase, TestResult } from "./evaluation-types.js";
+import type { Outputs, TestCase, TestResult } from "./evaluation-types.js";
 
 /** Stores are slow to build. One in a function counts once for each copy that inlining makes. */
 const MAX_STORES = 120;
@@ -17,11 +19,15 @@ const SHORT_LOOP_NODES = 30;
 const MIN_TOKENS = 100;
 /** It runs again when the kernel has shrunk to this part, since it then stores values that it had to leave out. */
 const AGAIN_AT = 0.4;
+/** The bug is seldom in the code of a value that was right. */
+const RIGHT_VALUE_RISK = 0.1;
 
 /** Finds the first value that goes wrong, by storing many in one driver run. The extra stores may hide the bug. */
 export class WrongValueProbe {
   private probedAt = Number.POSITIVE_INFINITY;
   private found?: Expression;
+  /** The ids of the nodes whose values the driver seems to get right. */
+  private readonly right = new Set<Node["id"]>();
 
   constructor(private readonly test: (testCase: TestCase) => Promise<TestResult>) {}
 
@@ -49,7 +55,17 @@ export class WrongValueProbe {
     const result = "testCase" in probe ? await this.test(probe.testCase) : undefined;
     const wrong = result?.kind === "same-bug" ? result.wrong : undefined;
     this.found = wrong?.argument === 0 ? sites[starts.findLastIndex((start) => start <= wrong.byte)].value : undefined;
+    if (result?.kind === "same-bug" && result.outputs && this.found) {
+      const { outputs } = result;
+      const wrongSites = sites.filter(({ type }, at) => differ(outputs, type, starts[at], starts[at + 1]));
+      for (const { id } of rightNodes(context, sites, wrongSites)) this.right.add(id);
+    }
     return wrong !== undefined;
+  }
+
+  /** How many times the usual risk it has to replace an expression by the reference's value. */
+  riskFactorOf({ id }: Node): number {
+    return this.right.has(id) ? RIGHT_VALUE_RISK : 1;
   }
 
   /** What the last run found, in this candidate. Where inlining has copied it, its last copy. */
@@ -58,6 +74,30 @@ export class WrongValueProbe {
     if (!found) return undefined;
     return context.all(found.kind).find(({ id }) => id === found.id) ?? lastCopyOf(context, found);
   }
+}
+
+/** Whether the slot between these bytes differs significantly. */
+function differ({ expected, actual }: Outputs, { element }: Numeric, start: number, end: number): boolean {
+  const [first, second] = [expected, actual].map(({ buffers }) => viewOf(buffers[0]));
+  const { read } = LANES[element];
+  for (let at = start; at < end; at += SCALARS[element].bytes) {
+    const a = read(first, at);
+    const b = read(second, at);
+    if (a !== b && isSignificant(a, b, element)) return true;
+  }
+  return false;
+}
+
+/** The stored values that are right, and all of each function that has no other. */
+function rightNodes(context: PassContext, sites: readonly StoredValue[], wrongSites: readonly StoredValue[]): Node[] {
+  const wrongFunctions = new Set(wrongSites.map(({ value }) => context.functionOf(value)));
+  const roots = sites
+    .filter((site) => !wrongSites.includes(site))
+    .map(({ value }): Node => {
+      const fn = context.functionOf(value);
+      return fn && !wrongFunctions.has(fn) ? fn : value;
+    });
+  return [...new Set(roots)].flatMap((root) => context.within(root));
 }
 
 function lastCopyOf(context: PassContext, original: Expression): Expression | undefined {

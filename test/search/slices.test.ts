@@ -81,8 +81,21 @@ describe("where popcount() is planted to act as clz()", () => {
     const faulty = testCaseOf({ ...testCase.launch, source: testCase.launch.source.replaceAll("popcount", "clz") });
     const [good, bad] = await Promise.all([trace(testCase), trace(faulty)]);
     const byte = good && bad ? (good.buffers[0]?.findIndex((value, at) => value !== bad.buffers[0][at]) ?? -1) : -1;
-    return byte < 0 ? { kind: "no-bug" } : { kind: "same-bug", toleratedFaults: 0, wrong: { argument: 0, byte } };
+    const [wrong, outputs] = [
+      { argument: 0, byte },
+      { expected: good, actual: bad },
+    ];
+    return byte < 0 ? { kind: "no-bug" } : { kind: "same-bug", toleratedFaults: 0, wrong, outputs };
   }
+
+  test("the probe makes it safer to replace a value that was right, or one in a function with no other", async () => {
+    const source = `int mixed(int x) { ${mixing(3)} return x; }
+      kernel void k(global int *o) { int a = mixed(o[1]); int b = popcount(a + 1); *o = a + b; }`;
+    const [context, probe] = [await contextOf(launchOf(source), FIRST_BYTE), new WrongValueProbe(planted)];
+    await probe.run(context);
+    const factorOf = (text) => probe.riskFactorOf(valuesIn(context).find((node) => context.print(node) === text));
+    expect(["x * 3", "mixed(o[1])", "popcount(a + 1)", "a + b"].map(factorOf)).toEqual([0.1, 0.1, 1, 1]);
+  });
 
   const KERNELS = {
     "a value that a loop carries back to earlier code": `kernel void k(global int *o) { int x = 1;

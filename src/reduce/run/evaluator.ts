@@ -52,8 +52,8 @@ export class CachingEvaluator implements Evaluator {
     const wrong = first && { argument: first.argument, byte: first.byte };
     const baseline = await this.validator.finish(candidate, wrong, signal);
     if ("why" in baseline) return reject(baseline);
-    this.baselines.set(key, { ...found, ...baseline });
-    return { kind: "same-bug", wrong, toleratedFaults: baseline.diagnostics.size };
+    this.baselines.set(key, { ...withoutOutputs(found), ...baseline });
+    return { kind: "same-bug", wrong, outputs: found.outputs, toleratedFaults: baseline.diagnostics.size };
   }
 
   /** For the original in another form, which is taken to show the bug as the original does. */
@@ -116,7 +116,11 @@ export class CachingEvaluator implements Evaluator {
     const result = await this.interestingness.test(candidate, signal);
     signal?.throwIfAborted();
     this.failuresInARow = "why" in result ? this.failuresInARow + 1 : 0;
-    this.cache.add({ key, result, ...this.progress.cost });
+    this.cache.add({ key, result: "why" in result ? result : withoutOutputs(result), ...this.progress.cost });
     return result;
   }
+}
+
+function withoutOutputs({ outputs, ...rest }: Reproduction): Reproduction {
+  return rest;
 }

@@ -2,6 +2,7 @@ import type { Case } from "../../../case/case.js";
 import type { Difference } from "../../../oracle/comparison-types.js";
 import type { ReferenceRun } from "../../../oracle/reference-run.js";
 import type { Evidence, Rate, Symptom } from "../../../oracle/verdict-types.js";
+import type { Outputs } from "../../evaluation-types.js";
 import type { FinalVerdict } from "../derive-verdict.js";
 import type { RetestPolicy } from "../retest-policy.js";
 import type { ValidatedCase, ValidationRules } from "../validator.js";
@@ -11,6 +12,8 @@ export interface Reproduction {
   readonly differences: readonly Difference[];
   /** The reduction began undecided, and here a side is outside what the reference allows. */
   readonly decided?: true;
+  /** They may be large, and are not to be kept. */
+  readonly outputs?: Outputs;
 }
 
 export interface Uninteresting {

@@ -120,7 +120,9 @@ export class SameSymptomTest implements InterestingnessTest {
     // What the reference leaves undecided is a difference only if the good side gives something else.
     if ((checkGoodSide || undecided) && !(await this.goodSideConfirms(runs)))
       return { why: "the good side is wrong too, or too close to the bad side" };
-    return { differences, ...(this.beganUndecided && outcome?.status === "ok" && !undecided && { decided: true }) };
+    if (outcome?.status !== "ok") return { differences };
+    const outputs = referenceRun.expectation && { expected: referenceRun.expectation, actual: outcome };
+    return { differences, outputs, ...(this.beganUndecided && !undecided && { decided: true }) };
   }
 
   async confirm(candidate: ValidatedCase, signal?: AbortSignal): Promise<boolean> {
