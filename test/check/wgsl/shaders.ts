@@ -96,6 +96,7 @@ export const INVALID = [
   ["var<uniform> a: i32; #", "needs @group and @binding"],
   ["var a: i32; #", "needs an address space"],
   ["struct S { a: array<i32>, b: i32 } #", "only be the last"],
+  ["struct S { a: buffer } #", "cannot be a member"],
   ["struct S { @align(4) a: vec4f } #", "multiple of 16"],
   ["struct S { @size(8) a: vec3f } #", "at least 12"],
   ["struct S { @align(24) a: i32 } #", "a power of 2"],

@@ -4,7 +4,16 @@ import type { Field, FunctionDeclaration, RecordType, Variable } from "../../../
 import type { Type } from "../../../ir/types.js";
 import { NEXT } from "../behaviour.js";
 import { typeName } from "../type-names.js";
-import { isConstructible, layoutOf, SPACES, type StructureMember, structureOf, UNKNOWN, VOID } from "../types.js";
+import {
+  isBuffer,
+  isConstructible,
+  layoutOf,
+  SPACES,
+  type StructureMember,
+  structureOf,
+  UNKNOWN,
+  VOID,
+} from "../types.js";
 import { checkAttributes, type Site, stagesOf } from "./attributes.js";
 import { type Checker, type Global, UNKNOWN_INFO, valueInfo, viewInfo } from "./checker.js";
 import { checkInterface, checkIoAttributes, checkMemberLocations } from "./inputs-outputs.js";
@@ -42,7 +51,7 @@ function checkStructure(c: Checker, node: RecordType): Type {
 
 function checkField(c: Checker, declaration: Field, isLast: boolean): StructureMember {
   let type = resolveType(c, declaration.type);
-  const isRuntimeArray = type.kind === "array" && type.unsized === true;
+  const isRuntimeArray = type.kind === "array" && type.unsized === true && !isBuffer(type);
   if (!isNestable(type) && !(isRuntimeArray && isLast)) {
     const message = `${typeName(type)} ${isRuntimeArray ? "can only be the last" : "cannot be a"} member of a structure`;
     type = c.error(declaration, "structure", message).type;

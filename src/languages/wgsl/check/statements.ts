@@ -74,22 +74,9 @@ function checkStatement(c: Checker, node: Statement, enclosing: Enclosing): Beha
       checkReturn(c, node, enclosing);
       return RETURN;
     case "Break":
-      if (enclosing.canBreak) return BREAK;
-      c.error(
-        node,
-        "control-flow",
-        `break cannot ${enclosing.inContinuing ? "leave a continuing block" : "stand outside a loop or a switch"}`,
-      );
-      return RETURN;
+      return enclosing.canBreak ? BREAK : misplaced(c, node, enclosing, "break", "a loop or a switch");
     case "Continue":
-      if (!enclosing.loop) {
-        c.error(
-          node,
-          "control-flow",
-          `continue cannot stand ${enclosing.inContinuing ? "in a continuing block" : "outside a loop"}`,
-        );
-        return RETURN;
-      }
+      if (!enclosing.loop) return misplaced(c, node, enclosing, "continue", "a loop");
       enclosing.loop.hasContinue = true;
       return CONTINUE;
     case "Discard":
@@ -105,6 +92,22 @@ function checkStatement(c: Checker, node: Statement, enclosing: Enclosing): Beha
       c.foreign(node);
       return NEXT;
   }
+}
+
+/** It counts as a return, which causes no further error. */
+function misplaced(
+  c: Checker,
+  node: Statement,
+  { inContinuing }: Enclosing,
+  keyword: string,
+  owner: string,
+): Behaviour {
+  c.error(
+    node,
+    "control-flow",
+    `${keyword} cannot ${inContinuing ? "leave a continuing block" : `stand outside ${owner}`}`,
+  );
+  return RETURN;
 }
 
 function checkCondition(c: Checker, node: Expression): NodeInfo {
