@@ -8,7 +8,7 @@ declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
 await Parser.init();
 
-/** A node of the grammar, over the words from `start` up to `end`. Punctuation is left out, unless it has a field's name. */
+/** A node of the grammar, over the words from `start` up to `end`. It has only punctuation with a field's name. */
 export interface SyntaxNode {
   readonly type: string;
   readonly field: string | null;
@@ -82,15 +82,17 @@ export class Grammar {
   /** How many of the words, from the first on, are the start of some valid text. */
   validPrefix(words: readonly string[]): number {
     const { parser } = this.load();
-    let [passed, hasFailed] = [0, false];
-    // The tree shows only what recovery made of an error. The log shows the word at which it was found.
+    let [row, hasFailed] = [0, false];
+    // The tree shows only what recovery made of an error. The log shows how far the lexer had come when it was found.
     parser.setLogger((message) => {
       hasFailed ||= message.startsWith("detect_error");
-      if (!hasFailed && /^shift\b/.test(message)) passed++;
+      if (hasFailed) return;
+      if (message.startsWith("lex_internal")) row = Number(/row:(\d+)/.exec(message)?.[1]);
+      else if (message.startsWith("skip character")) row++;
     });
-    this.parseText(words.join(" "))?.delete();
+    this.parseText(`${words.join("\n")}\n`)?.delete();
     parser.setLogger(null);
-    return passed;
+    return row;
   }
 
   /** Gives up at the first error, because tree-sitter's recovery can take long and we do not use it. */

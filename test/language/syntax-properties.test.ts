@@ -6,18 +6,11 @@ import { BINARY_LEVEL } from "../../src/ir/operators.js";
 import { splitTokens } from "../../src/ir/tokens.js";
 import { print } from "../../src/languages/opencl/print.js";
 import { parseProgram } from "../../src/languages/opencl/read.js";
+import { few, node } from "./arbitrary-nodes.js";
 
 const { constant, constantFrom: oneOf } = fc;
 const RUNS = { seed: 1, numRuns: 1500 };
 
-/** Keys that end in `?` are sometimes left out. */
-function node(kind, fields = {}) {
-  const entries = Object.entries({ kind: constant(kind), ...fields });
-  const requiredKeys = entries.map(([key]) => key).filter((key) => !key.endsWith("?"));
-  return fc.record(Object.fromEntries(entries.map(([key, value]) => [key.replace("?", ""), value])), { requiredKeys });
-}
-
-const few = (item, minLength = 0) => fc.array(item, { minLength, maxLength: 3 });
 const none = constant([]);
 const name = oneOf("a", "b", "a_rather_long_name_that_makes_lines_wrap");
 const qualifiers = fc.subarray(["global", "const", "volatile"]);

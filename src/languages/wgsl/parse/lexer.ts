@@ -30,6 +30,8 @@ const NUMBERS = [
   /^0[xX](?:[\da-fA-F]+(?:\.[\da-fA-F]*)?|\.[\da-fA-F]+)(?:[pP][+-]?\d+[fh]?)?$/,
 ];
 const SYMBOL = /<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]=|[-+*/%&|^<>=!~@()[\]{},.:;]/y;
+const STARTS_OPERAND = /^(?:[x0(!~*&-]|--|&&|true|false)$/;
+const ENDS_OPERAND = /^(?:[x0)\]]|:>|true|false)$/;
 const ENDS_EXPRESSION = /^(?:[;{:]|(?:[-+*/%&|^]|<<|>>)?=)$/;
 
 export function tokenize(text: string, file: string): Token[] {
@@ -108,7 +110,7 @@ class Lexer {
     const start = this.position;
     const word = this.name() || this.number() || this.symbol();
     const token = { text: this.text.slice(start, this.position), start, at: this.at, word };
-    this.splitMinuses(word);
+    this.splitPrefixes(word);
     this.templates.see(token, this.tokens.at(-1));
     enforce("program size", this.tokens.push(token), this.at);
   }
@@ -142,12 +144,13 @@ class Lexer {
     throw errorAt(this.at, `the character ${shown} has no meaning in WGSL.${hint}`);
   }
 
-  /** Before an operand, as in `a--b`, `--` is two operators. */
-  private splitMinuses(next: string): void {
+  /** `--` before an operand is two operators, as in `a--b`, and so is `&&` after no operand. */
+  private splitPrefixes(next: string): void {
     const last = this.tokens.at(-1);
-    if (last?.word !== "--" || !/^(?:[x0(!~*&-]|--|true|false)$/.test(next)) return;
-    const minus = { ...last, text: "-", word: "-" };
-    this.tokens.splice(-1, 1, minus, { ...minus, start: last.start + 1, keep: undefined });
+    if (last?.word !== "--" && last?.word !== "&&") return;
+    if (last.word === "--" ? !STARTS_OPERAND.test(next) : ENDS_OPERAND.test(this.tokens.at(-2)?.word ?? "")) return;
+    const half = { ...last, text: last.text[0], word: last.word[0] };
+    this.tokens.splice(-1, 1, half, { ...half, start: last.start + 1, keep: undefined });
   }
 }
 

@@ -43,7 +43,6 @@ export const COLLECTIVES: ReadonlyMap<string, Collective> = new Map(
 
 const WORKGROUP_INPUTS = new Set([
   "workgroup_id",
-  "workgroup_index",
   "num_workgroups",
   "num_subgroups",
   "subgroup_size",

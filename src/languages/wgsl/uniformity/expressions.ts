@@ -1,5 +1,5 @@
 // The uniformity of expressions, with their calls and assignments.
-import type { Binary, Call, Expression, FunctionDeclaration, Name } from "../../../ir/tree.js";
+import type { Binary, Call, Expression, FunctionDeclaration, Member, Name } from "../../../ir/tree.js";
 import type { Type } from "../../../ir/types.js";
 import { COLLECTIVES, type Collective } from "./builtins.js";
 import { type Dependence, needing, nonUniform, type Vertex } from "./graph.js";
@@ -29,7 +29,7 @@ export function evaluate(f: FunctionState, node: Expression): Operand {
     case "Binary":
       return binary(f, node);
     case "Member":
-      return partOf(evaluate(f, node.base), []);
+      return isWholeVector(f, node) ? evaluate(f, node.base) : partOf(evaluate(f, node.base), []);
     case "Index":
       return partOf(evaluate(f, node.base), [rvalue(f, node.index)]);
     case "Call":
@@ -56,6 +56,13 @@ function named(f: FunctionState, node: Name): Operand {
   const value = f.values.get(root);
   if (!value) return root.keyword ? f.flow : { root, address: f.flow, isWhole: true };
   return isView(value) ? { ...value, address: needing(f.flow, value.address) } : needing(f.flow, value);
+}
+
+/** An assignment to a swizzle of all lanes leaves nothing of the old value. */
+function isWholeVector({ module: { analysis } }: FunctionState, node: Member): boolean {
+  const type = analysis.typeOf(node.base);
+  const vector = type.kind === "pointer" ? type.to : type;
+  return vector.kind === "numeric" && vector.lanes === analysis.swizzleOf(node)?.length;
 }
 
 function partOf(whole: Operand, selectors: readonly Vertex[]): Operand {
@@ -85,9 +92,11 @@ function store(f: FunctionState, { root, address, isWhole }: View, value: Vertex
 function binary(f: FunctionState, { operator, left, right }: Binary): Vertex {
   const first = rvalue(f, left);
   if (operator !== "&&" && operator !== "||") return needing(first, rvalue(f, right));
-  const { flow } = f;
+  const [flow, skipped] = [f.flow, new Map(f.contents)];
   f.flow = first;
   const second = rvalue(f, right);
+  // A call on the right may write through a pointer, or may not happen.
+  f.merge([f.contents, skipped]);
   f.flow = flow;
   return second;
 }
