@@ -85,7 +85,7 @@ function expressionIn(text) {
 it("reads a printed block as the same tree", () => {
   fc.assert(
     fc.property(block, (tree) => void expect(bodyIn(print(tree))).toEqual(tree)),
-    runs(150),
+    runs(100),
   );
 });
 

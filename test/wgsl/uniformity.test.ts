@@ -37,6 +37,7 @@ it.each([
   ["# wait_if(i);", "return;", ""],
   ["var x = vec2(i); # wait_if(x.x);", "x = vec2(0);", "x.x = 0;"],
   ["var x = vec3(i); # wait_if(x.x);", "x.zyx = vec3(0);", "x.xy = vec2(0);"],
+  ["var x: array<u32, 2>; # = u32(assign(&x[i], 0)); wait_if(x[1]);", "x[0]", "_"],
   ["var x = 0u; if # > 0 { x = 1; } wait_if(x);", "ro[0]", "i"],
   ["var x = 0u; let p = &x; *p = #; wait_for(p);", "1", "i"],
   ["var n = #; let p = &ro[n]; n = 0; wait_if(*p);", "1u", "i"],

@@ -41,12 +41,7 @@ export const COLLECTIVES: ReadonlyMap<string, Collective> = new Map(
   ROWS.flatMap(([names, collective]) => names.split(/\s+/).map((name) => [name, collective] as const)),
 );
 
-const WORKGROUP_INPUTS = new Set([
-  "workgroup_id",
-  "num_workgroups",
-  "num_subgroups",
-  "subgroup_size",
-]);
+const WORKGROUP_INPUTS = new Set(["workgroup_id", "num_workgroups", "num_subgroups", "subgroup_size"]);
 
 /** For a built-in input of a compute shader. Those of the other stages are never uniform. */
 export function isUniformInput(name: string, scope: Scope): boolean {

@@ -39,9 +39,10 @@ export function evaluate(f: FunctionState, node: Expression): Operand {
     case "Assign":
     case "Update": {
       const target = evaluate(f, node.target);
-      const old = node.operator ? load(f, target) : f.flow;
+      // The specification has the rest of a variable keep what it held before the statement, whatever a call stores.
+      const old = node.operator || (isView(target) && !target.isWhole) ? load(f, target) : f.flow;
       const value = node.kind === "Assign" ? needing(old, rvalue(f, node.value)) : old;
-      if (isView(target)) store(f, target, value);
+      if (isView(target)) store(f, { ...target, isWhole: true }, value);
       return value;
     }
     default:
@@ -92,11 +93,11 @@ function store(f: FunctionState, { root, address, isWhole }: View, value: Vertex
 function binary(f: FunctionState, { operator, left, right }: Binary): Vertex {
   const first = rvalue(f, left);
   if (operator !== "&&" && operator !== "||") return needing(first, rvalue(f, right));
-  const [flow, skipped] = [f.flow, new Map(f.contents)];
+  const [flow, mark] = [f.flow, f.contents.mark()];
   f.flow = first;
   const second = rvalue(f, right);
   // A call on the right may write through a pointer, or may not happen.
-  f.merge([f.contents, skipped]);
+  f.contents.merge(mark, [f.contents.storesSince(mark), new Map()]);
   f.flow = flow;
   return second;
 }

@@ -1,6 +1,7 @@
 import type { Analysis } from "../../../ir/analysis.js";
 import type { Attribute, Call, FunctionDeclaration, Variable } from "../../../ir/tree.js";
 import type { Scope } from "./builtins.js";
+import { Contents } from "./contents.js";
 import { type Demand, needing, type Tags, type Vertex } from "./graph.js";
 
 /** The analysis of a module for one scope. */
@@ -19,18 +20,15 @@ export interface View {
   readonly isWhole: boolean;
 }
 
-/** What each variable in the function address space holds. A pointer parameter stands for the one that it points to. */
-export type Contents = Map<Variable, Vertex>;
-
 /** The analysis of one function, at the point that it has reached. */
 export class FunctionState {
   flow: Vertex = needing();
-  contents: Contents = new Map();
+  readonly contents = new Contents();
   /** The parameters and the `let`s. */
   readonly values = new Map<Variable, Vertex | View>();
   readonly result = needing();
   /** What the pointer parameters point to when the function returns. */
-  readonly outputs: Contents = new Map();
+  readonly outputs = new Map<Variable, Vertex>();
   /** `call` is that of the built-in, or of a function that leads to it. */
   readonly demands: { readonly vertex: Vertex; readonly demand: Demand; readonly call: Call }[] = [];
 
@@ -46,18 +44,5 @@ export class FunctionState {
       if (name !== "diagnostic" || severity.kind !== "Name" || rule.kind !== "Name") continue;
       this.severities = new Map(this.severities).set(rule.name, severity.name);
     }
-  }
-
-  /** Goes on where the paths with these contents meet. A variable that one of them lacks is out of scope. */
-  merge([first, ...others]: readonly Contents[]): void {
-    if (!first) return;
-    for (const other of others) {
-      for (const [variable, held] of first) {
-        const also = other.get(variable);
-        if (!also) first.delete(variable);
-        else if (also !== held) first.set(variable, needing(held, also));
-      }
-    }
-    this.contents = first;
   }
 }

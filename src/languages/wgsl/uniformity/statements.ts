@@ -1,18 +1,38 @@
 // The uniformity of control flow. Statements that cannot be reached do not count.
 import type { Continuing, Expression, For, If, Statement, Switch, Variable, While } from "../../../ir/tree.js";
+import { nodesOf } from "../../../ir/walk.js";
 import { type Behaviour, BREAK, CONTINUE, NEXT, RETURN, sequence } from "../behaviour.js";
-import { argumentOf, evaluate, rvalue } from "./expressions.js";
+import type { Stores } from "./contents.js";
+import { argumentOf, evaluate, isView, rvalue } from "./expressions.js";
 import { needing, type Vertex } from "./graph.js";
-import type { Contents, FunctionState } from "./state.js";
+import type { FunctionState } from "./state.js";
 
-/** The contents at each jump to the end of the nearest loop or switch, and to the next iteration. */
+/** The paths that lead from a mark to one point. */
+interface Target {
+  readonly mark: number;
+  readonly paths: Stores[];
+}
+
+/** The end of the nearest loop or switch, and the end of the nearest loop's iteration. */
 interface Jumps {
-  readonly breaks: Contents[];
-  readonly continues: Contents[];
+  readonly breaks: Target;
+  readonly continues: Target;
+}
+
+function targetFrom(f: FunctionState): Target {
+  return { mark: f.contents.mark(), paths: [] };
+}
+
+function jump(f: FunctionState, { mark, paths }: Target): void {
+  paths.push(f.contents.storesSince(mark));
+}
+
+function arrive(f: FunctionState, { mark, paths }: Target): void {
+  f.contents.merge(mark, paths);
 }
 
 export function analyseBody(f: FunctionState, body: Statement): void {
-  if (statement(f, body, { breaks: [], continues: [] }) & NEXT) leave(f);
+  if (statement(f, body, { breaks: targetFrom(f), continues: targetFrom(f) }) & NEXT) leave(f);
 }
 
 function statements(f: FunctionState, body: readonly Statement[], jumps: Jumps): Behaviour {
@@ -49,12 +69,13 @@ function filteredStatement(f: FunctionState, node: Statement, jumps: Jumps): Beh
       return switchStatement(f, node, jumps);
     case "For":
     case "While":
+      if (node.kind === "For") statements(f, node.init, jumps);
       return loop(f, node);
     case "Break":
-      jumps.breaks.push(new Map(f.contents));
+      jump(f, jumps.breaks);
       return BREAK;
     case "Continue":
-      jumps.continues.push(new Map(f.contents));
+      jump(f, jumps.continues);
       return CONTINUE;
     case "Return":
       if (node.value) f.result.needs.push(rvalue(f, node.value));
@@ -83,20 +104,20 @@ function branch(
   jumps: Jumps,
   isSwitch: boolean,
 ): Behaviour {
-  const { flow, contents } = f;
-  const inner = isSwitch ? { ...jumps, breaks: [] } : jumps;
-  const [flows, ends]: [Vertex[], Contents[]] = [[], []];
+  const [flow, end] = [f.flow, targetFrom(f)];
+  const inner = isSwitch ? { ...jumps, breaks: end } : jumps;
+  const flows: Vertex[] = [];
   let behaviour: Behaviour = 0;
   for (const body of bodies) {
     f.flow = selector;
-    f.contents = new Map(contents);
+    f.contents.undo(end.mark);
     const own = statement(f, body, inner);
-    if (own & NEXT) ends.push(f.contents);
+    if (own & NEXT) jump(f, end);
     flows.push(f.flow);
     behaviour |= own;
   }
   if (isSwitch && behaviour & BREAK) behaviour = (behaviour & ~BREAK) | NEXT;
-  f.merge(isSwitch ? [...ends, ...inner.breaks] : ends);
+  arrive(f, end);
   f.flow = behaviour === NEXT ? flow : { needs: flows };
   return behaviour;
 }
@@ -114,19 +135,19 @@ function switchStatement(f: FunctionState, { value, body }: Switch, jumps: Jumps
 }
 
 function loop(f: FunctionState, node: For | While): Behaviour {
-  const jumps: Jumps = { breaks: [], continues: [] };
-  if (node.kind === "For") statements(f, node.init, jumps);
   const before = f.flow;
   // The start of an iteration. It needs the end of the one before, once that is known.
   const startFlow = needing(before);
-  const start: Contents = new Map([...f.contents].map(([variable, held]) => [variable, needing(held)]));
+  const start = new Map([...namedIn(f, node)].map(([variable, held]) => [variable, needing(held)]));
   f.flow = startFlow;
-  f.contents = new Map(start);
+  for (const [variable, held] of start) f.contents.set(variable, held);
+  const jumps = { breaks: targetFrom(f), continues: targetFrom(f) };
 
   let behaviour = node.condition ? mayBreak(f, node.condition, jumps) : NEXT;
   behaviour = sequence(behaviour, statement(f, node.body, jumps));
   if (behaviour & (NEXT | CONTINUE)) {
-    f.merge(behaviour & NEXT ? [f.contents, ...jumps.continues] : jumps.continues);
+    if (behaviour & NEXT) jump(f, jumps.continues);
+    arrive(f, jumps.continues);
     const last = node.body.body.at(-1);
     if (last?.kind === "Continuing") {
       f.filter(node.body.filters ?? []);
@@ -134,11 +155,23 @@ function loop(f: FunctionState, node: For | While): Behaviour {
     }
     if (node.kind === "For" && node.step) evaluate(f, node.step);
     startFlow.needs.push(f.flow);
-    for (const [variable, held] of f.contents) start.get(variable)?.needs.push(held);
+    for (const [variable, held] of f.contents.storesSince(jumps.continues.mark)) start.get(variable)?.needs.push(held);
   }
-  f.merge(jumps.breaks);
+  arrive(f, jumps.breaks);
   if (!(behaviour & RETURN)) f.flow = before;
   return (behaviour & RETURN) | (behaviour & BREAK ? NEXT : 0);
+}
+
+/** The contents of the variables that a loop names, or names a pointer into. It can change no other. */
+function namedIn(f: FunctionState, node: For | While): Stores {
+  const named = new Map<Variable, Vertex>();
+  for (const part of nodesOf(node)) {
+    const operand = part.kind === "Name" && evaluate(f, part);
+    if (!operand || !isView(operand)) continue;
+    const held = f.contents.get(operand.root);
+    if (held) named.set(operand.root, held);
+  }
+  return named;
 }
 
 function continuing(f: FunctionState, { body, breakIf }: Continuing, jumps: Jumps): Behaviour {
@@ -150,6 +183,6 @@ function continuing(f: FunctionState, { body, breakIf }: Continuing, jumps: Jump
 /** A condition that decides whether the loop ends here. */
 function mayBreak(f: FunctionState, condition: Expression, jumps: Jumps): Behaviour {
   f.flow = rvalue(f, condition);
-  jumps.breaks.push(new Map(f.contents));
+  jump(f, jumps.breaks);
   return NEXT | BREAK;
 }
