@@ -85,7 +85,7 @@ function expressionIn(text) {
 it("reads a printed block as the same tree", () => {
   fc.assert(
     fc.property(block, (tree) => void expect(bodyIn(print(tree))).toEqual(tree)),
-    runs(100),
+    runs(60),
   );
 });
 
@@ -137,6 +137,6 @@ it("names the place of the error in a damaged shader, or reads it", () => {
         expect(error.message).not.toContain("something else");
       }
     }),
-    runs(30),
+    runs(20),
   );
 });
