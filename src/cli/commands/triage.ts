@@ -11,7 +11,10 @@ import {
   searchOptionsOf,
 } from "../options.js";
 import { ProgressView } from "../progress.js";
+import { showNotes } from "../show/text.js";
 import { answerWithTriage } from "../show/triage.js";
+
+const UNSEEN = "The Intercept Layer does not record clEnqueueTask or command buffers, so such launches are missing.";
 
 export const triageCommand: Command<CheckFlags & SearchFlags & { readonly output: string }> = {
   name: "triage",
@@ -24,6 +27,8 @@ export const triageCommand: Command<CheckFlags & SearchFlags & { readonly output
     const view = new ProgressView(terminal);
     view.begin("checking the cases");
     const options = { ...checkOptionsOf(flags), ...searchOptionsOf(flags), output, report, signal };
-    return answerWithTriage(await triage(folder, { ...options, onProgress: view.show }), terminal, view.told);
+    const result = await triage(folder, { ...options, onProgress: view.show });
+    const isDump = result.cases.some(({ path }) => /Enqueue_\d+_[^\\/]+$/.test(path));
+    return answerWithTriage(result, terminal, view.told, { paragraphs: [showNotes(isDump ? [UNSEEN] : [])] });
   },
 };
