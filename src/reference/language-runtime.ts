@@ -34,6 +34,8 @@ export interface LanguageRuntime extends Pick<Frontend, "analyse" | "print"> {
   operatorFor?(b: Builder, node: Binary | Assign): Combine | undefined;
   /** Undefined for a built-in that the reference cannot run. */
   builtinFor(call: CallSite): Builtin | undefined;
+  /** Writes the code for what `expressionFor` compiles, or throws NotGenerated. */
+  generateExpression?(e: Emitter, node: Expression): Parts | undefined;
   /** Writes the code for a call of a built-in that is no collective, or throws NotGenerated. */
   generateCall(e: Emitter, call: CallSite, args: readonly Parts[]): Parts;
   isCollective(name: string): boolean;
@@ -63,6 +65,8 @@ export interface EvaluationRules {
   readonly storesKeepPadding: boolean;
   /** A store to one lane races with any access to the vector. Otherwise that is left unchecked. */
   readonly laneStoresWriteVector: boolean;
+  /** Otherwise a test of vectors gives integers, with -1 for true. */
+  readonly testsGiveBools: boolean;
   /** Otherwise a pointer can be misaligned. */
   readonly accessesAreAligned: boolean;
 }

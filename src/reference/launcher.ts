@@ -18,7 +18,6 @@ import type { Routine } from "./runtime/frame.js";
 import { Grid } from "./runtime/grid.js";
 import type { TraceRecorder } from "./runtime/recorder.js";
 import { type Contention, Restart, Run } from "./runtime/run.js";
-import type { RuntimeValue } from "./runtime/values.js";
 import { GroupRunner } from "./work-group.js";
 
 export interface RunPlan {
@@ -42,7 +41,6 @@ export class Launcher {
   readonly kernel: FunctionDeclaration;
   readonly grid: Grid;
   private readonly tiers: Tiers;
-  private readonly inputs: ((run: Run) => readonly RuntimeValue[]) | undefined;
   private readonly contention: Contention = { read: new Set(), write: new Set() };
 
   constructor(
@@ -67,7 +65,6 @@ export class Launcher {
     }
     this.kernel = kernel;
     this.unit = new CompiledUnit(analysis, language, request.trace !== undefined);
-    this.inputs = language.inputsOf?.(this.unit, kernel);
 
     const { local, subGroupSize = request.subGroupSize } = language.requiredSizes?.(kernel, analysis) ?? {};
     const groupSize = analysis.groupSizeOf?.(kernel);
@@ -111,21 +108,11 @@ export class Launcher {
     return { run, outputs };
   }
 
-  private withInputs(run: Run, routine: Routine): Routine {
-    const { inputs } = this;
-    if (!inputs) return routine;
-    return {
-      ...routine,
-      enter(frame) {
-        frame.item.privates.clear();
-        routine.enter(frame, inputs(run));
-      },
-    };
-  }
-
   /** A bounds run must know when work-items start that share no barrier with the earlier ones. */
   private entryOf(run: Run, outputs: readonly Allocation[]): Routine {
-    const routine = this.withInputs(run, this.unit.routineOf(this.kernel));
+    const own = this.unit.routineOf(this.kernel);
+    const start = this.unit.starterOf(this.kernel);
+    const routine: Routine = start ? { ...own, enter: (frame) => own.enter(frame, start(run)) } : own;
     const { writes } = run.choices;
     if (!writes) return routine;
     const hasBarriers = this.unit.waits(this.kernel);

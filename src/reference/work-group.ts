@@ -88,8 +88,7 @@ export class GroupRunner {
     this.resetLocalMemory();
     if (this.generated?.byGroup) {
       if (this.generated.attempt(0, size)) return;
-      run.clocks.local.restartGroup();
-      run.clocks.global.restartGroup();
+      for (const clock of Object.values(run.clocks)) clock.restartGroup();
       run.choices.startGroup(index);
       this.resetLocalMemory();
     }

@@ -1,28 +1,17 @@
 // Generated code against the closures, which define what the reference does.
+
 import fc from "fast-check";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { interpret } from "../../src/reference/interpret.js";
-import { Launcher } from "../../src/reference/launcher.js";
 import { boundOf, buffer, defined, GROUPS, launchOf, requestFor } from "./support.js";
-
-afterEach(() => {
-  vi.unstubAllEnvs();
-  vi.restoreAllMocks();
-});
-
-/** The result, and the share of generated code in the steps of each run that ended. */
-function runIn(tier, request) {
-  vi.stubEnv("CLSHRINK_REFERENCE_TIER", tier);
-  const launches = vi.spyOn(Launcher.prototype, "launch");
-  const result = interpret(request);
-  const runs = launches.mock.results.filter(({ type }) => type === "return").map(({ value }) => value.run);
-  launches.mockRestore();
-  return { result, shares: runs.map((run) => run.generatedSteps / run.steps) };
-}
+import { runIn } from "./tiers.js";
 
 function inBothTiers(code, setup = {}) {
   const request = requestFor(launchOf(code, { ...GROUPS, ...setup }), { maxSteps: 20_000, ...setup });
-  return { expected: runIn("closures", request).result, ...runIn("generated", request) };
+  return {
+    expected: runIn("closures", () => interpret(request)).result,
+    ...runIn("generated", () => interpret(request)),
+  };
 }
 
 function expectSame(code, setup = {}) {
@@ -228,7 +217,7 @@ test("a denormal channel of an image keeps the closures' bound", () => {
 test("only a long launch goes over to generated code, after its first work-group", () => {
   const shareOf = (iterations) => {
     const code = `for (int i = 0; i < ${iterations}; i++) out[id]++;`;
-    return runIn("", requestFor(launchOf(code, GROUPS))).shares;
+    return runIn("", () => interpret(requestFor(launchOf(code, GROUPS)))).shares;
   };
   expect([shareOf(10), shareOf(40_000)]).toEqual([[0], [0.5]]);
 });

@@ -93,6 +93,24 @@ describe("a branch that may go either way", () => {
     `fn g() -> array<f32, 1> { if ${OPEN} { return array(1); } return array(2); } # out[0] = vec2(0, g()[0]);`,
   ])("leaves no bound in %s", (code) => expect(boundOf(run(code, { type: "vec2f" }), 1)).toBeUndefined());
 
+  test.each([
+    "let v = vec2f(1, 2); out[0].y = v[i];",
+    "var v: vec2f; v[i] = 1; out[0] = v;",
+    "out[0].y = (vec2(f[1], 2) * 2).yx[i];",
+    "out[0][i] = 1;",
+    "var a = array(vec2f(1, 2)); out[0].y = a[0][i];",
+  ])("as an index leaves no bound in %s", (code) => {
+    const result = run(`let i = u32(${OPEN}); ${code} out[1].x = 7;`, { type: "vec2f" });
+    expect(boundOf(result, 1)).toBeUndefined();
+    expect(defined(result).bounds.sources).toHaveLength(1);
+  });
+
+  test("keeps the bounds of the other elements", () => {
+    const code = `const ROW = 2; # out[id + 2] = 3; workgroupBarrier(); if ${OPEN} { out[i32(gid.y) * ROW + i32(gid.x)] = 1; }`;
+    const result = run(code, { type: "f32", size: 2 });
+    expect([1, 2].map((index) => boundOf(result, index))).toEqual([undefined, [3, 3]]);
+  });
+
   test("keeps the bound of what its calls only read", () => {
     const code = `var<private> p = 3f; fn g() -> f32 { return p; } # var k = 0f; if ${OPEN} { k = g(); } out[0] = p;`;
     expect(boundOf(run(code, { type: "f32" }))).toEqual([3, 3]);

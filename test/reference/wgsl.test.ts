@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { defined, faultOf, ints, outOf } from "./support.js";
-import { bound, run } from "./wgsl.js";
+import { bound, inBothTiers } from "./wgsl.js";
+
+const run = (code, setup) => inBothTiers(code, setup).result;
 
 const MIN = -(2 ** 31);
 const BUMP = "var<private> p: i32; fn bump() -> i32 { p += 10; return 1; }";

@@ -1,6 +1,8 @@
+import { expect } from "vitest";
 import type { Argument } from "../../src/case/case.js";
 import { runtime } from "../../src/languages/wgsl/runtime/index.js";
 import { interpret } from "../../src/reference/interpret.js";
+import { runIn } from "./tiers.js";
 
 export const bound = (binding, array, type = "storage"): Argument => ({
   kind: "buffer",
@@ -35,4 +37,11 @@ export function run(
   const { program } = runtime.read({ source, file: "s.wgsl", options });
   const launch = { kernel, global: [groups], args, options };
   return interpret({ program, dialect: runtime.dialectOf(options), launch, maxSteps: 2_000_000, ...rest }, runtime);
+}
+
+/** Expects generated code to give the closures' result. */
+export function inBothTiers(code, setup) {
+  const [expected, generated] = ["closures", "generated"].map((tier) => runIn(tier, () => run(code, setup)));
+  expect(generated.result).toEqual(expected.result);
+  return generated;
 }

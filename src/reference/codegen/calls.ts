@@ -1,6 +1,8 @@
 // The code for calls of the kernel's own functions, and of built-ins.
-import type { Call, FunctionDeclaration } from "../../ir/tree.js";
+
+import type { Call, Expression, FunctionDeclaration } from "../../ir/tree.js";
 import { isFloat, type Type } from "../../ir/types.js";
+import { needsCopy } from "../compile/calls.js";
 import type { CallSite } from "../language-runtime.js";
 import { converted } from "./conversions.js";
 import { type Emitter, isAddress, NotGenerated, type Parts, partCount } from "./emitter.js";
@@ -16,8 +18,15 @@ export function call(e: Emitter, node: Call, used: boolean): Parts {
   if (overload?.params.length !== node.args.length) throw new NotGenerated();
   const site: CallSite = { overload, node, used, site: b.site.bind(b, node), typeOf: b.typeOf.bind(b) };
   if (b.language.isCollective(node.callee)) return barrier(e, site);
-  const args = node.args.map((arg, index) => converted(e, arg, overload.params[index]));
-  return b.language.generateCall(e, site, args);
+  return b.language.generateCall(e, site, operands(e, node.args, overload.params));
+}
+
+export function operands(e: Emitter, nodes: readonly Expression[], types: readonly Type[]): Parts[] {
+  return nodes.map((node, index) => fixedBefore(e, node, converted(e, node, types[index]), nodes.slice(index + 1)));
+}
+
+export function fixedBefore(e: Emitter, node: Expression, value: Parts, later: readonly Expression[]): Parts {
+  return needsCopy(e.b, node, later) ? temporaryCopy(e, node, e.b.typeOf(node), value) : value;
 }
 
 /**
@@ -66,9 +75,14 @@ function ownCall(e: Emitter, node: Call, callee: FunctionDeclaration): Parts {
   const { b } = e;
   const type = b.typeOf(callee);
   const waits = b.unit.callWaits(node);
-  if (node.args.length !== callee.params.length || (waits && type.kind === "record")) throw new NotGenerated();
+  if (node.args.length !== callee.params.length || (waits && b.isAggregate(type))) throw new NotGenerated();
   const args = callee.params.flatMap((param, index) => {
-    const value = converted(e, node.args[index], b.typeOf(param));
+    const value = fixedBefore(
+      e,
+      node.args[index],
+      converted(e, node.args[index], b.typeOf(param)),
+      node.args.slice(index + 1),
+    );
     return isAddress(b.typeOf(param)) ? e.escaped(value) : value;
   });
   const name = e.module.functionName(callee);
@@ -77,5 +91,5 @@ function ownCall(e: Emitter, node: Call, callee: FunctionDeclaration): Parts {
   const parts = resultParts(e, type);
   if (!parts) return type.kind === "void" ? [] : [returned];
   const value = e.copy(type, parts);
-  return type.kind === "record" ? temporaryCopy(e, node, type, value) : value;
+  return b.isAggregate(type) ? temporaryCopy(e, node, type, value) : value;
 }

@@ -75,7 +75,9 @@ export function fromInteger(e: Emitter, from: ScalarName, to: ScalarName, lane: 
   const type = numeric(to);
   const isNumber = isWide(from) ? `typeof ${lane}==="number"` : "true";
   if (isFloat(type)) {
-    const applies = to === "half" || e.module.floatMode.embedded ? "false" : isNumber;
+    const { embedded, anyRounding } = e.module.floatMode;
+    const isNearest = anyRounding ? `${isSettled(e, to, "either")}||${rounded(to, lane)}===${lane}` : isNumber;
+    const applies = to === "half" || embedded ? "false" : isNearest;
     return e.either(type, applies, () => [e.exact(to, rounded(to, lane))], general)[0];
   }
   const [source, target] = [INTEGERS[from], INTEGERS[to]];

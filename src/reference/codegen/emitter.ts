@@ -1,11 +1,14 @@
 // Writes the JavaScript of one function. The text holds only numbers, operators and names that are made up here: all
 // else, such as a site or a built-in, is passed in as a constant.
+
 import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, SCALARS, type ScalarName, type Type } from "../../ir/types.js";
 import type { Builder } from "../compile/builder.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf, isSubnormal } from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
+import { Frame } from "../runtime/frame.js";
+import type { Run } from "../runtime/run.js";
 import { narrowed, pointerAt } from "./accesses.js";
 import * as slots from "./slots.js";
 import { knownFloat, knownLane, knownPointer } from "./values.js";
@@ -198,6 +201,12 @@ export class Emitter {
     const least = formatOf(element === "double" && this.module.style === "bounded" ? "float" : element).normal;
     this.bailIf(`${value}<${least}&&${value}>${-least}&&${value}!==0`);
     return this.inSlots(numeric(element)) ? this.exact(element, value) : value;
+  }
+
+  /** The code for a Frame that holds the temporaries of what the closures compute for one expression. */
+  frame(): string {
+    const create = (run: Run): Frame => new Frame(run, run.item, { index: -1, code: [], registers: 0, enter() {} });
+    return `(${this.module.runVariable()}??=${this.call(create, "run")})`;
   }
 
   /** The code for a value in the closures' form. */

@@ -1,12 +1,14 @@
 // The code for expressions, in the order in which the closures evaluate them.
+
 import { COMPARISONS } from "../../ir/operators.js";
 import type { Assign, Binary, BinaryOperator, Conditional, Expression, Name, Unary, Update } from "../../ir/tree.js";
 import { isFloat, type Numeric, numeric, sizeOf, type Type } from "../../ir/types.js";
 import { isPointerLike, strideOf } from "../compile/pointers.js";
-import { storedSize, variableOf } from "../compile/variables.js";
+import { registerOf, storedSize, variableOf } from "../compile/variables.js";
+import type { Combine } from "../language-runtime.js";
 import { INTEGERS, wrapperOf } from "../numerics/convert.js";
 import { requireRelated } from "./accesses.js";
-import { call } from "./calls.js";
+import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
@@ -16,6 +18,8 @@ import { negate } from "./slots.js";
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
   const type = e.b.typeOf(node);
   if (type.kind === "unknown") throw new NotGenerated();
+  const own = e.b.language.generateExpression?.(e, node);
+  if (own) return own;
   switch (node.kind) {
     case "Number":
     case "Char":
@@ -69,11 +73,13 @@ function name(e: Emitter, node: Name, type: Type, used: boolean): Parts {
   if (!variable) return constant(e, node, type);
   if (!used) return [];
   if (type.kind === "handle" && variable.init && e.b.unit.isStatic(variable)) return converted(e, variable.init, type);
+  if (type.kind === "handle" && e.b.unit.isStatic(variable))
+    return [e.temp(`run.handles.get(${e.constant(variable)})`)];
   return load(e, node, type);
 }
 
 function load(e: Emitter, node: Expression, type: Type): Parts {
-  if (type.kind !== "array") return locationOf(e, node).read();
+  if (type.kind !== "array" || e.b.isAggregate(type)) return locationOf(e, node).read();
   return node.kind === "Name" ? addressOf(e, node) : limited(e, addressOf(e, node), storedSize(type));
 }
 
@@ -86,7 +92,9 @@ function unary(e: Emitter, node: Unary, type: Type): Parts {
   const { operator, operand } = node;
   if (operator === "&") {
     const address = addressOf(e, operand);
-    return operand.kind === "Member" ? limited(e, address, sizeOf(b.typeOf(operand))) : address;
+    return operand.kind === "Member" && !b.language.rules.arraysAreValues
+      ? limited(e, address, sizeOf(b.typeOf(operand)))
+      : address;
   }
   if (operator === "*") return type.kind === "void" ? e.expression(operand) : load(e, node, type);
   if (operator === "+") return converted(e, operand, type);
@@ -116,10 +124,24 @@ function binary(e: Emitter, node: Binary, result: Type, used: boolean): Parts {
     const [yes, no] = operator === "&&" ? [second, () => ["0"]] : [() => ["1"], second];
     return e.either(result, truthOf(e, left), yes, no);
   }
+  const own = b.language.operatorFor?.(b, node);
+  if (own)
+    return ownOperation(e, own, result, [left, right], operands(e, [left, right], [b.typeOf(left), b.typeOf(right)]));
   if (isPointerLike(b.typeOf(left)) || isPointerLike(b.typeOf(right))) return pointerOperation(e, node);
   const type = b.analysis.operandTypeOf(node);
   if (type.kind !== "numeric") throw new NotGenerated();
   return operate(e, operator, type, b.operation(node, type), converted(e, left, type), converted(e, right, type));
+}
+
+function ownOperation(
+  e: Emitter,
+  combine: Combine,
+  result: Type,
+  nodes: readonly Expression[],
+  values: readonly Parts[],
+): Parts {
+  const boxed = values.map((value, index) => e.boxed(e.b.typeOf(nodes[index]), value));
+  return e.unboxed(result, e.call(combine, e.frame(), ...boxed));
 }
 
 function pointerOperation(e: Emitter, node: Binary): Parts {
@@ -176,6 +198,7 @@ function combined(e: Emitter, node: Assign | Update, operator: BinaryOperator, t
 
 function assign(e: Emitter, node: Assign, used: boolean): Parts {
   const { b } = e;
+  if (b.language.rules.evaluatesLeftToRight) return targetFirst(e, node);
   const target = b.typeOf(node.target);
   if (!node.operator) {
     const value = converted(e, node.value, target);
@@ -190,6 +213,27 @@ function assign(e: Emitter, node: Assign, used: boolean): Parts {
   const result = combined(e, node, node.operator, type, location.read(), operand);
   location.write(result);
   return result;
+}
+
+/** Such an assignment is a statement, and has no value. */
+function targetFirst(e: Emitter, node: Assign): Parts {
+  const { b } = e;
+  const { operator, target, value } = node;
+  const location = locationOf(e, target, node);
+  if (b.interrupts(value) && (operator || registerOf(b, target) === undefined)) e.count();
+  if (!operator) {
+    location.write(converted(e, value, b.typeOf(target)));
+    return [];
+  }
+  const old = fixedBefore(e, target, location.read(), [value]);
+  const own = b.language.operatorFor?.(b, node);
+  const type = b.analysis.operandTypeOf(node) as Numeric;
+  location.write(
+    own
+      ? ownOperation(e, own, b.typeOf(target), [target, value], [old, e.expression(value)])
+      : combined(e, node, operator, type, old, converted(e, value, type)),
+  );
+  return [];
 }
 
 function update(e: Emitter, node: Update, used: boolean): Parts {

@@ -1,12 +1,12 @@
 // The code that moves values to and from memory.
 import type { Node } from "../../ir/tree.js";
 import { isFloat, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../ir/types.js";
-import { copierOf, readerOf, writerOf } from "../compile/load-store.js";
+import { readerOf, writerOf } from "../compile/load-store.js";
 import { layoutOf } from "../compile/variables.js";
 import { INTEGERS } from "../numerics/convert.js";
 import { Allocation, SHADOW } from "../runtime/allocation.js";
 import type { Site } from "../runtime/faults.js";
-import { paddingOf, typeCode } from "../stored-types.js";
+import { memberBytes, typeCode } from "../stored-types.js";
 import { beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
 import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
 import * as slots from "./slots.js";
@@ -119,7 +119,7 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
 /** From a place that has passed its checks. The value of a struct is its address. */
 export function read(e: Emitter, block: string, pointer: Parts, type: Type, site: Site): Parts {
   if (type.kind === "numeric") return readLanes(e, block, pointer[1], type);
-  if (type.kind === "record") return pointer;
+  if (e.b.isAggregate(type)) return pointer;
   if (type.kind !== "pointer") throw new NotGenerated();
   return e.unboxed(type, e.call(readerOf(e.b, type, site), "run", e.boxed(type, pointer.slice(0, 2))));
 }
@@ -129,14 +129,14 @@ export function write(e: Emitter, block: string, [region, at]: Parts, type: Type
   if (type.kind === "numeric") {
     writeLanes(e, block, at, type, value);
     const { bytes } = SCALARS[type.element];
-    if (type.lanes === 3) e.line(`${block}.setShadow(${at}+${3 * bytes},${bytes},${SHADOW.unset})`);
+    if (type.lanes === 3 && !type.tight) e.line(`${block}.setShadow(${at}+${3 * bytes},${bytes},${SHADOW.unset})`);
     return;
   }
-  if (type.kind === "record") {
+  if (e.b.isAggregate(type)) {
     const [source, from] = value;
-    const isCopied = paddingOf(type).length > 0 ? "false" : e.call(copyPlainly, block, at, source, from, sizeOf(type));
-    e.nested(`if(!${isCopied})`, () => {
-      e.line(e.call(copierOf(type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
+    const isCopied = `${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, sizeOf(type))}`;
+    e.nested(`if(!(${isCopied}))`, () => {
+      e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
       if (e.module.style === "bounded") e.line(e.call(slots.requireTightCopy, block, at, sizeOf(type)));
     });
     return;
@@ -145,6 +145,12 @@ export function write(e: Emitter, block: string, [region, at]: Parts, type: Type
   // The addresses of private objects are not those that the closures give, so they must not reach shared memory.
   e.bailIf(`${block}.space!=="private"`);
   e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, value)));
+}
+
+/** The code for whether a store to the block may copy an object's padding like its members. */
+function mayCopyWhole({ b }: Emitter, block: string, type: Type): string {
+  if (memberBytes(type, "all").every(Boolean)) return "true";
+  return b.language.rules.storesKeepPadding ? `!${block}.output` : "false";
 }
 
 /** A struct's value is its address, so one that must outlive its source is copied. */

@@ -1,7 +1,7 @@
 // The code for lvalues: where they are, and how to read and write them.
 import type { Expression, Index, Member, Variable } from "../../ir/tree.js";
-import { type Numeric, numeric, pathToField, SCALARS, sizeOf } from "../../ir/types.js";
-import { alignmentAt, checkOf } from "../compile/addresses.js";
+import { type Numeric, numeric, pathToField, SCALARS, sizeOf, spacingOf } from "../../ir/types.js";
+import { alignmentAt, checkOf, followsPointer } from "../compile/addresses.js";
 import { isPointerLike, strideOf, targetOf } from "../compile/pointers.js";
 import { isAddressable, isLanes } from "../compile/swizzles.js";
 import { blockOf, storedSize, variableOf } from "../compile/variables.js";
@@ -46,7 +46,7 @@ function staticBlock(e: Emitter, variable: Variable): string {
     const { journal } = run;
     run.journal = undefined;
     try {
-      return blockIn({ run } as Frame);
+      return blockIn({ run, item: run.item } as Frame);
     } catch (error) {
       run.statics.delete(variable);
       throw error;
@@ -54,12 +54,15 @@ function staticBlock(e: Emitter, variable: Variable): string {
       run.journal = journal;
     }
   };
+  if (e.b.unit.isPrivate(variable)) return e.call(find, "run");
   return `(${e.module.runVariable()}??=${e.call(find, "run")})`;
 }
 
 /** The address of a member is not yet bound to it, since an access to the whole member needs no such check. */
 export function addressOf(e: Emitter, node: Expression): Parts {
   const { b } = e;
+  const own = b.isAggregate(b.typeOf(node)) && b.language.generateExpression?.(e, node);
+  if (own) return own;
   switch (node.kind) {
     case "Name": {
       const variable = variableOf(b, node);
@@ -68,6 +71,7 @@ export function addressOf(e: Emitter, node: Expression): Parts {
       return [e.blocks.has(variable as Variable) ? regionOf(block) : e.temp(regionOf(block)), "0"];
     }
     case "Index":
+      if (b.language.rules.arraysAreValues) return elementAddress(e, node);
       return b.typeOf(node.base).kind === "numeric"
         ? offsetBy(e, node.index, node.base, 1)
         : offsetBy(e, node.base, node.index, 1);
@@ -75,7 +79,7 @@ export function addressOf(e: Emitter, node: Expression): Parts {
       const record = targetOf(b.typeOf(node.base));
       const path = record.kind === "record" ? pathToField(record, node.name) : [];
       if (path.length === 0) throw new NotGenerated();
-      const [region, at, ...limits] = node.arrow ? e.expression(node.base) : addressOf(e, node.base);
+      const [region, at, ...limits] = followsPointer(b, node) ? e.expression(node.base) : addressOf(e, node.base);
       return [region, e.temp(`${at}+${path.reduce((sum, field) => sum + field.offset, 0)}`), ...limits];
     }
     case "String":
@@ -84,6 +88,22 @@ export function addressOf(e: Emitter, node: Expression): Parts {
     default:
       return e.expression(node.kind === "Unary" && node.operator === "*" ? node.operand : node);
   }
+}
+
+function elementAddress(e: Emitter, { base, index }: Index): Parts {
+  const type = e.b.typeOf(base);
+  const array = type.kind === "pointer" ? type.to : type;
+  if (array.kind !== "array") throw new NotGenerated();
+  const [region, at] = type === array ? addressOf(e, base) : e.expression(base);
+  const stride = spacingOf(array.of);
+  const count = indexBelow(e, index, array.unsized ? `floor((${region}.end-${at})/${stride})` : array.length);
+  return [region, e.temp(`${at}+${count}*${stride}`)];
+}
+
+function indexBelow(e: Emitter, index: Expression, length: string | number): string {
+  const [count] = e.expression(index);
+  e.bailIf(`${count}<0||${count}>=${length}`);
+  return count;
 }
 
 function registerOf(e: Emitter, node: Expression): Register | undefined {
@@ -140,20 +160,39 @@ function resolveLanes(e: Emitter, node: Expression): { vector: Expression; picke
 }
 
 function lanesLocation(e: Emitter, node: Member | Index, writer: Expression): Location {
+  if (node.kind === "Index" && e.b.language.rules.variablesStartAtZero && !isLanes(e.b, node.base))
+    return indexedLane(e, node, writer);
   const { vector, picked } = resolveLanes(e, node);
   const isPointer = isPointerLike(e.b.typeOf(vector));
   const register = isPointer ? undefined : registerOf(e, vector);
   if (register) return inRegister(e, node, register, picked);
-  if (isPointer || isAddressable(e.b, vector)) return lanesInMemory(e, node, vector, picked, writer);
+  if (isPointer || isAddressable(e.b, vector)) return lanesInMemory(e, node, vector, () => picked, writer);
   if (writer !== node) throw new NotGenerated();
   return inRegister(e, node, { parts: e.expression(vector) }, picked);
+}
+
+/** For a vector with no lane that is unset. */
+function indexedLane(e: Emitter, node: Index, writer: Expression): Location {
+  const { base, index } = node;
+  const type = e.b.typeOf(base);
+  const pick = (): string => indexBelow(e, index, (targetOf(type) as Numeric).lanes);
+  const isInMemory = type.kind === "pointer" || (!registerOf(e, base) && isAddressable(e.b, base));
+  if (isInMemory) return lanesInMemory(e, node, base, () => [pick()], writer);
+  const parts = e.expression(base);
+  const picked = pick();
+  return {
+    read: () => [e.temp(`${parts.map((part, lane) => `${picked}===${lane}?${part}:`).join("")}0`)],
+    write([value]) {
+      e.line(parts.map((part, lane) => `if(${picked}===${lane})${part}=${value}`).join(";else "));
+    },
+  };
 }
 
 function lanesInMemory(
   e: Emitter,
   node: Expression,
   vector: Expression,
-  picked: readonly number[],
+  pick: () => readonly (number | string)[],
   writer: Expression,
 ) {
   const { b } = e;
@@ -162,20 +201,26 @@ function lanesInMemory(
   const [size, element] = [sizeOf(type), numeric(type.element)];
   const pointer = isPointer ? e.expression(vector) : addressOf(e, vector);
   const [region, start] = pointer;
+  const { accessesAreAligned, laneStoresWriteVector } = b.language.rules;
 
-  const block = located(e, pointer, size, isPointer ? size : alignmentAt(b, vector, type));
-  const places = picked.map((lane) => e.temp(`${start}+${lane * SCALARS[type.element].bytes}`));
+  const block = located(e, pointer, size, isPointer && !accessesAreAligned ? size : alignmentAt(b, vector, type));
+  const places = pick().map((lane) => e.temp(`${start}+${lane}*${SCALARS[type.element].bytes}`));
   const location: Location = {
     read() {
       const load = checkOf(b, isPointer ? node : vector, element, node, "read");
       const lanes = places.flatMap((at) => readLanes(e, checked(e, [region, at], "read", load), at, element));
-      e.line(`${block}.accesses?.checkOtherLanes(run,${start},${size},"read",${e.constant(load.site)})`);
+      if (!laneStoresWriteVector)
+        e.line(`${block}.accesses?.checkOtherLanes(run,${start},${size},"read",${e.constant(load.site)})`);
       return lanes;
     },
     write(value) {
       const store = checkOf(b, isPointer ? node : vector, element, writer, "write");
       for (const [index, at] of places.entries())
         writeLanes(e, checked(e, [region, at], "write", store), at, element, [value[index]]);
+      if (laneStoresWriteVector) {
+        e.line(`${block}.accesses?.record(run,${start},${size},"write",${e.constant(store.site)})`);
+        return;
+      }
       e.line(`${block}.accesses?.recordLaneStore(run,${start},${e.constant(store.site)})`);
       e.line(`${block}.accesses?.checkOtherLanes(run,${start},${size},"write",${e.constant(store.site)})`);
     },

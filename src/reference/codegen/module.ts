@@ -56,14 +56,16 @@ export class GeneratedKernel implements Module {
     const functions: string[] = [];
     for (const [declaration, own] of this.functions) functions.push(this.generate(declaration, own));
     const context = unit.waits(kernel) ? [`${this.sharedSlots}+item*${this.frameSlots}`, 0, 0] : [];
+    const starter = unit.starterOf(kernel);
+    const start = starter && this.constant(starter);
     const source = [
       PRELUDE,
       ...[...this.constants.values()].map((constant, index) => `const ${constant}=constants[${index}];`),
       `let ${this.runVariables};`,
       ...functions,
       `return(own,args)=>{run=own;seen=run.choices.seen;${this.runVariables.join("=")}=undefined;`,
-      ...binder.lines,
-      `return item=>${name}(${[...context, ...args]});};`,
+      ...(start ? [`return item=>{const args=${start}(run);`, ...binder.lines] : [...binder.lines, "return item=>{"]),
+      `return ${name}(${[...context, ...args]});};};`,
     ].join("\n");
     const define = new Function("constants", "bailout", "rint", source);
     this.start = define([...this.constants.keys()], BAILOUT, TO_INTEGRAL.rte);

@@ -59,7 +59,10 @@ export function operate(
       return e.unboxed(isTest ? numeric("int") : scalar, call, () => [a, b]);
     };
     const operation = { operator, type: scalar, site, a, b, general };
-    if (isTest) return type.lanes > 1 ? e.temp(`0-${test(e, operation)}`) : test(e, operation);
+    if (isTest)
+      return type.lanes > 1 && !e.b.language.rules.testsGiveBools
+        ? e.temp(`0-${test(e, operation)}`)
+        : test(e, operation);
     if (isFloat(type))
       return e.inSlots(type) ? onSlots(e, operation, mayOverwrite && !right.includes(a)) : onFloats(e, operation);
     return isWide(type.element) ? onLongs(e, operation) : onIntegers(e, operation);
@@ -94,7 +97,7 @@ function onIntegers(e: Emitter, { operator, type: { element }, a, b }: Operation
   }
   const code = `${a}${SYMBOLS[operator]}${b}`;
   if (operator === "/" || operator === "%") e.bailIf(signed ? `${b}===0||${b}===-1&&${a}===${min}` : `${b}===0`);
-  if (!signed || !"+-*".includes(operator))
+  if (!signed || !"+-*".includes(operator) || e.b.language.rules.signedOverflowWraps)
     return e.temp(wrapped(element, operator === "*" ? `imul(${a},${b})` : code));
   const exact = e.temp(code);
   const result = e.temp(wrapped(element, exact));

@@ -1,6 +1,6 @@
 // The code for statements. It counts a step wherever `compile/statements.ts` makes an instruction.
 
-import type { Block, Expression, If, Loop, Node, Statement, Switch, Variable } from "../../ir/tree.js";
+import type { Block, Continuing, Expression, If, Loop, Node, Statement, Switch, Variable } from "../../ir/tree.js";
 import { type Numeric, numeric, sizeOf, someWithin, type Type } from "../../ir/types.js";
 import { isLoop, nodesOf } from "../../ir/walk.js";
 import { variableOf } from "../compile/variables.js";
@@ -52,14 +52,18 @@ function generate(e: Emitter, node: Statement, scope: Scope): void {
   else if (node.kind === "Switch") selection(e, node, scope);
   else if (isLoop(node)) loop(e, node, scope);
   else if (node.kind === "Return") returnFrom(e, node.value, scope);
-  else if (node.kind === "Break" || node.kind === "Continue") {
-    const target = node.kind === "Break" ? scope.exit : scope.again;
-    if (!target) throw new NotGenerated();
-    e.lines.push(...scope.endings.slice(target.depth));
-    e.count();
-    e.control(`break ${target.label};`);
-  } else if (node.kind === "Goto" || node.kind === "CaseLabel" || node.kind === "Opaque") throw new NotGenerated();
+  else if (node.kind === "Break" || node.kind === "Continue")
+    jump(e, node.kind === "Break" ? scope.exit : scope.again, scope);
+  else if (node.kind === "Continuing") continuing(e, node, scope);
+  else if (node.kind === "Goto" || node.kind === "CaseLabel" || node.kind === "Opaque") throw new NotGenerated();
   else e.b.contracts = e.b.language.contractionBy?.(node) ?? e.b.contracts;
+}
+
+function jump(e: Emitter, target: Scope["exit"], { endings }: Scope): void {
+  if (!target) throw new NotGenerated();
+  e.lines.push(...endings.slice(target.depth));
+  e.count();
+  e.control(`break ${target.label};`);
 }
 
 function namesItself(e: Emitter, variable: Variable): boolean {
@@ -75,7 +79,10 @@ function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: 
     if (node.kind !== "Variable" || !e.b.slots.has(node)) continue;
     const type = e.b.typeOf(node);
     if (e.b.registerOf(node) !== undefined) {
-      const mask = maySkip || !node.init || namesItself(e, node) ? e.variable(numeric("int"))[0] : undefined;
+      const mask =
+        maySkip || !(node.init || e.b.language.rules.variablesStartAtZero) || namesItself(e, node)
+          ? e.variable(numeric("int"))[0]
+          : undefined;
       e.registers.set(node, { parts: e.variable(type), mask });
     } else {
       if (maySkip) throw new NotGenerated();
@@ -90,9 +97,25 @@ function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: 
 function block(e: Emitter, node: Block, outer: Scope): void {
   const { contracts } = e.b;
   scoped(e, node.body, outer, (scope) => {
-    for (const child of node.body) statement(e, child, scope);
+    const last = node.body.at(-1);
+    if (last?.kind !== "Continuing") {
+      for (const child of node.body) statement(e, child, scope);
+      return;
+    }
+    const again = { label: e.module.name(), depth: scope.endings.length };
+    e.nested(`${again.label}:`, () => {
+      for (const child of node.body.slice(0, -1)) statement(e, child, { ...scope, again });
+    });
+    statement(e, last, scope);
   });
   e.b.contracts = contracts;
+}
+
+function continuing(e: Emitter, node: Continuing, outer: Scope): void {
+  scoped(e, node.body.body, outer, (scope) => {
+    for (const child of node.body.body) statement(e, child, scope);
+    if (node.breakIf) e.nested(`if(${decision(e, node, node.breakIf)})`, () => jump(e, scope.exit, scope));
+  });
 }
 
 /** Begins an expression that is part of no other. The closures make a call that waits before all else in it. */
@@ -123,7 +146,7 @@ function declare(e: Emitter, node: Variable): void {
   const isList = init?.kind === "InitList";
   const hasUnion = someWithin(type, (part) => part.kind === "record" && part.keyword === "union");
   if (isList && (hasUnion || namesItself(e, node))) throw new NotGenerated();
-  e.line(isList ? `${block}.zero()` : `${block}.unset()`);
+  e.line(isList || b.language.rules.variablesStartAtZero ? `${block}.zero()` : `${block}.unset()`);
   const padding = isList ? paddingOf(type) : [];
   if (padding.length > 0) e.line(e.call(markPadding, block, e.constant(padding)));
   const items = isList ? b.analysis.initialisedBy(init) : init ? [{ value: init, type, offset: 0 }] : [];
@@ -141,7 +164,7 @@ export function returnFrom(e: Emitter, node: Expression | undefined, { endings }
   if (!node && type.kind !== "void") throw new NotGenerated();
   e.count();
   const own = node ? converted(e, fullExpression(e, node, true), type) : [];
-  const value = node && type.kind === "record" ? temporaryCopy(e, node, type, own) : own;
+  const value = node && e.b.isAggregate(type) ? temporaryCopy(e, node, type, own) : own;
   const parts = resultParts(e, type);
   if (parts) e.assign(type, parts, value);
   e.lines.push(...endings);
@@ -206,10 +229,16 @@ function selection(e: Emitter, node: Switch, outer: Scope): void {
   scoped(e, body, outer, (scope) => {
     const exit = { label: e.module.name(), depth: scope.endings.length };
     e.nested(`${exit.label}:switch(${value})`, () => {
-      const first = body.findIndex(({ kind }) => kind === "CaseLabel");
+      const first = body.findIndex(({ kind }) => kind === "CaseLabel" || kind === "CaseClause");
       for (const child of first < 0 ? [] : body.slice(first)) {
         if (child.kind === "CaseLabel") e.control(child.value ? `case ${keyOf(e, child.value, type)}:` : "default:");
-        else statement(e, child, { ...scope, exit });
+        else if (child.kind === "CaseClause") {
+          e.control(
+            child.values.map((own) => `case ${keyOf(e, own, type)}:`).join("") + (child.isDefault ? "default:" : ""),
+          );
+          statement(e, child.body, { ...scope, exit });
+          jump(e, exit, scope);
+        } else statement(e, child, { ...scope, exit });
       }
     });
   });

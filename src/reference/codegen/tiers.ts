@@ -41,9 +41,8 @@ export class Tiers {
   /** Undefined for a run that needs the closures throughout. */
   runnerFor(run: Run, args: readonly RuntimeValue[]): GeneratedRunner | undefined {
     const { choices, grid, options } = run;
-    const { rules, contention, allow } = options;
+    const { contention, allow } = options;
     if (run.recorder || run.faults || allow.has("data-race") || (choices.causes && !choices.strict)) return undefined;
-    if (rules.evaluatesLeftToRight || rules.variablesStartAtZero) return undefined;
     if (args.some((arg) => arg instanceof FatPointer && arg.block.restrictions)) return undefined;
     const style = choices.causes ? "bounded" : choices.isUsual && !choices.floatMode.embedded ? "nearest" : "general";
     try {
@@ -66,7 +65,7 @@ export class Tiers {
     const { analysis } = unit;
     const functions = [kernel, ...unit.callsIn(kernel).flatMap((call) => [...unit.reachableFrom(call)])];
     const usesLocalMemory = [...new Set(functions)].flatMap(nodesOf).some((node) => {
-      if (node.kind !== "Variable") return false;
+      if (node.kind !== "Variable" && node.kind !== "Name") return false;
       const type = analysis.typeOf(node);
       return analysis.storageOf(node)?.space === "local" || (type.kind === "pointer" && type.storage.space === "local");
     });

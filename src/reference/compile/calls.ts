@@ -43,14 +43,18 @@ export function argumentsOf(b: Builder, nodes: readonly Expression[], params: re
   });
 }
 
-/** Where operands are evaluated in order, keeps those that come `later` from changing this one. */
-export function fixedBefore(b: Builder, node: Expression, value: Evaluate, later: readonly Expression[]): Evaluate {
-  if (!b.language.rules.evaluatesLeftToRight) return value;
-  const type = b.typeOf(node);
+/** Whether an operand's value is the address of an object that the `later` ones may change before it is used. */
+export function needsCopy(b: Builder, node: Expression, later: readonly Expression[]): boolean {
   const mayChange = (inner: Node): boolean =>
     inner.kind === "Call" && (b.unit.calleeOf(inner) !== undefined || b.waits(inner));
-  const needsCopy = b.isAggregate(type) && later.flatMap(nodesOf).some(mayChange);
-  return b.before(later, needsCopy ? temporaryCopy(b, node, type, value) : value);
+  return (
+    b.language.rules.evaluatesLeftToRight && b.isAggregate(b.typeOf(node)) && later.flatMap(nodesOf).some(mayChange)
+  );
+}
+
+/** Where operands are evaluated in order, keeps those that come `later` from changing this one. */
+export function fixedBefore(b: Builder, node: Expression, value: Evaluate, later: readonly Expression[]): Evaluate {
+  return b.before(later, needsCopy(b, node, later) ? temporaryCopy(b, node, b.typeOf(node), value) : value);
 }
 
 export function evaluateAll(args: readonly Evaluate[]): Evaluate<RuntimeValue[]> {

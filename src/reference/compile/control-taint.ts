@@ -84,6 +84,14 @@ function staticsChangedBy(b: Builder, functions: readonly FunctionDeclaration[])
   return new Set(roots.filter((variable) => b.unit.isStatic(variable)));
 }
 
+/** What else a constant, a uniform, a swizzle or a conversion depends on. Undefined for any other value. */
+function shaderOperandsOf(b: Builder, node: Expression): readonly Expression[] | undefined {
+  const isUniform = node.kind === "Name" && b.analysis.storageOf(node)?.space === "constant";
+  if (isUniform || b.analysis.constantOf(node) !== undefined) return [];
+  if (node.kind === "Member") return followsPointer(b, node) ? undefined : [node.base];
+  return node.kind === "Call" && b.analysis.overloadOf(node)?.name === "construct" ? node.args : undefined;
+}
+
 /** What some code might change. */
 class Changes {
   readonly tainters: Tainter[] = [];
@@ -140,6 +148,8 @@ class Changes {
       if (b.typeOf(value).kind === "array") return this.isFixed(value);
       if (value.kind === "Binary")
         return "+-*".includes(value.operator) && [value.left, value.right].every(isFixedValue);
+      const operands = b.analysis.resourcesOf && shaderOperandsOf(b, value);
+      if (operands) return operands.every(isFixedValue);
       if (value.kind === "Cast") return isFixedValue(value.operand);
       const isBuiltin = value.kind === "Call" && !b.unit.calleeOf(value);
       if (isBuiltin) return b.language.effectOf(value.callee) === "work-item" && value.args.every(isFixedValue);

@@ -115,7 +115,7 @@ function unary(b: Builder, node: Unary, type: Type): Evaluate {
     on,
     b.operation(node, on),
     true,
-    result,
+    b.language.rules.testsGiveBools,
   );
   // Subtracting from -0 negates every float, zeros too.
   const zero = operator === "-" && isFloat(on) ? -0 : laneFor(0, on.element);
@@ -138,7 +138,7 @@ function binary(b: Builder, node: Binary, result: Type, used: boolean): Evaluate
   if (type.kind !== "numeric") return b.unsupported(node);
   const left = b.before([node.right], converted(b, node.left, type) as Evaluate<Numbers>);
   const right = converted(b, node.right, type) as Evaluate<Numbers>;
-  const operate = operatorOf(operator, type, b.operation(node, type), b.contracts, result as Numeric);
+  const operate = operatorOf(operator, type, b.operation(node, type), b.contracts, b.language.rules.testsGiveBools);
   return (frame) => operate(left(frame), right(frame), frame.run);
 }
 

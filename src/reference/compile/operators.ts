@@ -38,7 +38,7 @@ function laneOperator(
   type: Numeric,
   site: Site,
   contracts: boolean,
-  result: Numeric,
+  givesBools: boolean,
 ): LaneOperator {
   const compare = TESTS[operator];
   if (!compare) {
@@ -46,20 +46,20 @@ function laneOperator(
     return integerOperator(operator as ArithmeticOperator, type.element, site);
   }
   const wide = type.lanes > 1 && SCALARS[type.element].bytes === 8;
-  const [truth, falsity] = wide ? [-1n, 0n] : [type.lanes > 1 && result.element !== "bool" ? -1 : 1, 0];
+  const [truth, falsity] = wide ? [-1n, 0n] : [type.lanes > 1 && !givesBools ? -1 : 1, 0];
   const test = (a: Lane, b: Lane): Lane => (compare(a, b) ? truth : falsity);
   return isFloat(type) ? floatComparison(test, type.element) : test;
 }
 
-/** Both operands have the type given. `contracts` is false under `FP_CONTRACT OFF`. A test needs its `result` type. */
+/** Both operands have the type given. `contracts` is false under `FP_CONTRACT OFF`. With `givesBools`, true is 1 in a vector too. */
 export function operatorOf(
   operator: BinaryOperator,
   type: Numeric,
   site: Site,
   contracts = true,
-  result = type,
+  givesBools = false,
 ): Operator {
-  const operate = laneOperator(operator, type, site, contracts, result);
+  const operate = laneOperator(operator, type, site, contracts, givesBools);
   const bounded = boundedOperator(operator, type, site, contracts, operate);
   const isInteger = !isFloat(type);
   const onCells = (a: Cell, b: Cell, run: Run): Cell => {

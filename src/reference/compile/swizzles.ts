@@ -5,6 +5,7 @@ import { FastAccess } from "../runtime/fast-access.js";
 import type { Evaluate, Frame } from "../runtime/frame.js";
 import { checkAlignment, checkBounds, LaneAccess } from "../runtime/memory.js";
 import {
+  type Cause,
   type Cell,
   cellsOf,
   type FatPointer,
@@ -13,6 +14,8 @@ import {
   laneOf,
   type Numbers,
   swizzled,
+  taint,
+  taintAll,
   UNSET,
 } from "../runtime/values.js";
 import { blankVector } from "../vectors.js";
@@ -63,20 +66,24 @@ function pickOf(b: Builder, node: Expression): Pick {
   const outer = node.kind === "Index" ? laneIndex(b, node) : () => own ?? [];
   return (frame) => {
     const inner = pick(frame);
-    return outer(frame).map((lane) => inner[lane] ?? 3);
+    const picked: Picked = outer(frame);
+    const lanes = picked.map((lane) => inner[lane] ?? 3);
+    return picked.cause ? Object.assign(lanes, { cause: picked.cause }) : lanes;
   };
 }
 
-function laneIndex(b: Builder, node: Index): Evaluate<readonly number[]> {
+function laneIndex(b: Builder, node: Index): Pick {
   const index = b.expression(node.index) as Evaluate<Cell>;
   const { lanes } = vectorTypeOf(b, node.base);
   const site = b.site(node);
   const unknown = b.unsupported(node, "a vector's subscript that a driver need not agree on");
   return (frame) => {
     const cell = index(frame);
-    if (typeof cell === "object" && frame.run.consume(cell.cause, site, "an address")) unknown(frame);
-    const lane = Number(laneOf(cell));
-    if (lane >= 0 && lane < lanes) return [lane];
+    const cause = typeof cell === "object" ? frame.run.consume(cell.cause, site, "an address") : undefined;
+    // Only where the whole vector is accessed anyway can all of it take the cause.
+    if (cause && !b.language.rules.laneStoresWriteVector) unknown(frame);
+    const lane = isUnknown(cause) ? 0 : Number(laneOf(cell));
+    if (lane >= 0 && lane < lanes) return cause ? Object.assign([lane], { cause }) : [lane];
     throw frame.run.fatal(
       "out-of-bounds",
       site,
@@ -95,7 +102,10 @@ export function lanesLocation(b: Builder, node: Member | Index, writer: Expressi
   const whole = b.before(indexesIn(b, node), b.expression(vector) as Evaluate<Cell[]>);
   const pick = pickOf(b, node);
   const location: Lvalue<Cell[]> = {
-    locate: (frame) => swizzled(whole(frame), pick(frame), 0),
+    locate(frame) {
+      const [cells, picked] = [whole(frame), pick(frame)];
+      return taintAll(swizzled(cells, picked, 0), picked.cause) as Cell[];
+    },
     read: (_, cells) => (cells.length === 1 ? cells[0] : cells),
     write() {},
   };
@@ -121,7 +131,9 @@ export function isAddressable(b: Builder, node: Expression): boolean {
   return node.kind === "Member" || node.kind === "Index" || variableOf(b, node) !== undefined;
 }
 
-type Pick = Evaluate<readonly number[]>;
+/** With a cause, a driver may pick other lanes. */
+type Picked = readonly number[] & { readonly cause?: Cause };
+type Pick = Evaluate<Picked>;
 
 function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pick, writer: Expression) {
   const type = b.typeOf(vector) as Numeric;
@@ -135,11 +147,12 @@ function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pi
     for (const start of picked)
       logEffect(b, frame, { site: changes ? change : site, object, start, end: start + 1, changes });
   };
-  const location: Lvalue<readonly number[]> = {
+  const location: Lvalue<Picked> = {
     locate: pick,
     read(frame, picked) {
       if (logged !== undefined) log(frame, picked, false, logged);
       const cells = whole(frame) as Cell[];
+      if (picked.cause) return taint(cells[picked[0]], picked.cause);
       if (picked.length === 1) return checkScalar(frame.run, cells[picked[0]] ?? unset[0], lanes, site);
       return swizzled(cells, picked, unset[0]);
     },
@@ -149,7 +162,7 @@ function lanesOfValue(b: Builder, node: Expression, vector: Expression, pick: Pi
       for (let i = 0; i < picked.length; i++) {
         if (picked[i] < type.lanes) cells[picked[i]] = picked.length === 1 ? (value as Cell) : (value as Cell[])[i];
       }
-      if (register !== undefined) frame.registers[register] = cells;
+      if (register !== undefined) frame.registers[register] = taintAll(cells, picked.cause);
     },
   };
   return location;
@@ -174,7 +187,8 @@ function lanesInMemory(b: Builder, node: Expression, vector: Expression, writer:
       // Compilers load the whole vector. An address that is not known is left to the checks of the lanes.
       if (!start.history?.cause) checkBounds(frame.run, start, size, writer !== node, store.site);
       if (start.block.size > 0) checkAlignment(frame.run, start, alignment, load.site);
-      return { start, picked: pick(frame) };
+      const picked = pick(frame);
+      return { start: taintAll(start, picked.cause) as FatPointer, picked };
     },
     read(frame, { start, picked }) {
       const value = fast?.read(frame.run, start);

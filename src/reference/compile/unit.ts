@@ -1,10 +1,13 @@
 // A program as the reference runs it. Each function is compiled to closures when it is first called.
+
 import type { Analysis } from "../../ir/analysis.js";
 import type { Call, FunctionDeclaration, Node, Place, Variable } from "../../ir/tree.js";
 import { childrenOf, nodesOf } from "../../ir/walk.js";
 import type { LanguageRuntime } from "../language-runtime.js";
 import type { Site } from "../runtime/faults.js";
 import type { Routine } from "../runtime/frame.js";
+import type { Run } from "../runtime/run.js";
+import type { RuntimeValue } from "../runtime/values.js";
 import { compileFunction, compileStatic } from "./functions.js";
 import { isConstant } from "./variables.js";
 
@@ -81,6 +84,16 @@ export class CompiledUnit {
     return (
       this.topLevel.has(variable) && !isConstant(variable) && this.analysis.storageOf(variable)?.space === "private"
     );
+  }
+
+  /** Where resources take the launch's arguments: what starts the running work-item, and gives the kernel's parameters. */
+  starterOf(kernel: FunctionDeclaration): ((run: Run) => readonly RuntimeValue[]) | undefined {
+    const inputs = this.language.inputsOf?.(this, kernel);
+    if (!inputs) return undefined;
+    return (run) => {
+      run.item.privates.clear();
+      return inputs(run);
+    };
   }
 
   contractsIn(declaration: FunctionDeclaration): boolean {

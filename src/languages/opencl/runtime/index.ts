@@ -68,6 +68,7 @@ export const runtime: LanguageRuntime = {
     arraysAreValues: false,
     storesKeepPadding: false,
     laneStoresWriteVector: false,
+    testsGiveBools: false,
     accessesAreAligned: false,
   },
   wording: { workItem: "work-item", workGroup: "work-group", lane: "lane", hints: {} },

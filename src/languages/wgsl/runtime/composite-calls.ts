@@ -1,12 +1,13 @@
-// The numeric built-ins that take a matrix or give a struct.
+// The built-ins that take or give an array, a matrix or a struct.
+
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
 import type { Builder } from "../../../reference/compile/builder.js";
-import { converted } from "../../../reference/compile/conversions.js";
-import type { Evaluate } from "../../../reference/runtime/frame.js";
 import { Arithmetic } from "./arithmetic.js";
+import { compareExchange } from "./atomics.js";
 import type { BasicFunction } from "./basic-functions.js";
-import { assemblerOf, columnReaderOf, isMatrix, transposed } from "./composites.js";
+import { assemblerOf, type CompositeCall, columnReaderOf, isMatrix, transposed } from "./composites.js";
+import { compositeConstructor } from "./constructors.js";
 import { determinant } from "./formulas.js";
 import { laneByLane } from "./numeric-calls.js";
 
@@ -15,32 +16,26 @@ const MEMBERS = new Map<string, readonly BasicFunction[]>([
   ["modf", ["modf", "trunc"]],
 ]);
 
-export function compositeCall(
-  b: Builder,
-  node: Call,
-  { name, params: [param], result }: Overload,
-): Evaluate | undefined {
+export function compositeCall(b: Builder, node: Call, overload: Overload): CompositeCall | undefined {
+  const { name, params, result } = overload;
+  const [param] = params;
+  if (name === "construct") return result.kind === "numeric" ? undefined : compositeConstructor(b, node, overload);
+  if (name === "atomicCompareExchangeWeak") return compareExchange(b, node, overload);
   const members = MEMBERS.get(name);
   if (members && param.kind === "numeric") {
-    const [value, assemble] = [converted(b, node.args[0], param), assemblerOf(b, node, result)];
-    const math = new Arithmetic(b.site.bind(b, node), param.element);
-    return (frame) => {
-      const args = [value(frame)];
-      return assemble(
+    const [math, assemble] = [new Arithmetic(b.site.bind(b, node), param.element), assemblerOf(b, node, result)];
+    return (frame, args) =>
+      assemble(
         frame,
         members.map((member) => laneByLane(math.in(frame.run), (m, x) => m.call(member, x), args, param.lanes)),
       );
-    };
   }
   if ((name !== "transpose" && name !== "determinant") || !isMatrix(param)) return undefined;
-  const [value, read] = [converted(b, node.args[0], param), columnReaderOf(b, node, param)];
+  const read = columnReaderOf(b, node, param);
   if (name === "transpose") {
     const assemble = assemblerOf(b, node, result);
-    return (frame) => assemble(frame, transposed(read(frame.run, value(frame))));
+    return (frame, [matrix]) => assemble(frame, transposed(read(frame.run, matrix)));
   }
   const math = new Arithmetic(b.site.bind(b, node), param.of.element);
-  return (frame) => {
-    const columns = read(frame.run, value(frame));
-    return math.in(frame.run).call("unbounded", determinant(math, columns));
-  };
+  return ({ run }, [matrix]) => math.in(run).call("unbounded", determinant(math, read(run, matrix)));
 }

@@ -13,6 +13,8 @@ import type { Cell, FatPointer, RuntimeValue } from "../../../reference/runtime/
 
 export type Matrix = ArrayOf & { readonly of: Numeric };
 export type Columns = readonly (readonly Cell[])[];
+/** A built-in that takes or gives a composite, bound to a call. The frame holds its result. */
+export type CompositeCall = (frame: Frame, args: readonly RuntimeValue[]) => RuntimeValue;
 
 export function isMatrix(type: Type): type is Matrix {
   return type.kind === "array" && type.matrix === true;
@@ -25,11 +27,7 @@ export function partsOf(type: Type): readonly { readonly type: Type; readonly of
 }
 
 /** Puts the parts together in a temporary of the expression's own. With no parts, it is the zero value. */
-export function assemblerOf(
-  b: Builder,
-  node: Node,
-  type: Type,
-): (frame: Frame, parts: readonly RuntimeValue[]) => FatPointer {
+export function assemblerOf(b: Builder, node: Node, type: Type): CompositeCall {
   const [blockIn, site, layout] = [frameBlock(b, node, type), b.site(node), partsOf(type)];
   const writers = (type.kind === "array" ? layout.slice(0, 1) : layout).map((part) => writerOf(b, part.type, site));
   return (frame, parts) => {

@@ -30,11 +30,18 @@ const ABSTRACT_ULPS = 4;
 /** How many ULPs a compiler may be off in a lane that has this value. */
 type Tolerance = (lane: number, element: ScalarName) => number;
 
-export function constantFor(b: Builder, node: Expression): Evaluate | undefined {
-  const { analysis } = b;
-  const [value, type] = [analysis.foldedOf?.(node), b.typeOf(node)];
+/** A folded value. Without a tolerance, every compiler gives just that. */
+export interface Folded {
+  readonly value: Constant;
+  readonly tolerance: Tolerance | undefined;
+}
+
+/** Undefined for an expression that must be run. */
+export function foldedOf(analysis: Analysis, node: Expression): Folded | undefined {
+  const value = analysis.foldedOf?.(node);
   if (value === undefined || !isSettled(analysis, node)) return undefined;
-  return evaluatorOf(b, node, type, value, hasConcreteFloat(type) ? toleranceOf(analysis, node, type) : undefined);
+  const type = analysis.typeOf(node);
+  return { value, tolerance: hasConcreteFloat(type) ? toleranceOf(analysis, node, type) : undefined };
 }
 
 function hasConcreteFloat(type: Type): boolean {
@@ -73,7 +80,7 @@ function isSettled(analysis: Analysis, node: Expression): boolean {
   }
 }
 
-/** Undefined if every compiler gives the folded value. Some round to the nearest f16, and others toward zero. */
+/** Some compilers round to the nearest f16, and others toward zero. */
 function toleranceOf(analysis: Analysis, node: Expression, type: Type): Tolerance | undefined {
   const roots = new Set([node]);
   const nodes: Node[] = [];
@@ -99,7 +106,7 @@ function toleranceOf(analysis: Analysis, node: Expression, type: Type): Toleranc
   };
 }
 
-function evaluatorOf(b: Builder, node: Expression, type: Type, value: Constant, tolerance?: Tolerance): Evaluate {
+export function constantOf(b: Builder, node: Expression, type: Type, { value, tolerance }: Folded): Evaluate {
   if (type.kind === "numeric") {
     const lanes = [value].flat() as number[];
     const errors = lanes.map((lane) => (tolerance?.(lane, type.element) ?? 0) * ulpOf(Number(lane), type.element));
@@ -111,7 +118,9 @@ function evaluatorOf(b: Builder, node: Expression, type: Type, value: Constant, 
   if (tolerance) {
     const assemble = assemblerOf(b, node, type);
     const parts = evaluateAll(
-      partsOf(type).map((part, index) => evaluatorOf(b, node, part.type, (value as Constant[])[index], tolerance)),
+      partsOf(type).map((part, index) =>
+        constantOf(b, node, part.type, { value: (value as Constant[])[index], tolerance }),
+      ),
     );
     return (frame) => assemble(frame, parts(frame));
   }

@@ -1,15 +1,19 @@
-import { NotGenerated } from "../../../reference/codegen/emitter.js";
+import type { Expression } from "../../../ir/tree.js";
+import type { Builder } from "../../../reference/compile/builder.js";
+import { argumentsOf, evaluateAll } from "../../../reference/compile/calls.js";
 import type { LanguageRuntime, Wording } from "../../../reference/language-runtime.js";
 import type { FloatMode } from "../../../reference/numerics/error-model.js";
 import type { ReferenceRequest } from "../../../reference/result.js";
+import type { Evaluate } from "../../../reference/runtime/frame.js";
 import { frontend } from "../frontend.js";
-import { atomicFor, compareExchange } from "./atomics.js";
+import { atomicFor } from "./atomics.js";
 import { barrierFor, isBarrier, isCollective } from "./barriers.js";
 import { isModerate } from "./basic-functions.js";
+import { generateCall, generateExpression } from "./codegen.js";
 import { compositeCall } from "./composite-calls.js";
 import { arrayLengthFor } from "./composites.js";
-import { constantFor } from "./constants.js";
-import { constructorFor } from "./constructors.js";
+import { constantOf, foldedOf } from "./constants.js";
+import { numericConstructor } from "./constructors.js";
 import { inputsOf } from "./inputs.js";
 import { numericFor } from "./numeric-calls.js";
 import { operatorFor } from "./operators.js";
@@ -49,6 +53,18 @@ function floatModeOf({ unboundedUlps }: ReferenceRequest): FloatMode {
   };
 }
 
+function expressionFor(b: Builder, node: Expression): Evaluate | undefined {
+  const folded = foldedOf(b.analysis, node);
+  if (folded) return constantOf(b, node, b.typeOf(node), folded);
+  const overload = node.kind === "Call" && b.analysis.overloadOf(node);
+  if (!overload) return undefined;
+  if (overload.name === "construct" && overload.result.kind === "numeric")
+    return numericConstructor(b, node, overload, overload.result);
+  const call = compositeCall(b, node, overload);
+  const args = call && evaluateAll(argumentsOf(b, node.args, overload.params));
+  return args && ((frame) => call(frame, args(frame)));
+}
+
 export const runtime: LanguageRuntime = {
   ...frontend,
   rules: {
@@ -59,23 +75,17 @@ export const runtime: LanguageRuntime = {
     arraysAreValues: true,
     storesKeepPadding: true,
     laneStoresWriteVector: true,
+    testsGiveBools: true,
     accessesAreAligned: true,
   },
   wording: WORDING,
   floatModeOf,
   inputsOf,
-  expressionFor(b, node) {
-    const constant = constantFor(b, node);
-    const overload = !constant && node.kind === "Call" && b.analysis.overloadOf(node);
-    if (!overload) return constant;
-    if (overload.name === "construct") return constructorFor(b, node, overload);
-    return (overload.name === "atomicCompareExchangeWeak" ? compareExchange : compositeCall)(b, node, overload);
-  },
+  expressionFor,
   operatorFor,
   builtinFor: (call) => arrayLengthFor(call) ?? atomicFor(call) ?? textureFor(call) ?? numericFor(call),
-  generateCall() {
-    throw new NotGenerated();
-  },
+  generateExpression,
+  generateCall,
   isCollective,
   isBarrier,
   collectiveFor: barrierFor,
