@@ -28,7 +28,7 @@ async function tintAnswer(path, source) {
 
 const UNKNOWN = "not understood";
 
-/** As `tintAnswer`, or UNKNOWN, which agrees with no answer. Tint makes only a module, so errors of a pipeline do not count. */
+/** As `tintAnswer`, or UNKNOWN. Tint makes only a module, so errors of a pipeline do not count. */
 function ownAnswer(source) {
   try {
     const { problems } = frontend.analyse(frontend.parse(source), frontend.dialectOf(""));
