@@ -1,12 +1,12 @@
-import { normalizedError } from "../../../oracle/build-log.js";
+import { firstError, normalizedError } from "../../../oracle/build-log.js";
 
-/** The lines in which naga says what is wrong: its first line names only the function. */
-const CAUSE = /^\s*= (?:note: )?(.+)$/gm;
+/** naga's validator first names the function and the expression. The cause ends its last note, or its last line. */
+const CAUSE = /^\s*= (.+)$|is invalid: ((?:(?!is invalid: ).)+)$/gm;
+/** How naga prints a type or a handle, such as `Some([3])`. */
+const DETAILS = /\b\w+\((?:[^()]|\([^()]*\))*\)|\bNone\b|\[\d+\]|\{.*\}/g;
 
 /** What tells one refusal from another, without the places, names and types that change as a shader shrinks. */
 export function refusalMessage(log: string): string {
-  const causes = [...log.matchAll(CAUSE)].map(([, cause]) => cause);
-  const lines = log.split("\n").filter((line) => /error: \S/i.test(line));
-  const last = causes.at(-1) ?? lines.at(0) ?? log;
-  return normalizedError(last.replace(/\b\w+\((?:[^()]|\([^()]*\))*\)|\bNone\b|\[\d+\]|\{.*\}/g, "_"));
+  const cause = log.includes("Shader validation error") ? [...log.matchAll(CAUSE)].at(-1) : undefined;
+  return normalizedError((cause?.[1] ?? cause?.[2] ?? firstError(log)).replace(DETAILS, "_"));
 }
