@@ -30,8 +30,8 @@ import {
 import type { PassContext } from "../../../reduce/edits/pass-context.js";
 import { renumbered } from "../../../reduce/edits/rewrite-tree.js";
 import { typeSyntaxOf } from "../type-names.js";
-import { construct } from "./literals.js";
-import { attribute, inSpace, privateVariable } from "./node-builders.js";
+import { construct, literal } from "./literals.js";
+import { attribute, inSpace, noType, privateVariable } from "./node-builders.js";
 
 export const buffers: BufferSyntax = {
   ownElement,
@@ -125,35 +125,50 @@ function store(context: PassContext, value: Expression, buffer: NewBuffer): Node
   return [before, [value, sameType(own, buffer.type) ? stored : construct(own, [stored])]];
 }
 
-/** Each value goes through a function that stores it and gives it back, which keeps the order of evaluation. */
+/**
+ * Each value goes through a function that keeps it and gives it back, so the order of evaluation stays. They are kept in
+ * private variables until the kernel ends, since lavapipe takes minutes to build so many stores in unrolled loops.
+ */
 function storeInSlots(context: PassContext, buffer: string, slots: readonly Slot[]): NodeChange[] {
+  const { kernel } = context;
+  if (!kernel?.body) return [];
   const taken = allNames(context);
-  const [tag, argument] = ["Probes", "value"].map((wanted) => freshName(wanted, taken));
+  const [tag, argument, finish] = ["Probes", "value", "store_probes"].map((wanted) => freshName(wanted, taken));
   const changes = new Map<Node, NodeChange[1]>();
-  const functions = slots.map(({ value, type }, index): FunctionDeclaration => {
+  const stores: Statement[] = [];
+  const keeping = slots.flatMap(({ value, type }, index): TopLevel[] => {
     const own = context.typeOf(value.kind === "Assign" ? value.target : value) as Numeric;
-    const probe = freshName(`probe${index}`, taken);
+    const [probe, kept] = [`probe${index}`, `kept${index}`].map((wanted) => freshName(wanted, taken));
     const statement = context.parent(value);
     if (value.kind !== "Assign") changes.set(value, call(probe, value));
     else if (context.parent(statement).kind === "Block")
       changes.set(statement, [statement, evaluate(call(probe, renumbered(value.target)))]);
+    stores.push(assign(atOwnIndex(context, member(name(buffer), `p${index}`)), name(kept)));
+    const observed = context.observed(value);
+    const init = observed?.invariant ? literal([observed.first].flat().slice(0, type.lanes), type) : undefined;
     const part = type.lanes < own.lanes ? member(name(argument), "x") : name(argument);
-    const target = atOwnIndex(context, member(name(buffer), `p${index}`));
-    const body = block([assign(target, construct(type, [part])), { kind: "Return", value: name(argument) }]);
+    const body = [assign(name(kept), construct(type, [part])), { kind: "Return", value: name(argument) } as const];
     const params = [variable(argument, typeSyntaxOf(own))];
-    return { kind: "Function", name: probe, specifiers: [], attributes: [], result: typeSyntaxOf(own), params, body };
+    return [{ ...privateVariable(kept, typeSyntaxOf(type)), init }, functionOf(probe, params, typeSyntaxOf(own), body)];
   });
   const fields = slots.map(({ type, length }, index): Field => {
     const array: TypeSyntax = { kind: "ArrayType", of: typeSyntaxOf(type), length: number(length) };
     return { kind: "Field", name: `p${index}`, type: array, attributes: [] };
   });
   const type: TypeSyntax = { kind: "RecordType", keyword: "struct", tag, fields, qualifiers: [], attributes: [] };
-  const resource = storageVariable(context, buffer, namedType(tag), 0);
-  const items = product(context.launch.global);
-  const indexing = items > 1 && context.kernel ? [indexingIn(context, context.kernel)] : [];
-  return [
-    ...changes,
-    declaring(context, [{ kind: "TypeDeclaration", type }, resource, ...functions], items),
-    ...indexing,
+  const declarations: TopLevel[] = [
+    { kind: "TypeDeclaration", type },
+    storageVariable(context, buffer, namedType(tag), 0),
+    ...keeping,
+    functionOf(finish, [], noType(), stores),
   ];
+  const ending = evaluate(call(finish));
+  for (const exit of context.within(kernel)) if (exit.kind === "Return") changes.set(exit, [ending, exit]);
+  const items = product(context.launch.global);
+  const whole = { ...kernel, body: block([...kernel.body.body, ending]) };
+  return [...changes, declaring(context, declarations, items), items > 1 ? indexingIn(context, whole) : [kernel, whole]];
+}
+
+function functionOf(text: string, params: Variable[], result: TypeSyntax, body: Statement[]): FunctionDeclaration {
+  return { kind: "Function", name: text, specifiers: [], attributes: [], result, params, body: block(body) };
 }

@@ -35,8 +35,8 @@ import { syntax } from "./syntax.js";
 
 export const passes: LanguagePasses = {
   schedule: [
-    [deleteEarlierLaunches, keepOneInvocation, deleteOtherOutputs, deleteUnusedCode],
-    [sliceWrongStore, sliceWrongValue, storeWrongValue],
+    [deleteEarlierLaunches, keepOneInvocation, deleteOtherOutputs, deleteUnusedCode, sliceWrongStore],
+    [sliceWrongValue, storeWrongValue],
     [
       shrinkDispatch,
       trimBufferEnds,
