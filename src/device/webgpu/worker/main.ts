@@ -1,4 +1,6 @@
 /** The only kind of process that loads WebGPU. Its arguments are the marker, its scratch folder and its settings. */
+import { writeSync } from "node:fs";
+import { Writable } from "node:stream";
 import { changeOf } from "../../launch-message.js";
 import { type DriverJob, Refusal, serveDriver, type WorkerDriver } from "../../worker-server.js";
 import { describeAdapter } from "./describe.js";
@@ -72,10 +74,21 @@ async function loadDriver(): Promise<WorkerDriver> {
   return { ...driver, devices: [describeAdapter(adapter, implementation.platform(), settings)] };
 }
 
+/** In Deno 2.1, `process.stdout` loses what follows the last newline of a long write. */
+function standardOutput(): Writable {
+  if (!process.versions.deno) return process.stdout;
+  return new Writable({
+    write(chunk: Uint8Array, _, done) {
+      for (let written = 0; written < chunk.length; ) written += writeSync(1, chunk.subarray(written));
+      done();
+    },
+  });
+}
+
 // A core file or a driver's dump then goes with the folder.
 process.chdir(scratch);
 const driver = await loadDriver().catch((error: Error) => {
   console.error(error.message);
   process.exit(1);
 });
-serveDriver({ requests: process.stdin, replies: process.stdout, marker, marked: [2] }, driver);
+serveDriver({ requests: process.stdin, replies: standardOutput(), marker, marked: [2] }, driver);
