@@ -11,6 +11,7 @@ export const OLD_POCL_VENDORS = join(CACHE, "pocl-1.3/etc/OpenCL/vendors");
 /** `file` shows that the package is there. `finish` gets its folder once it is installed. */
 const PACKAGES = [
   { name: "deno=2.8.0", folder: "webgpu/deno-2.8.0", file: "bin/deno" },
+  { name: "deno=2.1.10", folder: "webgpu/deno-2.1.10", file: "bin/deno" },
   { name: "mesa-lavapipe=26.2.3", folder: "webgpu/lavapipe-26", file: "lib/libvulkan_lvp.so" },
   { name: "pocl=1.3", folder: "pocl-1.3", file: "lib/libpocl.so", finish: nameProcessor },
 ];

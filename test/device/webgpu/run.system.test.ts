@@ -166,3 +166,12 @@ test("the end of a browser's GPU process is a crash", async () => {
 test("an OpenCL device says that it takes no WGSL", async () => {
   await expect((await open("oclgrind")).run(shaderOf(""))).rejects.toThrow(/OpenCL device, and shader.wgsl is WGSL/);
 });
+
+test("a long output with newlines in it comes back whole from Deno 2.1", async () => {
+  const source = shaderOf("out[id.x] = select(1, 10, id.x == 3);", {
+    global: [30_000],
+    args: [bound(new Uint8Array(120_000), 0, 0)],
+  });
+  const outcome = await (await open("wgpu-0.20/lavapipe")).run(source, { signal: AbortSignal.timeout(30_000) });
+  expect(ints(ok(outcome).buffers[0])).toEqual(Array(30_000).fill(1).with(3, 10));
+});

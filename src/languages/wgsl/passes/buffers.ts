@@ -166,7 +166,11 @@ function storeInSlots(context: PassContext, buffer: string, slots: readonly Slot
   for (const exit of context.within(kernel)) if (exit.kind === "Return") changes.set(exit, [ending, exit]);
   const items = product(context.launch.global);
   const whole = { ...kernel, body: block([...kernel.body.body, ending]) };
-  return [...changes, declaring(context, declarations, items), items > 1 ? indexingIn(context, whole) : [kernel, whole]];
+  return [
+    ...changes,
+    declaring(context, declarations, items),
+    items > 1 ? indexingIn(context, whole) : [kernel, whole],
+  ];
 }
 
 function functionOf(text: string, params: Variable[], result: TypeSyntax, body: Statement[]): FunctionDeclaration {

@@ -24,6 +24,7 @@ import { simplifySignatures } from "../../../reduce/passes/simplify-signatures.j
 import { simplifyStructs } from "../../../reduce/passes/simplify-structs.js";
 import { storeConditions, storeWrongValue } from "../../../reduce/passes/store-wrong-value.js";
 import { convertOperands, storeOperands } from "./convert-operands.js";
+import { keepingDeadCode } from "./keep-dead-code.js";
 import { narrowTypes } from "./narrow-types.js";
 import { removeAtomics } from "./remove-atomics.js";
 import { scalarizeVectors } from "./scalarize-vectors.js";
@@ -32,6 +33,7 @@ import { keepOneInvocation, removeOptions, shrinkDispatch } from "./shrink-dispa
 import { discardValues, shortenLoops } from "./simplify-statements.js";
 import { localizeVariables, mergeResources, renumberBindings } from "./simplify-variables.js";
 import { syntax } from "./syntax.js";
+import { zeroInitialisers } from "./zero-initialisers.js";
 
 export const passes: LanguagePasses = {
   schedule: [
@@ -43,11 +45,11 @@ export const passes: LanguagePasses = {
       cropImages,
       deleteUnexecuted,
       deleteStatements,
-      unwrap,
+      keepingDeadCode(unwrap),
       replaceWithObserved,
       simplifyValues,
-      hoistOperands,
-      inlineFunctions,
+      keepingDeadCode(hoistOperands),
+      keepingDeadCode(inlineFunctions),
       inlineVariables,
       inlineOverrides,
       simplifySignatures,
@@ -59,10 +61,10 @@ export const passes: LanguagePasses = {
       storeOperands,
     ],
     [
-      localizeVariables,
+      keepingDeadCode(localizeVariables),
       mergeResources,
       reuseVariables,
-      convertOperands,
+      keepingDeadCode(convertOperands),
       discardValues,
       removeAttributes,
       removeOptions,
@@ -75,7 +77,15 @@ export const passes: LanguagePasses = {
       shortenExpressions,
       deleteTokens,
     ],
-    [deleteSingleStatements, discardResults, storeArguments, shrinkNumbers, simplifyData, renumberBindings],
+    [
+      deleteSingleStatements,
+      discardResults,
+      storeArguments,
+      shrinkNumbers,
+      simplifyData,
+      zeroInitialisers,
+      renumberBindings,
+    ],
   ],
   textSchedule: [
     [deleteEarlierLaunches, shrinkDispatch, removeOptions, deleteLines],

@@ -24,6 +24,11 @@ export const shortenDeclarations: Pass = {
       const shorter = shorterType(context, node);
       if (shorter && nodesOf(shorter).length < context.size(node))
         yield { on: node, variant: "short", changes: [[node, shorter]], gain: 2, risk: SPELLING_RISK };
+      const type = context.typeOf(node);
+      if (node.kind === "Call" && node.callee === "array" && type.kind === "array" && node.args.length !== 1) {
+        const single = call("array", node.args.at(0) ?? zero(type.of));
+        yield { on: node, variant: "one element", changes: [[node, single]], gain: context.size(node) - 2, risk: 0.7 };
+      }
       if (node.kind === "Call" && node.template && node.args.length > 0 && isConstructor(context, node))
         yield {
           on: node,

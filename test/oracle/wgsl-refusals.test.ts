@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { wgsl } from "../../src/languages/wgsl/language.js";
+import { checks } from "../../src/languages/wgsl/oracle/index.js";
+import { shaderOf } from "../device/webgpu/shaders.js";
+
+const INFO = {
+  type: "cpu",
+  version: "WebGPU",
+  extensions: [],
+  limits: { maxComputeWorkgroupsPerDimension: 65535, maxComputeWorkgroupStorageSize: 16384 },
+};
+const REFUSED = { status: "refused", stage: "build", error: "GPUValidationError", log: "error: no" };
+
+function reasonFor(launch, outcome = REFUSED, info = INFO) {
+  const analysis = wgsl.analyse(wgsl.parse(launch.source), wgsl.dialectOf(""));
+  return checks.allowedFailure(outcome, { launch, analysis }, info);
+}
+
+const POINTER = shaderOf("var v = vec2i(); let p = &v; _ = p.x;");
+const HALF = shaderOf("", {}, "enable f16;");
+
+test.each([
+  [shaderOf("out[0] = 1.5;"), /not valid/],
+  [HALF, /shader-f16/],
+  [POINTER, /pointer_composite_access/],
+  [shaderOf("", { global: [70_000] }), /maxComputeWorkgroupsPerDimension is 65535, and the dispatch needs 70000/],
+  [shaderOf("w[0] = 1;", {}, "var<workgroup> w: array<i32, 5000>;"), /maxComputeWorkgroupStorageSize/],
+  [shaderOf("var large: array<i32, 5000>;"), /8192/],
+])("a refusal is allowed: %#", (launch, reason) => {
+  expect(reasonFor(launch)).toMatch(reason);
+});
+
+test("a refusal of a valid shader within what the device reports is not", () => {
+  const offering = { ...INFO, extensions: ["shader-f16", "pointer_composite_access"] };
+  expect([shaderOf(""), HALF, POINTER].map((launch) => reasonFor(launch, REFUSED, offering))).toEqual(
+    Array(3).fill(undefined),
+  );
+});
+
+test("a missing language extension excuses no crash and no wrong value", () => {
+  expect(reasonFor(POINTER, { status: "crash", stage: "build", signal: "SIGABRT", log: "" })).toBeUndefined();
+  expect(reasonFor(POINTER, { status: "ok", buffers: [], stdout: "" })).toBeUndefined();
+});
+
+test("a lost device is excused only on a GPU that ran for long", () => {
+  const lost = (run) => ({
+    status: "refused",
+    stage: "run",
+    error: "GPUDeviceLost",
+    log: "",
+    seconds: { build: 0, run },
+  });
+  const gpu = { ...INFO, type: "gpu" };
+  expect(reasonFor(shaderOf(""), lost(3), gpu)).toEqual(expect.any(String));
+  expect([reasonFor(shaderOf(""), lost(0.1), gpu), reasonFor(shaderOf(""), lost(3))]).toEqual([undefined, undefined]);
+});
+
+test("naga's refusals are the same if their causes are, wherever they stand", () => {
+  const messageOf = (where, cause) =>
+    checks.refusalMessage(`Shader validation error: ${where} is invalid\n  ┌─ :3:1\n  = ${cause}\n`);
+  const returns = (type) => `The \`return\` expression None does not match the declared return type Some([${type}])`;
+  expect(messageOf("Function [0] 'f'", returns(0))).toBe(messageOf("Entry point m at Compute", returns(4)));
+  expect(messageOf("Function [0] 'f'", returns(0))).not.toBe(
+    messageOf("Function [0] 'f'", "Expression [3] is invalid"),
+  );
+});
