@@ -11,6 +11,7 @@ import type { Verification } from "./language-reports.js";
 interface ProcessResult {
   readonly status: number | null;
   readonly output: string;
+  readonly timedOut?: true;
 }
 
 /** How to start the reproducer with only one side's driver loaded. */
@@ -29,10 +30,13 @@ const MOST_OUTPUT = 1 << 16;
 /** Undefined if it cannot run on the wrong side. */
 export async function verifyOnBothSides(context: BugContext, invoke: Invoker): Promise<Verification | undefined> {
   const { wrong, other, bug } = context;
-  // A driver may take over the signal handlers, and then a crash ends the program with no status.
-  const showsBug = ({ status, output }: ProcessResult) =>
-    (status === BUG || (bug.symptom.kind === "crash" && status !== 0 && status !== CANNOT_RUN)) &&
-    context.matchesLog(output);
+  const showsBug = ({ status, output, timedOut }: ProcessResult) => {
+    // A driver may take over the signal handlers, and then a crash ends the program with no status.
+    const hasCrashed = bug.symptom.kind === "crash" && status !== 0 && status !== CANNOT_RUN;
+    // A call that never returns keeps a script's own timer from firing.
+    const hasHung = bug.symptom.kind === "hang" && timedOut;
+    return (status === BUG || hasCrashed || hasHung === true) && context.matchesLog(output);
+  };
   const [bad, good] = await Promise.all([
     invoke(wrong).then((invocation) => invocation && repeat(invocation, context, showsBug)),
     bug.wrong === "both" ? undefined : invoke(other).then((invocation) => invocation && repeat(invocation, context)),
@@ -78,6 +82,6 @@ export function execute(
       });
     }
     const [status] = await once(child, "close");
-    return { status, output };
+    return { status, output, ...(child.killed && { timedOut: true }) };
   });
 }
