@@ -21,6 +21,7 @@ const HALF = shaderOf("", {}, "enable f16;");
 
 test.each([
   [shaderOf("out[0] = 1.5;"), /not valid/],
+  [shaderOf("_ = 1 / N;", {}, "override N = 0; @compute @workgroup_size(1) fn other() {}"), /not valid/],
   [HALF, /shader-f16/],
   [POINTER, /pointer_composite_access/],
   [shaderOf("", { global: [70_000] }), /maxComputeWorkgroupsPerDimension is 65535, and the dispatch needs 70000/],

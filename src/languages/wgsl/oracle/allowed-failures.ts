@@ -1,5 +1,6 @@
 // Tells an implementation that wrongly fails on a shader from one that never promised to run it.
 import type { Outcome } from "../../../device/device.js";
+import { kernelDefinitionOf } from "../../../oracle/inspect-kernel.js";
 import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
 import { LANGUAGE_EXTENSIONS } from "../extensions.js";
 import { exceededDeviceLimit } from "./limits.js";
@@ -42,7 +43,9 @@ export function unmetNeed(outcome: Outcome, parsed: ParsedLaunch, info?: SideInf
 
 export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
   if (outcome.status !== "refused") return undefined;
-  const error = parsed.analysis.problems.find(({ severity }) => severity === "error");
+  const kernel = kernelDefinitionOf(parsed);
+  const problems = [...parsed.analysis.problems, ...((kernel && parsed.analysis.pipelineErrorsOf?.(kernel)) ?? [])];
+  const error = problems.find(({ severity }) => severity === "error");
   if (error) return `the shader is not valid (${error.message})`;
   if (outcome.error === "GPUOutOfMemoryError") return "it has too little memory";
   if (outcome.error === "GPUDeviceLost" && info?.type === "gpu" && (outcome.seconds?.run ?? 0) >= WATCHDOG_SECONDS)
