@@ -10,9 +10,21 @@ export function sourceNameOf(file: string): string {
   return isShader(file) ? "shader.wgsl" : "kernel.cl";
 }
 
-const KERNEL_TERMS = { kernel: "kernel", launch: "launch", group: "work-group", driver: "driver" } as const;
+const KERNEL_TERMS = {
+  kernel: "kernel",
+  launch: "launch",
+  group: "work-group",
+  item: "work-item",
+  driver: "driver",
+} as const;
 /** Either of a side's two layers may be at fault, so together they are not called a driver. */
-const SHADER_TERMS = { kernel: "shader", launch: "dispatch", group: "workgroup", driver: "implementation" } as const;
+const SHADER_TERMS = {
+  kernel: "shader",
+  launch: "dispatch",
+  group: "workgroup",
+  item: "invocation",
+  driver: "implementation",
+} as const;
 
 /** The words that the file's language has for these. */
 export function termsOf(file: string): typeof KERNEL_TERMS | typeof SHADER_TERMS {

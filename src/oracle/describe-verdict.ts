@@ -1,5 +1,6 @@
 // Writes a check's summary, evidence and notes.
 import { plural } from "../case/message-text.js";
+import { termsOf } from "../case/source-name.js";
 import type { Outcome } from "../device/device.js";
 import type { Fault } from "../reference/result.js";
 import { firstError } from "./build-log.js";
@@ -25,10 +26,12 @@ export function evidenceOf(run: ReferenceRun, expectation?: Expectation, externa
 }
 
 export function describeFault({ file, line, message }: Fault): string {
-  return `The kernel is at fault: ${file}:${line}: ${message}`;
+  return `The ${termsOf(file).kernel} is at fault: ${file}:${line}: ${message}`;
 }
 
-export function summarize({ verdict, results }: CheckOutcome, evidence: Evidence, { bad, good }: DevicePair): string {
+export function summarize(outcome: CheckOutcome, evidence: Evidence, { bad, good }: DevicePair): string {
+  const { verdict, results, referenceRun } = outcome;
+  const { kernel } = termsOf(referenceRun.parsed.launch.file);
   switch (verdict.verdict) {
     case "kernel-fault":
       return describeFault(verdict.fault);
@@ -37,7 +40,7 @@ export function summarize({ verdict, results }: CheckOutcome, evidence: Evidence
       return `${bad.name} and ${good.name} agree.`;
     case "legal-difference":
       if (results?.bad.refusalReason || results?.good.refusalReason)
-        return describeNotRun(results, { bad, good }, evidence);
+        return describeNotRun(results, { bad, good }, evidence, kernel);
       if (verdict.reason === UNMATCHED) return `${bad.name} and ${good.name} differ: ${UNMATCHED}.`;
       if (verdict.reason)
         return `${bad.name} and ${good.name} differ, as the source means something else to each: ${verdict.reason}.`;
@@ -46,7 +49,7 @@ export function summarize({ verdict, results }: CheckOutcome, evidence: Evidence
     case "undecided": {
       const { wrong, symptom, rate } = verdict;
       const often = isFlaky(rate) ? ` in ${rate.failures} of ${rate.runs} runs` : "";
-      const seen = `${(wrong === "good" ? good : bad).name} ${describeSymptom(symptom)}${often}`;
+      const seen = `${(wrong === "good" ? good : bad).name} ${describeSymptom(symptom, kernel)}${often}`;
       if (verdict.verdict === "driver-bug")
         return `A driver bug: ${seen}${wrong === "both" ? `, and ${good.name} is wrong too` : ""}.`;
       const named = evidence.externalChecks.find(
@@ -62,10 +65,11 @@ function describeNotRun(
   results: Record<"bad" | "good", SideResult>,
   sides: Pick<DevicePair, "bad" | "good">,
   { unchecked }: Evidence,
+  kernel: string,
 ): string {
   const [absent, other] = results.bad.refusalReason ? (["bad", "good"] as const) : (["good", "bad"] as const);
   const { refusalReason, outcome } = results[absent];
-  const what = outcome.status === "ok" ? "gave no result that counts" : "did not run the kernel";
+  const what = outcome.status === "ok" ? "gave no result that counts" : `did not run the ${kernel}`;
   const isChecked = isRight(results[other]) && !unchecked && !sides[other].isReference;
   const rest = results[other].refusalReason
     ? `Nor did ${sides[other].name}.`
@@ -109,10 +113,11 @@ export function notesOf(
   pair: DevicePair,
 ): string[] {
   const found = referenceRun.result;
+  const { kernel } = termsOf(referenceRun.parsed.launch.file);
   const notesOn = (device: OpenDevice, result?: SideResult) => {
     if (result?.refusalReason) {
       const isSaid = "reason" in verdict && verdict.reason === result.refusalReason;
-      const refusalReason = isSaid ? [] : [`${device.name} need not run the kernel: ${result.refusalReason}.`];
+      const refusalReason = isSaid ? [] : [`${device.name} need not run the ${kernel}: ${result.refusalReason}.`];
       return [...refusalReason, `${device.name} gave ${describeFailure(result.outcome).replace(/[.:]?$/, ".")}`];
     }
     const watchdog = result?.outcome.status === "timeout" && result.outcome.watchdogSeconds;
@@ -120,7 +125,7 @@ export function notesOf(
     if (!result?.symptom || "symptom" in verdict) return [];
     if (result.undecided) return [`Some outputs were compared only with the other side: ${result.undecided}.`];
     const why = pair.options.match === undefined ? "" : ", but its message does not match the pattern";
-    return [`${device.name} ${describeSymptom(result.symptom)}${why}.`];
+    return [`${device.name} ${describeSymptom(result.symptom, kernel)}${why}.`];
   };
   const { otherMeaning } = pair;
   const isSaid = verdict.verdict === "agree" || ("reason" in verdict && verdict.reason === otherMeaning);

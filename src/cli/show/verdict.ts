@@ -1,6 +1,8 @@
 // A check's result, for people and for programs.
+
 import { resolve } from "node:path";
 import { plural } from "../../case/message-text.js";
+import { termsOf } from "../../case/source-name.js";
 import {
   type BareSource,
   type CheckResult,
@@ -82,6 +84,6 @@ export async function showFault({ kind, file, line, workItem, hint }: Fault, c: 
     .split(/\r\n?|\n/)
     [line - 1]?.trim()
     .slice(0, LONGEST_SOURCE_LINE);
-  const where = `${kind}, in work-item (${workItem.join(", ")}).`;
+  const where = `${kind}, in ${termsOf(file).item} (${workItem.join(", ")}).`;
   return `${text ? `${indent(`${line} | ${text}`)}\n\n` : ""}Fault: ${where}\nHint: ${printable(hint)}`;
 }

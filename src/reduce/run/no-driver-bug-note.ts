@@ -1,4 +1,5 @@
 // Writes note.md, for the kernel's author, when a reduction ends in no driver bug.
+import { isShader } from "../../case/source-name.js";
 import { describeFix } from "../../explain/describe.js";
 import type { Explanation } from "../../oracle/legal-difference-types.js";
 import { code, type DocumentBlock, joined, toMarkdown, words } from "../../report/document.js";
@@ -8,7 +9,7 @@ import type { FinalVerdict } from "./derive-verdict.js";
 export const NOTE_FILE = "note.md";
 
 const OPENINGS: Partial<Record<FinalVerdict["verdict"], readonly [title: string, advice: string]>> = {
-  "legal-difference": ["A legal difference", "Both results are correct OpenCL, so there is nothing to send a vendor."],
+  "legal-difference": ["A legal difference", "Both results are correct, so there is nothing to send a vendor."],
   undecided: ["An undecided difference", "Nothing shows that a driver is wrong, so do not send this to a vendor."],
   "kernel-fault": ["A fault of the kernel", "The kernel is not well defined, so there is nothing to send a vendor."],
 };
@@ -24,7 +25,7 @@ export function authorNote(result: Reduction): string | undefined {
   return toMarkdown(`${title}, for the kernel's author`, [
     { paragraph: `${summary} ${advice}` },
     { heading: "The reduced kernel" },
-    { listing: result.case.source, language: "c" },
+    { listing: result.case.source, language: isShader(result.case.file) ? "wgsl" : "c" },
     ...(values.length > 0 ? [{ table: [["", ...valueHeadings(verdict)], ...values] }] : []),
     { paragraph: ["It comes from these lines: ", lines, "."] },
     ...(explanation ? [{ heading: "In your source" }, ...explanationBlocks(explanation)] : []),
