@@ -31,6 +31,13 @@ describe("the accuracy table", () => {
     expect(low <= 0 && high >= 1.1).toBe(true);
   });
 
+  test("a regrouped product or sum may overflow or underflow on the way", () => {
+    expect(rangeOf("f32(f16(x) * f16(y) * f16(z))", 300.1, 0.1, 300.1)).toBeUndefined();
+    expect(rangeOf("x - y + z", 3e38, 3e38, 3e38)).toBeUndefined();
+    expect(rangeOf("x * y / z", 1e-30, 1e30, 1e20)[0]).toBeLessThanOrEqual(0);
+    expect(rangeOf("f32(f16(x) * f16(y) * f16(z))", 30.1, 0.1, 30.1)[0]).toBeGreaterThan(89);
+  });
+
   test("small whole numbers, literals and copies are exact", () => {
     expect(rangeOf("floor(x * y + z * 0.5) + abs(min(x, -y))", 0, 7, 9)).toEqual([11, 11]);
     expect(defined(compute("select(0.1, x, y > 1)", [1e-40, 0])).bounds).toBeUndefined();
@@ -51,7 +58,7 @@ describe("the accuracy table", () => {
   test.each([
     ["sin(x)", [4]],
     ["y / x", [2 ** 127, 1]],
-    ["atan2(x, y)", [0, 1]],
+    ["atan2(x, y)", [1, 0]],
     ["determinant(mat2x2(x, y, z, x))", [0.1, 0.2, 0.3]],
   ])("%s of %j has no bound", (expression, floats) => {
     expect(defined(compute(expression, floats)).ignoreMask[0][0]).toBe(2);
@@ -61,6 +68,8 @@ describe("the accuracy table", () => {
     ["x * x", [1e30]],
     ["min(1 / x, 1)", [0]],
     ["sqrt(x)", [-1]],
+    ["x / x", [1e-40]],
+    ["atan2(x, y)", [0, 1]],
     ["f32(f16(x))", [1e5]],
     ["f32(f16(n[1] * 100000))", []],
     ["f32(i32(x))", [Number.NaN]],

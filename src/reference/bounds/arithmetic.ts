@@ -22,6 +22,7 @@ import {
   rounded,
   type Unrounded,
 } from "./inexact.js";
+import { regrouped } from "./regrouping.js";
 import { flushable, withEitherZero } from "./zeros.js";
 
 /** One operator in the source, in one run. */
@@ -47,7 +48,8 @@ export function boundedResult(operator: string, a: Bounded, b: Bounded, value: n
       : operator === "/"
         ? quotient(x, y, value, how)
         : sum(x, y, operator === "-" ? -1 : 1, value, how, how.floatMode.relaxed ? "relaxed" : undefined);
-  return withEitherZero(flushable(result, how), how);
+  const cell = withEitherZero(flushable(result, how), how);
+  return how.floatMode.anyRounding ? regrouped(operator, a, b, cell, how) : cell;
 }
 
 /** One step of a sum whose order is not specified, such as that of atomics or of a work-group function. */

@@ -20,6 +20,8 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
     const onlyRounds = element !== "half" && (operator === "/" ? choices.takesNearest : choices.strict);
     if (onlyRounds && !isDenormal(a) && !isDenormal(b) && !isDenormal(result)) return round(result);
     if (operator === "/" && choices.floatMode.relaxed && !hasBound(a, b, element, choices.floatMode)) {
+      // Such a divisor may be flushed to zero.
+      if (choices.floatMode.boundsQuotient && isDenormal(b)) return new Tainted(round(result), TAINT.nonFinite);
       const assumed = choices.assumed(result, element);
       const cell = applyFloatMode(choices, assumed ?? round(result), element, [a, b]);
       return assumed === undefined ? taint(cell, TAINT.unbounded) : cell;

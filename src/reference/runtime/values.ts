@@ -13,6 +13,7 @@ export const UNSPECIFIED_CAUSES = {
   inexact: "a rounding error",
   order: "the order of atomic operations",
   nonFinite: "a NaN or an infinity, which the language, the build options or the profile do not promise",
+  domain: "a built-in at a point where drivers give quite different values, such as atan2(0, 0)",
   nanBits: "the bits of a NaN",
   localSize: "the local size, which the launch leaves to the driver",
   subGroups: "the sub-groups, which the driver chooses",

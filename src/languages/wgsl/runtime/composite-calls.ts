@@ -3,10 +3,11 @@
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
 import type { Builder } from "../../../reference/compile/builder.js";
+import { isMatrix } from "../types.js";
 import { Arithmetic } from "./arithmetic.js";
 import { compareExchange } from "./atomics.js";
 import type { BasicFunction } from "./basic-functions.js";
-import { assemblerOf, type CompositeCall, columnReaderOf, isMatrix, transposed } from "./composites.js";
+import { assemblerOf, type CompositeCall, columnReaderOf, transposed } from "./composites.js";
 import { compositeConstructor } from "./constructors.js";
 import { determinant } from "./formulas.js";
 import { laneByLane } from "./numeric-calls.js";

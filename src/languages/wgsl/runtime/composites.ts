@@ -1,6 +1,7 @@
 // Arrays, matrices and structs. The value of one is the address of a copy of it.
+
 import type { Node } from "../../../ir/tree.js";
-import { type ArrayOf, type Numeric, type Pointer, spacingOf, type Type } from "../../../ir/types.js";
+import { type ArrayOf, type Pointer, spacingOf, type Type } from "../../../ir/types.js";
 import { lengthAt } from "../../../reference/compile/addresses.js";
 import type { Builder } from "../../../reference/compile/builder.js";
 import { writerOf } from "../../../reference/compile/load-store.js";
@@ -10,15 +11,11 @@ import type { Frame } from "../../../reference/runtime/frame.js";
 import { LaneAccess, noteChange } from "../../../reference/runtime/memory.js";
 import type { Run } from "../../../reference/runtime/run.js";
 import type { Cell, FatPointer, RuntimeValue } from "../../../reference/runtime/values.js";
+import type { Matrix } from "../types.js";
 
-export type Matrix = ArrayOf & { readonly of: Numeric };
 export type Columns = readonly (readonly Cell[])[];
 /** A built-in that takes or gives a composite, bound to a call. The frame holds its result. */
 export type CompositeCall = (frame: Frame, args: readonly RuntimeValue[]) => RuntimeValue;
-
-export function isMatrix(type: Type): type is Matrix {
-  return type.kind === "array" && type.matrix === true;
-}
 
 /** The elements, columns or members. */
 export function partsOf(type: Type): readonly { readonly type: Type; readonly offset: number }[] {

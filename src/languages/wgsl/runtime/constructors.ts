@@ -1,4 +1,5 @@
 // Value constructors, which also convert.
+
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call } from "../../../ir/tree.js";
 import type { Numeric } from "../../../ir/types.js";
@@ -8,8 +9,9 @@ import { conversionOf } from "../../../reference/compile/conversions.js";
 import { joined } from "../../../reference/compile/swizzles.js";
 import type { Evaluate } from "../../../reference/runtime/frame.js";
 import { type Cell, type Numbers, splat } from "../../../reference/runtime/values.js";
+import { isMatrix } from "../types.js";
 import { fromCells } from "./arithmetic.js";
-import { assemblerOf, type CompositeCall, columnReaderOf, isMatrix } from "./composites.js";
+import { assemblerOf, type CompositeCall, columnReaderOf } from "./composites.js";
 
 export function numericConstructor(b: Builder, node: Call, { params }: Overload, to: Numeric): Evaluate {
   const args = argumentsOf(b, node.args, params) as Evaluate<Numbers>[];

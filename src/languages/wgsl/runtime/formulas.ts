@@ -2,7 +2,7 @@
 import { sumsExactly } from "../../../reference/bounds/arithmetic.js";
 import { isBounded, magnitudeOf } from "../../../reference/bounds/inexact.js";
 import { formatOf, roundDirected, roundTo, ulpOf } from "../../../reference/numerics/floats.js";
-import { type Cell, laneOf } from "../../../reference/runtime/values.js";
+import { type Cell, laneOf, TAINT, taint } from "../../../reference/runtime/values.js";
 import type { Arithmetic, Vector } from "./arithmetic.js";
 import type { Columns } from "./composites.js";
 
@@ -59,6 +59,9 @@ export const LANE_FORMULAS: Readonly<Record<string, LaneFormula>> = {
   acosh: approximating(Math.acosh, (m, x) => areaOf(m, x, -1)),
   asin: approximating(Math.asin, inverseSine(6.81e-5, false)),
   asinh: approximating(Math.asinh, (m, x) => areaOf(m, x, 1)),
+  // The specification sets no bound for such a `y`, and drivers differ by multiples of π/4.
+  atan2: (m, y, x) =>
+    taint(m.call("atan2", y, x), Math.abs(numberOf(y)) < formatOf(m.type).normal ? TAINT.domain : undefined),
   atanh: approximating(Math.atanh, (m, x) => m.multiply(m.call("log", m.divide(m.add(1, x), m.subtract(1, x))), 0.5)),
   cosh: approximating(Math.cosh, cosh),
   degrees: scaling(180 / Math.PI),

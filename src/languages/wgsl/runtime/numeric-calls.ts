@@ -19,9 +19,10 @@ export function numericFor({ overload, site }: CallSite): Builtin | undefined {
   const math = new Arithmetic(site, first.element);
   const whole = vectorFormulaOf(overload);
   if (whole) return (args, run) => fromCells(whole(math.in(run), ...(args as Numbers[]).map(cellsOf)));
-  const formula: LaneFormula | undefined = isBasic(name, first.element)
+  const basic: LaneFormula | undefined = isBasic(name, first.element)
     ? (m, ...args) => m.call(name, ...args)
-    : BY_LANE.get(name);
+    : undefined;
+  const formula = BY_LANE.get(name) ?? basic;
   return formula && ((args, run) => laneByLane(math.in(run), formula, args, result.lanes));
 }
 

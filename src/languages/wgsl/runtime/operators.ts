@@ -1,12 +1,14 @@
 // The operators that C lacks: those on matrices, and the remainder of floats.
+
 import type { Assign, Binary } from "../../../ir/tree.js";
 import { isFloat, type Type } from "../../../ir/types.js";
 import type { Builder } from "../../../reference/compile/builder.js";
 import type { Combine } from "../../../reference/language-runtime.js";
 import type { Run } from "../../../reference/runtime/run.js";
 import { cellsOf, type Numbers, type RuntimeValue } from "../../../reference/runtime/values.js";
+import { isMatrix } from "../types.js";
 import { Arithmetic, fromCells } from "./arithmetic.js";
-import { assemblerOf, type Columns, columnReaderOf, isMatrix, transposed } from "./composites.js";
+import { assemblerOf, type Columns, columnReaderOf, transposed } from "./composites.js";
 import { remainder } from "./formulas.js";
 import { laneByLane } from "./numeric-calls.js";
 
