@@ -171,6 +171,7 @@ describe("failures, with planted faults", () => {
     ],
     ["doubles", "kernel void k(global int *out) { double d = 1; out[get_global_id(0)] = d; }", "error: no"],
     ["a feature", STORE.source, "error: use of type 'half' requires cl_khr_fp16 support"],
+    ["a feature", STORE.source, "error: unknown target CPU 'generic'"],
   ])("allows a refusal for %s", async (why, source, log) => {
     const bad = planted(() => refused(log), { describe: async () => GPU });
     const good = planted(() => interpret(STORE));

@@ -29,7 +29,7 @@ const REASON_FOR_ERROR: readonly (readonly [RegExp, string])[] = [
 ];
 
 const MISSING_FEATURE =
-  /requires? .*(support|extension|feature|opencl)|(does not|doesn't) support|not supported|variadic macro|irreducible|file not found|too much (shared|local|constant)|(unknown|unrecognized|invalid) (argument|option|value)|no space left/i;
+  /requires? .*(support|extension|feature|opencl)|(does not|doesn't) support|not supported|variadic macro|irreducible|file not found|too much (shared|local|constant)|(unknown|unrecognized|invalid) (argument|option|value)|no space left|unknown target CPU/i;
 const UNDECLARED = /(?:implicit declaration of function|undeclared identifier|unknown type name) '(\w+)'/;
 /** Built-ins that a conforming OpenCL 1.2 device need not have. */
 const OPTIONAL =
