@@ -1,4 +1,4 @@
-// Watches a process's memory from outside. Where the system has no `/proc`, it sees none.
+// Watches a process's memory from outside. It needs Linux's `/proc`.
 import { readdirSync, readFileSync } from "node:fs";
 
 /** Longer than most runs, which then cost nothing. */
@@ -6,6 +6,7 @@ const CHECK_MILLISECONDS = 100;
 
 /** Calls `onExcess` once the process has grown by `allowance` since the first check. Gives a function that ends the watch. */
 export function watchGrowth(pid: number, allowance: number, onExcess: () => void): () => void {
+  if (process.platform !== "linux") return () => {};
   let limit: number | undefined;
   const timer = setInterval(() => {
     const bytes = residentBytes(pid);

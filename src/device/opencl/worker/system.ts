@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import koffi from "koffi";
 import { IS_WINDOWS } from "../../windows/api.js";
+import { loadedModules } from "../../windows/modules.js";
 
 const flushes = IS_WINDOWS ? windowsFlushes() : [flushAll(null)];
 
@@ -26,6 +27,7 @@ export function loadedLibraries(): Set<string> {
   if (process.platform === "linux") {
     return new Set(readFileSync("/proc/self/maps", "utf8").match(/\/.*\.so(\.[\d.]+)?$/gm));
   }
+  if (IS_WINDOWS) return new Set(loadedModules());
   return new Set((process.report.getReport() as { sharedObjects: string[] }).sharedObjects);
 }
 
