@@ -3,9 +3,9 @@ import { answerWithTriage } from "../../src/cli/show/triage.js";
 import { clshrink, FILL, folderWith } from "./support.js";
 
 test("--verbose says why each candidate was refused, and the old name of --recovery-timeout is taken", async () => {
-  const files = { "k.cl": FILL, "test.sh": "#!/bin/sh\ngrep -q step k.cl\n" };
-  const reduce = (...flags) =>
-    clshrink(folderWith(files), "reduce", "k.cl", "--test", "./test.sh", "-n", "1", ...flags);
+  const files = { "k.cl": FILL, "test.sh": "#!/bin/sh\ngrep -q step k.cl\n", "test.cmd": "@findstr step k.cl\r\n" };
+  const script = process.platform === "win32" ? "test.cmd" : "./test.sh";
+  const reduce = (...flags) => clshrink(folderWith(files), "reduce", "k.cl", "--test", script, "-n", "1", ...flags);
   const refusal = /^Refused \(\w.*\): \w/m;
   const verbose = await reduce("--verbose", "--recovery-timeout", "1m");
   expect([verbose.status, verbose.stderr]).toEqual([0, expect.stringMatching(refusal)]);

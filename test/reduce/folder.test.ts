@@ -32,7 +32,7 @@ describe("stopping early", () => {
   it("goes on at once after kill -9", () => {
     const run = (...delay) =>
       spawnSync(process.execPath, ["test/reduce/killed.js", output, ...delay], { encoding: "utf8" });
-    for (const delay of ["40", "2"]) expect(run(delay).signal).toBe("SIGKILL");
+    for (const delay of ["40", "2"]) expect(run(delay)).toMatchObject({ stdout: "", stderr: "" });
     const { confirmed, history } = JSON.parse(run().stdout);
     expect([confirmed, history.at(-1).tokens < 50]).toEqual([true, true]);
     expect(readdirSync(join(output, ".clshrink"))).toEqual(["data", "origin.json", "state.json"]);

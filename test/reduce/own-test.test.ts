@@ -10,9 +10,11 @@ function script(body, mode = 0o755) {
   writeFileSync(path, `#!/bin/sh\n${body}\n`, { mode });
   return path;
 }
+/** test/windows has the tests of `.cmd` files. */
+const withShell = it.skipIf(process.platform === "win32");
 const BARE = { source: SCORES.source, file: "src/scores.cl" };
 
-it("reduces a bare source with a script that finds only that file, under its own name", async () => {
+withShell("reduces a bare source with a script that finds only that file, under its own name", async () => {
   const output = temporaryFolder();
   const test = script('[ $# = 0 ] && [ "$(ls)" = scores.cl ] && grep -q 1000 scores.cl');
   const result = await reduced(BARE, { test, output });
@@ -36,7 +38,7 @@ it("validates the candidates of a case, and shrinks its launch", async () => {
   expect((await reduce({ ...SCORES, args: [zeros(1), zeros(4)] }, { test: () => true })).status).toBe("kernel-fault");
 });
 
-it("changes the launch only if the script reads it", async () => {
+withShell("changes the launch only if the script reads it", async () => {
   const c = { ...SCORES, file: "scores.cl" };
   const aware = await reduced(c, { test: script("grep -q scores.cl case.json && grep -q 'max(' scores.cl") });
   const blind = await reduced(c, { test: script("grep -q 'max(' scores.cl") });
@@ -45,7 +47,7 @@ it("changes the launch only if the script reads it", async () => {
   expect(blind.tokensAfter).toBeLessThan(40);
 });
 
-it.each([
+withShell.each([
   ["echo no such tool; exit 7", 0o755, /does not accept the untouched kernel.*status 7.*no such tool/s],
   ["sleep 600", 0o755, /ran past 0.2 s/],
   ["true", 0o644, /chmod \+x/],
@@ -53,7 +55,7 @@ it.each([
   await expect(reduce(BARE, { test: script(body, mode), timeout: 0.2 })).rejects.toThrow(message);
 });
 
-it("gives a script a timeout that is longer than a timer can hold", async () => {
+withShell("gives a script a timeout that is longer than a timer can hold", async () => {
   const result = await reduced(BARE, { test: script("sleep 0.05"), timeout: 3e6, maxTime: 0 });
   expect(result.confirmed).toBe(true);
 });

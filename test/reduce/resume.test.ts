@@ -72,7 +72,7 @@ describe("with a test that cannot be identified", () => {
     expect(numbers(await reduced(BARE, { output, test: has("222") }))).toEqual(["222"]);
   });
 
-  it("does not use the cache of a script that reads another file", async () => {
+  it.skipIf(process.platform === "win32")("does not use the cache of a script that reads another file", async () => {
     const [test, words] = ["test.sh", "words"].map((name) => join(temporaryFolder(), name));
     writeFileSync(test, `#!/bin/sh\ngrep -qf '${words}' k.cl\n`, { mode: 0o755 });
     writeFileSync(words, "111");
