@@ -19,8 +19,9 @@ export const OPENCL_FLAGS = [`-I${FOLDER}/include`, join(FOLDER, "prefix/drive_c
 const ENVIRONMENT = {
   WINEPREFIX: join(FOLDER, "prefix"),
   WINEDEBUG: "-all",
-  // Wine would offer to install .NET and a browser.
+  // Wine would offer to install .NET and a browser, and show each crash in a window.
   WINEDLLOVERRIDES: "mscoree=;mshtml=",
+  DISPLAY: "",
   // File names are then UTF-8.
   LC_ALL: "C.UTF-8",
 };
