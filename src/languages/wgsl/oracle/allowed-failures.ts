@@ -9,7 +9,7 @@ import { exceededDeviceLimit } from "./limits.js";
 const WATCHDOG_SECONDS = 2;
 /** An implementation that has no such feature says so in these words. */
 const NOT_OFFERED =
-  /not (yet )?(supported|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode|GPUTextureFormat/i;
+  /not (yet )?(support|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode|GPUTextureFormat/i;
 
 /** A WebGPU feature that an `enable` directive needs and the device does not report. */
 export function missingFeature({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
@@ -50,6 +50,7 @@ export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: Si
   if (outcome.error === "GPUOutOfMemoryError") return "it has too little memory";
   if (outcome.error === "GPUDeviceLost" && info?.type === "gpu" && (outcome.seconds?.run ?? 0) >= WATCHDOG_SECONDS)
     return "the system resets a GPU that is busy for so long";
+  if (problems.some(({ code }) => code === "immediate_address_space")) return "a case gives no immediate data";
   const exceeded = parsed.analysis.problems.find(({ code }) => code === "limit");
   const unmet = unmetNeed(outcome, parsed, info) ?? exceeded?.message;
   if (unmet) return unmet;
