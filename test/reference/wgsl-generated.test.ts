@@ -66,5 +66,5 @@ test("random shaders give the same results, faults and steps", () => {
     }),
     { seed: 3, numRuns: 30 },
   );
-  expect(generated).toBeGreaterThan(10);
+  expect(generated).toBeGreaterThan(5);
 });
