@@ -84,7 +84,8 @@ function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedR
   const { stdoutUnbounded, ...legal }: LegalOutputs = once
     ? { alternatives: [] }
     : legalOutputsOf(runner, first, ignored, skipSamples);
-  const causes = Object.entries(UNSPECIFIED_CAUSES).filter(([reason]) => ignored.reasons.has(reason as TaintReason));
+  const wordings = { ...UNSPECIFIED_CAUSES, ...launcher.unit.language.wording.causes };
+  const causes = Object.entries(wordings).filter(([reason]) => ignored.reasons.has(reason as TaintReason));
   return {
     status: "ok",
     buffers: first.outputs.map(({ bytes }) => bytes),

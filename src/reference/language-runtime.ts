@@ -78,6 +78,8 @@ export interface Wording {
   readonly lane: string;
   /** Those that differ from `HINTS`. */
   readonly hints: Partial<Record<FaultKind, string>>;
+  /** Those that differ from `UNSPECIFIED_CAUSES`. */
+  readonly causes?: Readonly<Record<string, string>>;
 }
 
 /** Gives the result of an operator from the values of its operands. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { boundOf, defined, ints, outOf } from "./support.js";
-import { run } from "./wgsl.js";
+import { inBothTiers, run } from "./wgsl.js";
 
 const SEEDED = { seed: 7, numRuns: 6 };
 /** `x`, `y` and `z` come from a buffer, so nothing is folded. */
@@ -53,6 +53,24 @@ describe("the accuracy table", () => {
     const [low, high] = rangeOf("f32(vec2h(0.3, 0.125)[n[0]])");
     expect(low <= 0.2998046875 && high >= 0.300048828125).toBe(true);
     expect(rangeOf("f32(abs(0.125h + f16(x)))", 0)[0]).toBeCloseTo(0.125, 3);
+  });
+
+  test.each([
+    ["const K = u32(tanh(0.3f) * 1e9); # out[0] = K;", 291312608],
+    ["out[0] = pack2x16float(vec2(0.7, 0));", 0x3999],
+    ["out[0] = pack4x8unorm(vec4(0.5, 0, 0, 0));", 127],
+    ["out[0] = bitcast<u32>(-0.0);", 0],
+    ["out[0] = u32(f32(0.7h) * 2048);", 1433],
+    ["override H: f16; # out[0] = u32(H);", 0, "-DH=0.9999"],
+  ])("so is what a constant makes of a float: %s", (code, legal, options = "") => {
+    const result = inBothTiers(code, { type: "u32", options }).result;
+    const [low, high] = boundOf(result, 0, Uint32Array) ?? [0, 2 ** 32];
+    const samples = defined(result).alternatives.map(({ buffers }) => ints(buffers[0])[0]);
+    expect((low <= legal && legal <= high) || samples.includes(legal)).toBe(true);
+  });
+
+  test("but a constant that passes only through small exact floats is exact", () => {
+    expect(boundOf(run("const N = 256; # out[0] = i32(log2(f32(N)));"), 0, Int32Array)).toEqual([8, 8]);
   });
 
   test.each([

@@ -223,6 +223,18 @@ describe("textures", () => {
     expect(faultOf(withTextures("_ = textureLoad(t, vec2(0), 0, n[1]);")).kind).toBe("image-bounds");
   });
 
+  test.each([
+    ["rgba8unorm", "UNORM_INT8", 1, Number.NaN],
+    ["rgba16float", "HALF_FLOAT", 2, 70_000],
+  ])("a float that %s cannot take leaves its channel open", (format, channel, bytes, value) => {
+    const code = `@group(0) @binding(3) var t: texture_storage_2d<${format}, write>;
+      # textureStore(t, vec2(0), vec4(f[0], 1, 1, 1));`;
+    const extra = [image(3, [1, 1], channel, new Uint8Array(4 * bytes))];
+    const { ignoreMask, notes } = defined(run(code, { floats: [value], extra }));
+    expect([ignoreMask[3][0], ignoreMask[3][bytes]]).toEqual([1, 0]);
+    expect(notes).toEqual([expect.stringContaining("WGSL promises no value")]);
+  });
+
   test("only textureBarrier orders a texture", () => {
     const code = (barrier) =>
       `textureStore(u, vec2(id, 0), vec4(u32(id))); ${barrier}(); out[id] = i32(textureLoad(u, vec2(1 - id, 0)).x);`;

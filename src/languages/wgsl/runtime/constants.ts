@@ -41,7 +41,22 @@ export function foldedOf(analysis: Analysis, node: Expression): Folded | undefin
   const value = analysis.foldedOf?.(node);
   if (value === undefined || !isSettled(analysis, node)) return undefined;
   const type = analysis.typeOf(node);
-  return { value, tolerance: hasConcreteFloat(type) ? toleranceOf(analysis, node, type) : undefined };
+  const nodes = sourcesOf(analysis, node);
+  if (nodes.some((part) => passesOnError(analysis, part, type))) return undefined;
+  return { value, tolerance: hasConcreteFloat(type) ? toleranceOf(analysis, nodes, type) : undefined };
+}
+
+/** Whether this part may be off by an error that a result of another type would show, as in `u32(tanh(0.3f) * 1e9)`. */
+function passesOnError(analysis: Analysis, part: Node, result: Type): boolean {
+  if (part.kind === "Call" && /^pack.*norm$/.test(part.callee)) return true;
+  const type = analysis.typeOf(part);
+  if (!hasConcreteFloat(type) || (hasHalf(type) ? hasHalf(result) : hasConcreteFloat(result))) return false;
+  const lanes = [analysis.foldedOf?.(part) ?? [], givenNumbers(analysis, part)] as unknown[];
+  return lanes.flat(Infinity).some((lane) => !sumsExactly(Number(lane)) || Object.is(lane, -0));
+}
+
+function hasHalf(type: Type): boolean {
+  return someWithin(type, (part) => part.kind === "numeric" && part.element === "half");
 }
 
 function hasConcreteFloat(type: Type): boolean {
@@ -80,8 +95,8 @@ function isSettled(analysis: Analysis, node: Expression): boolean {
   }
 }
 
-/** Some compilers round to the nearest f16, and others toward zero. */
-function toleranceOf(analysis: Analysis, node: Expression, type: Type): Tolerance | undefined {
+/** The expression, its parts, and those of the initialisers that it names. */
+function sourcesOf(analysis: Analysis, node: Expression): Node[] {
   const roots = new Set([node]);
   const nodes: Node[] = [];
   for (const root of roots) {
@@ -90,18 +105,30 @@ function toleranceOf(analysis: Analysis, node: Expression, type: Type): Toleranc
       roots.add(definitionOf(analysis, part) ?? root);
     }
   }
+  return nodes;
+}
+
+/** The numbers that this node stands for before they are rounded. For an override, that may be any of the pipeline's. */
+function givenNumbers(analysis: Analysis, node: Node): number[] {
+  if (node.kind === "Number") return [Number.parseFloat(node.text)];
+  const declaration = analysis.declarationOf(node);
+  const isOverride = declaration?.kind === "Variable" && declaration.keyword === "override";
+  return isOverride ? Object.values(analysis.dialect.overrides ?? {}) : [];
+}
+
+/** Some compilers round to the nearest f16, and others toward zero. */
+function toleranceOf(analysis: Analysis, nodes: readonly Node[], type: Type): Tolerance | undefined {
   const approximates = nodes.some((part) => {
     if (!someWithin(analysis.typeOf(part), isFloat)) return false;
     return part.kind === "Call"
       ? analysis.overloadOf(part)?.name !== "construct"
       : part.kind === "Binary" && "/%".includes(part.operator);
   });
-  if (!approximates && !someWithin(type, (part) => part.kind === "numeric" && part.element === "half"))
-    return undefined;
-  const literals = nodes.flatMap((part) => (part.kind === "Number" ? Number.parseFloat(part.text) : []));
+  if (!approximates && !hasHalf(type)) return undefined;
+  const literals = nodes.flatMap((part) => givenNumbers(analysis, part));
   const areHalves = literals.every((literal) => roundTo(literal, "half") === literal);
   return (lane, element) => {
-    if (element === "half") return areHalves && (node.kind === "Number" || sumsExactly(lane)) ? 0 : 1;
+    if (element === "half") return areHalves && (nodes[0].kind === "Number" || sumsExactly(lane)) ? 0 : 1;
     return approximates && element === "float" && !sumsExactly(lane) ? ABSTRACT_ULPS : 0;
   };
 }

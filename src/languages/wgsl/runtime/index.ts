@@ -23,6 +23,10 @@ const WORDING: Wording = {
   workItem: "invocation",
   workGroup: "workgroup",
   lane: "component",
+  causes: {
+    unbounded: "an operation with no error bound (such as linear filtering, or sin beyond ±π)",
+    nonFinite: "an overflow, a NaN or an infinity, for which WGSL promises no value",
+  },
   hints: {
     "out-of-bounds":
       "Check the index against the length, with arrayLength for a runtime-sized array. " +

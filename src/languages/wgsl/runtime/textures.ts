@@ -4,6 +4,7 @@ import { numeric, type Type } from "../../../ir/types.js";
 import { shapeOf } from "../../../reference/builtins/image.js";
 import { imageReader, imageWriter } from "../../../reference/builtins/image-calls.js";
 import type { Builtin, CallSite } from "../../../reference/language-runtime.js";
+import { formatOf } from "../../../reference/numerics/floats.js";
 import { quoteSite } from "../../../reference/runtime/faults.js";
 import {
   type Cell,
@@ -13,6 +14,8 @@ import {
   laneOf,
   type Numbers,
   type RuntimeValue,
+  TAINT,
+  taint,
   taintAll,
 } from "../../../reference/runtime/values.js";
 import { fromLanes } from "../../../reference/vectors.js";
@@ -55,9 +58,18 @@ const load: Maker = (call, layered) => {
   return atLevel(call, 2 + layered, (args, run) => read([args[0], fromCells(coordinateOf(args, 1, layered))], run));
 };
 
+/** A float that is not finite, or not once it is an f16, leaves any value in its channel. */
+function storable(cell: Cell, { format }: Image): Cell {
+  const { max } = formatOf(format.channel === "HALF_FLOAT" ? "half" : "float");
+  return Math.abs(laneOf(cell) as number) <= max ? cell : taint(laneOf(cell), TAINT.nonFinite);
+}
+
 const store: Maker = (call, layered) => {
   const write = imageWriter(call, call.site(), "ignored");
-  return (args, run) => write([args[0], fromCells(coordinateOf(args, 1, layered)), args.at(-1)], run);
+  return (args, run) => {
+    const colour = cellsOf(args.at(-1) as Numbers).map((cell) => storable(cell, args[0] as Image));
+    return write([args[0], fromCells(coordinateOf(args, 1, layered)), fromCells(colour)], run);
+  };
 };
 
 /** Reads through a sampler, at a coordinate that is moved by `offset` texels. */
