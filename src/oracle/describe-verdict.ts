@@ -94,11 +94,12 @@ export function describeReplacement({ name }: OpenDevice, { refusalReason, outco
 }
 
 /** What falls short of "well defined, in every work-group". */
-export function caveatsOf({ coverage, unchecked, toleratedFaults, warnings, externalChecks }: Evidence): string[] {
+export function caveatsOf(evidence: Evidence, { kernel, group }: ReturnType<typeof termsOf>): string[] {
+  const { coverage, unchecked, toleratedFaults, warnings, externalChecks } = evidence;
   const partial = coverage && coverage.groups < coverage.of;
   return [
-    ...(unchecked ? [`The kernel is ${coverage ? "partly " : ""}unchecked: ${unchecked}.`] : []),
-    ...(partial ? [`The reference checked ${coverage.groups} of ${plural(coverage.of, "work-group")}.`] : []),
+    ...(unchecked ? [`The ${kernel} is ${coverage ? "partly " : ""}unchecked: ${unchecked}.`] : []),
+    ...(partial ? [`The reference checked ${coverage.groups} of ${plural(coverage.of, group)}.`] : []),
     ...toleratedFaults.map(({ file, line, kind, message }) => `${file}:${line}: ${kind} remains: ${message}`),
     ...warnings.map(({ at, code, message }) => `${at ? `${at.file}:${at.line}: ` : ""}warning: ${message} [${code}]`),
     ...externalChecks.flatMap(({ tool, result, message }) =>
@@ -113,8 +114,11 @@ export function notesOf(
   pair: DevicePair,
 ): string[] {
   const found = referenceRun.result;
-  const { kernel } = termsOf(referenceRun.parsed.launch.file);
+  const terms = termsOf(referenceRun.parsed.launch.file);
+  const { kernel } = terms;
   const notesOn = (device: OpenDevice, result?: SideResult) => {
+    // The caveats say why.
+    if (result?.refusalReason && device.isReference && result.outcome.status === "refused") return [];
     if (result?.refusalReason) {
       const isSaid = "reason" in verdict && verdict.reason === result.refusalReason;
       const refusalReason = isSaid ? [] : [`${device.name} need not run the ${kernel}: ${result.refusalReason}.`];
@@ -133,6 +137,6 @@ export function notesOf(
     ...(otherMeaning && !isSaid ? [`Each side is compared with what the source means to it: ${otherMeaning}.`] : []),
     ...new Set([...notesOn(pair.bad, results?.bad), ...notesOn(pair.good, results?.good)]),
     ...(found.status === "ok" ? found.notes : []),
-    ...caveatsOf(evidence),
+    ...caveatsOf(evidence, terms),
   ];
 }

@@ -1,4 +1,5 @@
 // One check of one launch: runs the reference and both sides, compares them, and gives the verdict.
+import { termsOf } from "../case/source-name.js";
 import type { Outcome, Output, Stage } from "../device/device.js";
 import { InputError } from "../errors.js";
 import type { Problem } from "../ir/analysis.js";
@@ -118,6 +119,10 @@ class DifferentialCheck {
     return this.referenceRun.parsed;
   }
 
+  private get noun(): string {
+    return termsOf(this.parsed.launch.file).kernel;
+  }
+
   async conclude(outcomes: Promise<readonly (Outcome | undefined)[]>): Promise<CheckOutcome> {
     const { pair } = this;
     this.stopAtFault();
@@ -207,7 +212,7 @@ class DifferentialCheck {
 
   private get whyUnchecked(): string {
     const found = this.referenceRun.result;
-    if (found.status === "unchecked") return `the reference cannot run the kernel (${found.message})`;
+    if (found.status === "unchecked") return `the reference cannot run the ${this.noun} (${found.message})`;
     return "the launch is too long for the reference to reach the work-groups in question";
   }
 
@@ -267,7 +272,7 @@ class DifferentialCheck {
     if (!outcome && found.status === "ok") {
       return { status: "ok", buffers: found.buffers, stdout: found.stdout };
     }
-    if (!outcome) throw this.noReference(other);
+    if (!outcome) return this.referenceRefusal(other);
     if (outcome.status !== "timeout" || outcome.limit === "memory" || outcome.watchdogSeconds) return outcome;
     const { timeout } = this.pair.options;
     const longer = firstLimits(device.isGpu, timeout, other, work);
@@ -275,12 +280,16 @@ class DifferentialCheck {
     return this.run(device, other);
   }
 
-  private noReference(other?: Outcome): InputError {
+  /** The outcome of a reference that cannot run the kernel. It will do where the other side's needs no expected output. */
+  private referenceRefusal(other?: Outcome): Outcome {
     const found = this.referenceRun.result;
     const why = found.status === "unchecked" ? found.message : "";
+    const isInvalid = this.parsed.analysis.problems.some(({ severity }) => severity === "error");
+    if (other && other.status !== "ok" && other.stage === "build" && (other.status !== "refused" || isInvalid))
+      return { status: "refused", stage: "build", error: "no output", log: why };
     const log = other?.status === "refused" ? `\n${other.log.trim()}` : "";
-    return new InputError(
-      `${this.parsed.launch.file}: the reference cannot run this kernel, so it cannot be a side: ${why}. ` +
+    throw new InputError(
+      `${this.parsed.launch.file}: the reference cannot run this ${this.noun}, so it cannot be a side: ${why}. ` +
         `Name a real device in its place.${log}`,
     );
   }
@@ -298,7 +307,7 @@ class DifferentialCheck {
       return;
     const remedy = bad.stage === "build" ? "Fix the source or the build options" : "Change the launch or the device";
     throw new InputError(
-      `${invalid ? `${invalid.file}:${invalid.line}` : file}: neither side ${bad.stage}s the kernel. ` +
+      `${invalid ? `${invalid.file}:${invalid.line}` : file}: neither side ${bad.stage}s the ${this.noun}. ` +
         `${this.pair.bad.name} gives ${bad.error}${refusalReason ? `, as ${refusalReason}` : ""}. ${remedy}.\n${bad.log}`.trim(),
     );
   }
@@ -342,6 +351,8 @@ class DifferentialCheck {
   }
 
   private async evaluate(device: OpenDevice, outcome: Outcome): Promise<SideResult> {
+    if (device.isReference && outcome.status === "refused")
+      return { ...NOT_COMPARED, outcome, refusalReason: "the verdict needs no expected output" };
     const isOwn = device === this.pair.good && this.pair.goodModel !== this.pair.badModel;
     const referenceRun = isOwn ? await this.interpretAsGood() : this.referenceRun;
     if (typeof referenceRun === "string") return { ...NOT_COMPARED, outcome, refusalReason: referenceRun };

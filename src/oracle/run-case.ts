@@ -1,4 +1,5 @@
 import { type Case, withNewViews } from "../case/case.js";
+import { termsOf } from "../case/source-name.js";
 import { languageOf } from "../languages/registry.js";
 import { chooseBad } from "./choose-sides.js";
 import { caveatsOf, evidenceOf } from "./describe-verdict.js";
@@ -44,7 +45,7 @@ async function interpret(
   const referenceRun = first.partial ? first : await first.withAlternatives(signal);
   const found = referenceRun.result;
   if (found.status !== "ok") return { outcome: found, notes: [] };
-  const notes = [...found.notes, ...caveatsOf(evidenceOf(referenceRun))];
+  const notes = [...found.notes, ...caveatsOf(evidenceOf(referenceRun), termsOf(parsed.launch.file))];
   if (referenceRun.partial)
     return { outcome: { status: "unchecked", message: "the launch takes too many steps" }, notes };
   return { outcome: { status: "ok", buffers: found.buffers, stdout: found.stdout }, notes };

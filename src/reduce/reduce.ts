@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { type Case, withNewViews } from "../case/case.js";
+import { termsOf } from "../case/source-name.js";
 import { InputError } from "../errors.js";
 import { countTokens } from "../ir/tokens.js";
 import { languageOf } from "../languages/registry.js";
@@ -202,7 +203,7 @@ async function reduceTarget(target: ReductionTarget, context: ReductionContext):
       differences: (finalCheck ?? baseline).differences,
       rate: origin.rate,
       confirmed: finalCheck !== undefined,
-      notes: [...progress.notes, ...caveatsOf(evidence)],
+      notes: [...progress.notes, ...caveatsOf(evidence, termsOf(launch.file))],
     };
   }
 

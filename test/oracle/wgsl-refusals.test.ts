@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { wgsl } from "../../src/languages/wgsl/language.js";
 import { checks } from "../../src/languages/wgsl/oracle/index.js";
+import { check } from "../../src/triage/check.js";
 import { shaderOf } from "../device/webgpu/shaders.js";
 
 const INFO = {
@@ -36,6 +37,37 @@ test("a refusal of a valid shader within what the device reports is not", () => 
   expect([shaderOf(""), HALF, POINTER].map((launch) => reasonFor(launch, REFUSED, offering))).toEqual(
     Array(3).fill(undefined),
   );
+});
+
+const texture = (channel, rest) => ({ kind: "image", size: [1, 1], order: "RGBA", channel, ...rest });
+const LINEAR = { kind: "sampler", filter: "linear" };
+const FILTERING = "the texture is used with a sampler that's SamplerBindingType::Filtering";
+
+test.each([
+  [[texture("UNSIGNED_INT8"), LINEAR], FILTERING, "a linear sampler cannot filter its rgba8uint textures"],
+  [[texture("FLOAT"), LINEAR], FILTERING, "a linear sampler cannot filter its rgba32float textures"],
+  [[texture("UNORM_INT8"), LINEAR], FILTERING, undefined],
+  [[texture("UNSIGNED_INT8"), LINEAR], "error: no", undefined],
+  [[texture("UNORM_INT8")], "it does not support storage access", "it lacks a feature that the dispatch needs"],
+  [
+    [texture("UNORM_INT8", { type: "2d_array", size: [1, 1, 300] })],
+    "error: no",
+    "its maxTextureArrayLayers is 256, and the dispatch needs 300",
+  ],
+])("a refusal of textures: %#", (args, log, reason) => {
+  const info = { ...INFO, limits: { maxTextureArrayLayers: 256 } };
+  expect(reasonFor(shaderOf("", { args }), { ...REFUSED, log }, info)).toBe(reason);
+});
+
+test("a shader that is not valid needs no good side to crash a compiler, and its refusal is bad input", async () => {
+  const checkWith = (outcome) =>
+    check(shaderOf("out[0] = 1.5;"), { device: { name: "planted", run: async () => outcome } });
+  expect(await checkWith({ status: "crash", stage: "build", signal: "SIGABRT", log: "" })).toMatchObject({
+    verdict: "driver-bug",
+    wrong: "bad",
+    notes: [expect.stringMatching(/^The shader is unchecked: shader\.wgsl:2/)],
+  });
+  await expect(checkWith(REFUSED)).rejects.toThrow(/^shader\.wgsl:2: neither side builds the shader.*not valid/);
 });
 
 test("a missing language extension excuses no crash and no wrong value", () => {

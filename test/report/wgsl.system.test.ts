@@ -119,6 +119,14 @@ describe("in Chromium, the page", () => {
     expect(await (await open(broken))("#verdict")).toMatch(/^The test cannot run here/);
   });
 
+  test.each([
+    ["isValid: true", "isValid: false", "The bug does not show here. The invalid shader is refused."],
+    ["languageFeatures: []", 'languageFeatures: ["later"]', "The implementation lacks later."],
+  ])("takes no refusal for the reported crash in place of %s", async (from, to, verdict) => {
+    const textOf = await open((html) => reporting("crash")(html.replace("count: u32", "count: u33").replace(from, to)));
+    expect(await textOf("#verdict")).toContain(verdict);
+  });
+
   test("shows a planted loss of the device", async () => {
     const lose = "GPUDevice.prototype.createCommandEncoder = function () { this.destroy(); throw new Error('lost'); }";
     expect(await (await open(reporting("crash"), lose))("#verdict")).toBe("The bug shows. The device is lost.");

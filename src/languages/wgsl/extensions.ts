@@ -1,4 +1,5 @@
-// The extensions of WGSL that the checker knows.
+// The extensions of WGSL that the checker knows, and those that a shader needs.
+import type { Analysis } from "../../ir/analysis.js";
 
 /** A shader must name these in an `enable` directive to use them. */
 export const ENABLE_EXTENSIONS: ReadonlySet<string> = new Set([
@@ -28,3 +29,14 @@ export const LANGUAGE_EXTENSIONS: ReadonlySet<string> = new Set([
   "uniform_buffer_standard_layout",
   "unrestricted_pointer_parameters",
 ]);
+
+/** WebGPU's features for the shader's `enable` directives. */
+export function featuresOf({ program }: Analysis): string[] {
+  const directives = program.body.flatMap((node) => (node.kind === "Pragma" ? [node.text.match(/\w+/g) ?? []] : []));
+  const enabled = directives.flatMap(([keyword, ...names]) => (keyword === "enable" ? names : []));
+  return enabled.map((name) => (name === "f16" ? "shader-f16" : name.replaceAll("_", "-")));
+}
+
+export function languageExtensionsOf({ problems }: Analysis): string[] {
+  return [...LANGUAGE_EXTENSIONS].filter((name) => problems.some(({ code }) => code === name));
+}

@@ -82,15 +82,19 @@ function wrongText({ result }: DriverBug): DocumentBlock[] {
   ];
 }
 
-function failure({ bug: { result, symptom }, terms }: BugContext, redact: Redact): DocumentBlock[] {
+function failure({ bug: { result, symptom }, terms, session }: BugContext, redact: Redact): DocumentBlock[] {
   const { outcome } = result;
   if (outcome.status === "ok") return [];
   const waited = outcome.status === "timeout" && outcome.seconds?.[outcome.stage];
   const log = "log" in outcome ? redact(outcome.log).trim().split("\n").slice(0, SHOWN_LOG_LINES).join("\n") : "";
   const stopper = outcome.watchdogSeconds ? " by Windows' watchdog" : "";
   const actual = `the ${terms.driver} ${describeSymptom(symptom, terms.kernel)}${waited ? `, and was stopped${stopper} after ${Math.round(waited)} s` : ""}`;
+  const error = session.parsed.analysis.problems.find(({ severity }) => severity === "error");
+  const expected = error
+    ? `is refused with an error, since it is not valid (${redact(error.message)})`
+    : `builds, and the ${terms.launch} ends`;
   return [
-    { list: [`Expected: the ${terms.kernel} builds, and the ${terms.launch} ends.`, `Actual: ${actual}.`] },
+    { list: [`Expected: the ${terms.kernel} ${expected}.`, `Actual: ${actual}.`] },
     ...(log ? [{ listing: log }] : []),
   ];
 }

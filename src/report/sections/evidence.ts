@@ -28,7 +28,7 @@ export function evidenceSection({ context, redact }: ReportFacts): DocumentBlock
       if (check?.result === "no answer") return `${tool} gave no answer: ${redact(check.message ?? "it failed")}`;
       return check ? check.result === "clean" && clean : `Not checked with ${tool}.`;
     }),
-    ...caveatsOf(evidence).map(redact),
+    ...caveatsOf(evidence, terms).map(redact),
   ];
   const heading =
     evidence.unchecked || toleratedFaults.length > 0 ? "What was checked" : `Why the ${terms.kernel} is well defined`;

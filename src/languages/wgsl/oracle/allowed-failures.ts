@@ -1,8 +1,9 @@
 // Tells an implementation that wrongly fails on a shader from one that never promised to run it.
+import { textureFormatOf } from "../../../case/texture-formats.js";
 import type { Outcome } from "../../../device/device.js";
 import { kernelDefinitionOf } from "../../../oracle/inspect-kernel.js";
 import type { ParsedLaunch, SideInfo } from "../../../oracle/verdict-types.js";
-import { LANGUAGE_EXTENSIONS } from "../extensions.js";
+import { featuresOf, languageExtensionsOf } from "../extensions.js";
 import { exceededDeviceLimit } from "./limits.js";
 
 /** The shortest of the systems' limits on one dispatch: that of Windows. */
@@ -13,23 +14,23 @@ const NOT_OFFERED =
 
 /** A WebGPU feature that an `enable` directive needs and the device does not report. */
 export function missingFeature({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
-  const enabled = analysis.program.body.flatMap((node) =>
-    node.kind === "Pragma" && /^enable\b/.test(node.text)
-      ? node.text
-          .split(/[\s,]+/)
-          .slice(1)
-          .filter(Boolean)
-      : [],
-  );
-  const features = enabled.map((name) => (name === "f16" ? "shader-f16" : name.replaceAll("_", "-")));
-  const missing = features.find((feature) => !info.extensions.includes(feature));
+  const missing = featuresOf(analysis).find((feature) => !info.extensions.includes(feature));
   return missing && `it does not offer the feature ${missing}`;
 }
 
 /** It excuses only a refusal: an implementation that accepts the shader must run it rightly. */
 function missingExtension({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
-  const used = analysis.problems.find(({ code }) => LANGUAGE_EXTENSIONS.has(code) && !info.extensions.includes(code));
-  return used && `it does not offer the language extension ${used.code}`;
+  const missing = languageExtensionsOf(analysis).find((name) => !info.extensions.includes(name));
+  return missing && `it does not offer the language extension ${missing}`;
+}
+
+/** Which sampler meets which texture is left to the implementation's message. */
+function unfilterable({ launch: { args } }: ParsedLaunch, log: string, info?: SideInfo): string | undefined {
+  if (!/filter/i.test(log) || !args.some((one) => one.kind === "sampler" && one.filter === "linear")) return undefined;
+  const pattern = info?.extensions.includes("float32-filterable") ? /int$|^depth/ : /int$|^depth|32float$/;
+  const formats = args.flatMap((one) => (one.kind === "image" && !one.access && textureFormatOf(one)) || []);
+  const format = formats.find((name) => pattern.test(name));
+  return format && `a linear sampler cannot filter its ${format} textures`;
 }
 
 export function unmetNeed(outcome: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
@@ -52,7 +53,7 @@ export function allowedFailure(outcome: Outcome, parsed: ParsedLaunch, info?: Si
     return "the system resets a GPU that is busy for so long";
   if (problems.some(({ code }) => code === "immediate_address_space")) return "a case gives no immediate data";
   const exceeded = parsed.analysis.problems.find(({ code }) => code === "limit");
-  const unmet = unmetNeed(outcome, parsed, info) ?? exceeded?.message;
+  const unmet = unmetNeed(outcome, parsed, info) ?? unfilterable(parsed, outcome.log, info) ?? exceeded?.message;
   if (unmet) return unmet;
   const hasTextures = parsed.launch.args.some(({ kind }) => kind === "image");
   const isOptional = hasTextures || info?.version.includes("compatibility");

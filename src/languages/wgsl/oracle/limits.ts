@@ -43,6 +43,9 @@ export function exceededDeviceLimit(
     maxTextureDimension1D: most(extents(1)),
     maxTextureDimension2D: most(extents(2)),
     maxTextureDimension3D: most(extents(3)),
+    maxTextureArrayLayers: most(
+      args.flatMap((one) => (one.kind === "image" && one.type === "2d_array" ? one.size[2] : [])),
+    ),
     maxComputeWorkgroupStorageSize: sum(
       shared.map((variable) => Math.ceil(sizeOf(analysis.typeOf(variable)) / 16) * 16),
     ),

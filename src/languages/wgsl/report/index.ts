@@ -14,8 +14,7 @@ import { verified, verify } from "./verify.js";
 
 export const reports: LanguageReports = {
   syntax: "wgsl",
-  checkedFaults:
-    "what WGSL leaves open: data races, accesses out of bounds, endless loops, and indeterminate values that reach an output",
+  checkedFaults: "data races, accesses out of bounds and endless loops",
   cleanChecks: {},
   describeLaunch: describeDispatch,
   describeSystem,

@@ -1,4 +1,5 @@
 // The case on the installed sides that differ from the wrong one in the compiler alone, or in the driver alone.
+import { isDeepStrictEqual } from "node:util";
 import type { Side } from "../../../case/case.js";
 import type { DeviceInfo } from "../../../device/device.js";
 import { listWebGpuSides, type WebGpuSide } from "../../../device/local.js";
@@ -120,12 +121,20 @@ async function changeEachLayer(context: BugContext, parts: SideParts) {
   return { rows: [...byCompiler, ...otherDrivers], trials };
 }
 
+/** `dawn` and `dawn/lavapipe` may be one device. */
+function versionsOf(info: Row["info"]): (string | undefined)[] {
+  return [info?.platform, info?.device, info?.driverVersion];
+}
+
 export async function survey(context: BugContext, redact: Redact): Promise<Survey> {
   const { wrong, other, bug } = context;
   const parts = partsOf(wrong.side);
   const { rows = [], trials = [] } = parts ? await changeEachLayer(context, parts) : {};
   const otherResult = bug.results?.[bug.wrong === "good" ? "bad" : "good"];
-  const isNew = !isReference(other.side) && !rows.some(({ side }) => side.device === other.side.device.toLowerCase());
+  const isOther = ({ side, info }: Row) =>
+    side.device === other.side.device.toLowerCase() ||
+    (!other.side.options && info && isDeepStrictEqual(versionsOf(info), versionsOf(other.info)));
+  const isNew = !isReference(other.side) && !rows.some(isOther);
   const all: Row[] = [
     { ...wrong, result: bug.result },
     ...rows,

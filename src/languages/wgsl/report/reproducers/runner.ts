@@ -22,6 +22,9 @@ async function run(gpu, options, showAdapter) {
   const late = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   const hung = late(test.seconds).then(() => failure(["hang"], \`The shader has not ended after \${test.seconds} s.\`));
   const ended = dispatch(device).catch((error) => {
+    const lacking = error.isRefusal && test.languageFeatures.find((feature) => !gpu.wgslLanguageFeatures?.has(feature));
+    if (lacking) return { status: CANNOT_RUN, summary: \`The implementation lacks \${lacking}.\`, log: error.message };
+    if (error.isRefusal && !test.isValid) return { status: RIGHT, summary: "The invalid shader is refused.", log: error.message };
     if (error.isRefusal) return failure(["refusal", "crash"], "The valid shader is refused.", error.message);
     // Mapping fails on a lost device, and the reason comes a little later.
     return late(1).then(() => ({ status: CANNOT_RUN, summary: "A call failed.", log: String(error) }));

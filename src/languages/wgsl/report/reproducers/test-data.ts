@@ -1,10 +1,9 @@
 // The case, as the constant `test` of both reproducers.
 import { withPlan } from "../../../../device/webgpu/plan.js";
 import type { BufferCheck, KernelParameter, ReproducerSpec } from "../../../../report/reproducer-spec.js";
+import { featuresOf, languageExtensionsOf } from "../../extensions.js";
+import { frontend } from "../../frontend.js";
 import { ARRAY_TYPES, literal, numberList, typedArray } from "./javascript.js";
-
-/** WebGPU's feature for each of WGSL's extensions that compute shaders have. */
-const FEATURES = { f16: "shader-f16", subgroups: "subgroups" };
 
 function checkOf({ expected, stride, lanes, allowance }: BufferCheck, { type }: KernelParameter) {
   return {
@@ -32,16 +31,20 @@ export function testData(spec: ReproducerSpec, code: string): string {
     );
     return `  {\n    ${[literal({ name: parameter.name, ...resource }).slice(2, -2), ...lines].join(",\n    ")},\n  },\n`;
   });
-  const enabled =
-    launch.source
-      .match(/^\s*enable\b[^;]*/gm)
-      ?.join(" ")
-      .split(/\W+/) ?? [];
-  const features = Object.entries(FEATURES).flatMap(([extension, feature]) =>
-    enabled.includes(extension) ? feature : [],
-  );
+  const analysis = frontend.analyse(frontend.read(launch).program, frontend.dialectOf(launch.options));
+  const needs = { features: featuresOf(analysis), languageFeatures: languageExtensionsOf(analysis) };
+  const isValid = !analysis.problems.some(({ severity }) => severity === "error");
   const { symptom, hangSeconds: seconds, signedZeros } = spec;
-  const settings = { entryPoint, constants, workgroups, features, symptom: symptom.kind, seconds, signedZeros };
+  const settings = {
+    entryPoint,
+    constants,
+    workgroups,
+    ...needs,
+    isValid,
+    symptom: symptom.kind,
+    seconds,
+    signedZeros,
+  };
   return `const test = {
   code: ${code},
 ${Object.entries(settings)
