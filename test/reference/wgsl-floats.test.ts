@@ -65,8 +65,8 @@ describe("the accuracy table", () => {
   ])("so is what a constant makes of a float: %s", (code, legal, options = "") => {
     const result = inBothTiers(code, { type: "u32", options }).result;
     const [low, high] = boundOf(result, 0, Uint32Array) ?? [0, 2 ** 32];
-    const samples = defined(result).alternatives.map(({ buffers }) => ints(buffers[0])[0]);
-    expect((low <= legal && legal <= high) || samples.includes(legal)).toBe(true);
+    // The bits of a float keep the float's bound, in which -0 is the lower end.
+    expect(Math.min(low, high) <= legal && legal <= Math.max(low, high)).toBe(true);
   });
 
   test("but a constant that passes only through small exact floats is exact", () => {
