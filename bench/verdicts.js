@@ -19,7 +19,7 @@ const driver = await openDevice(values.device ?? "pocl");
 
 function checkWith(healthy, edit) {
   const run = (launch, options) => driver.run({ ...launch, source: prelude + edit(launch.source) }, options);
-  return check(healthy, { bad: { name: driver.name, run }, good: "reference" });
+  return check(healthy, { bad: { name: driver.name, run, describe: () => driver.describe() }, good: "reference" });
 }
 
 let wrong = 0;

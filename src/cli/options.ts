@@ -130,12 +130,12 @@ export const CHECK_OPTIONS = [
   option("-j <count>", "", whole(1)).hideHelp(),
 ];
 
-/** `pocl -cl-opt-disable` is a device with build options. It keeps the environment that the case gives that device. */
+/** `pocl -cl-opt-disable` is a device with build options, and so is one with Dawn's `flag=value`. It keeps the environment that the case gives that device. */
 export function sideOf(
   text: string | undefined,
   { bad, good }: Pick<Case, "bad" | "good"> = {},
 ): SideChoice | undefined {
-  const [device, options] = text?.trim().split(/\s+(-.*)/s) ?? [];
+  const [device, options] = text?.trim().split(/\s+((?:-|[\w-]+=).*)/s) ?? [];
   if (!options) return device;
   const env = [bad, good].find((side) => side?.device.toLowerCase() === device.toLowerCase())?.env;
   return { device, options, ...(env && { env }) };

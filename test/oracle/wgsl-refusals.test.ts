@@ -70,6 +70,16 @@ test("a shader that is not valid needs no good side to crash a compiler, and its
   await expect(checkWith(REFUSED)).rejects.toThrow(/^shader\.wgsl:2: neither side builds the shader.*not valid/);
 });
 
+test("a device that does not describe itself need offer no feature", () => {
+  const parsed = { launch: HALF, analysis: wgsl.analyse(wgsl.parse(HALF.source), wgsl.dialectOf("")) };
+  expect(checks.allowedFailure(REFUSED, parsed)).toMatch(/shader-f16/);
+});
+
+test("a case has no immediate data, so a shader that needs some may be refused", () => {
+  const launch = shaderOf("_ = given;", {}, "var<immediate> given: i32;");
+  expect(reasonFor(launch, REFUSED, { ...INFO, extensions: ["immediate_address_space"] })).toMatch(/immediate data/);
+});
+
 test("a missing language extension excuses no crash and no wrong value", () => {
   expect(reasonFor(POINTER, { status: "crash", stage: "build", signal: "SIGABRT", log: "" })).toBeUndefined();
   expect(reasonFor(POINTER, { status: "ok", buffers: [], stdout: "" })).toBeUndefined();

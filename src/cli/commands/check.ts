@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { plural } from "../../case/message-text.js";
-import { termsOf } from "../../case/source-name.js";
+import { isShader } from "../../case/source-name.js";
 import { check, InputError, loadCase, type RepairedCase } from "../../index.js";
 import { product } from "../../ir/product.js";
 import type { Command } from "../command.js";
@@ -41,7 +41,9 @@ export const checkCommand: Command<LaunchFlags & CheckFlags & ExplainFlags & { r
   ],
   async action([path], flags, { terminal, signal }) {
     const c = await loadCase(path, loadOptionsOf(flags));
-    new ProgressView(terminal).showActivity(`checking ${plural(product(c.global), termsOf(c.file).item)}`);
+    // A shader's case counts workgroups until its source has been read.
+    const unit = isShader(c.file) && !c.local ? "workgroup" : "work-item";
+    new ProgressView(terminal).showActivity(`checking ${plural(product(c.global), unit)}`);
     const result = await check(c, { ...checkOptionsOf(flags, c), ...explainOptionsOf(flags), signal });
     const patch = result.explanation?.fixes.find((fix) => fix.patch)?.patch ?? result.repaired?.patch;
     const notes = flags.patch === undefined ? [] : [await savePatch(flags.patch, patch)];

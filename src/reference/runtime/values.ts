@@ -9,7 +9,7 @@ import type { Restriction } from "./restrict.js";
 
 /** The ways in which a well-defined value may be anything at all, as the notes put it. */
 export const UNSPECIFIED_CAUSES = {
-  unbounded: "a built-in with no error bound (such as native_* or linear filtering)",
+  unbounded: "a built-in with no error bound (such as linear filtering)",
   inexact: "a rounding error",
   order: "the order of atomic operations",
   nonFinite: "a NaN or an infinity, which the language, the build options or the profile do not promise",

@@ -13,14 +13,14 @@ const NOT_OFFERED =
   /not (yet )?(support|implemented)|unsupported|unimplemented|requires? .*(feature|extension|capabilit)|compatibility mode|GPUTextureFormat/i;
 
 /** A WebGPU feature that an `enable` directive needs and the device does not report. */
-export function missingFeature({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
-  const missing = featuresOf(analysis).find((feature) => !info.extensions.includes(feature));
+export function missingFeature({ analysis }: ParsedLaunch, info?: SideInfo): string | undefined {
+  const missing = featuresOf(analysis).find((feature) => !info?.extensions.includes(feature));
   return missing && `it does not offer the feature ${missing}`;
 }
 
 /** It excuses only a refusal: an implementation that accepts the shader must run it rightly. */
-function missingExtension({ analysis }: ParsedLaunch, info: SideInfo): string | undefined {
-  const missing = languageExtensionsOf(analysis).find((name) => !info.extensions.includes(name));
+function missingExtension({ analysis }: ParsedLaunch, info?: SideInfo): string | undefined {
+  const missing = languageExtensionsOf(analysis).find((name) => !info?.extensions.includes(name));
   return missing && `it does not offer the language extension ${missing}`;
 }
 
@@ -34,11 +34,11 @@ function unfilterable({ launch: { args } }: ParsedLaunch, log: string, info?: Si
 }
 
 export function unmetNeed(outcome: Outcome, parsed: ParsedLaunch, info?: SideInfo): string | undefined {
-  if (!info || outcome.status !== "refused") return undefined;
+  if (outcome.status !== "refused") return undefined;
   return (
     missingFeature(parsed, info) ??
     missingExtension(parsed, info) ??
-    (info.limits && exceededDeviceLimit(parsed, info.limits))
+    (info?.limits && exceededDeviceLimit(parsed, info.limits))
   );
 }
 
