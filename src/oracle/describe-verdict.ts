@@ -132,11 +132,13 @@ export function notesOf(
     return [`${device.name} ${describeSymptom(result.symptom, kernel)}${why}.`];
   };
   const { otherMeaning } = pair;
+  const lacksValues = verdict.verdict === "undecided" && pair.good.isReference && "unknown" in found;
   const isSaid = verdict.verdict === "agree" || ("reason" in verdict && verdict.reason === otherMeaning);
   return [
     ...(otherMeaning && !isSaid ? [`Each side is compared with what the source means to it: ${otherMeaning}.`] : []),
     ...new Set([...notesOn(pair.bad, results?.bad), ...notesOn(pair.good, results?.good)]),
     ...(found.status === "ok" ? found.notes : []),
+    ...(lacksValues ? ["The reference has no values for those outputs. To compare them, name a real good side."] : []),
     ...caveatsOf(evidence, terms),
   ];
 }

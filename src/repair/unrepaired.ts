@@ -1,4 +1,5 @@
 // Runs a faulty kernel as it is, to say whether the sides differ on it.
+import { termsOf } from "../case/source-name.js";
 import type { Outcome, Output } from "../device/device.js";
 import { describeSymptom, sideResultOf } from "../oracle/classify-symptom.js";
 import { areIdentical, compare } from "../oracle/compare.js";
@@ -29,11 +30,12 @@ export async function runUnrepaired(
   signal?: AbortSignal,
 ): Promise<UnrepairedRun> {
   const { bad, good, parsed } = session;
+  const { kernel } = termsOf(parsed.launch.file);
   const { timeout } = session.pair.options;
   const unknown = (why: string) => ({ goesWrong: false, sentence: `Whether the sides differ is not known: ${why}.` });
-  if (faults.some(({ kind }) => kind === "endless-loop")) return unknown("the kernel never ends, so it was not run");
+  if (faults.some(({ kind }) => kind === "endless-loop")) return unknown(`the ${kernel} never ends, so it was not run`);
   if ((bad.isGpu || good.isGpu) && !safeOnGpu)
-    return unknown("as it is, the kernel could hang or harm a GPU, so it was not sent to one");
+    return unknown(`as it is, the ${kernel} could hang or harm a GPU, so it was not sent to one`);
   const drivers = [bad, good].filter((side) => !side.isReference);
   const run = async (side: OpenDevice) => {
     const limits = { ...firstLimits(side.isGpu, timeout), run: timeout ?? RUN_SECONDS };
@@ -42,12 +44,12 @@ export async function runUnrepaired(
   const runs = (await Promise.all(drivers.map(run))).filter(({ outcome }) => outcome.status !== "refused");
   const describe = (outcome: Outcome) => {
     const { symptom } = sideResultOf(outcome, undefined, parsed);
-    return symptom ? describeSymptom(symptom) : "runs it to its end";
+    return symptom ? describeSymptom(symptom, kernel) : "runs it to its end";
   };
   if (runs.some(({ outcome }) => outcome.status !== "ok")) {
     const clauses = runs.map(({ side, outcome }) => `${side.name} ${describe(outcome)}`);
     const differ = runs.length < 2 || runs[0].outcome.status !== runs[1].outcome.status;
-    return { differ, goesWrong: true, sentence: `As the kernel is, ${clauses.join(", and ")}.` };
+    return { differ, goesWrong: true, sentence: `As the ${kernel} is, ${clauses.join(", and ")}.` };
   }
   const outputs = runs.flatMap(({ outcome }) => (outcome.status === "ok" ? [outcome] : []));
   const expectation = repaired?.expectation;
@@ -55,12 +57,12 @@ export async function runUnrepaired(
   if (outputs.length === 2) {
     const differ = !areIdentical(layoutsOf(parsed), outputs[0], outputs[1]);
     const goesWrong = differ && (isWrong || repaired?.verdict === "agree");
-    return { differ, goesWrong, sentence: `As the kernel is, the sides ${differ ? "differ" : "agree"}.` };
+    return { differ, goesWrong, sentence: `As the ${kernel} is, the sides ${differ ? "differ" : "agree"}.` };
   }
   if (outputs.length === 0 || !expectation)
-    return unknown(`${runs.length > 0 ? "only one" : "neither"} runs the kernel`);
+    return unknown(`${runs.length > 0 ? "only one" : "neither"} runs the ${kernel}`);
   const how = isWrong ? "differs from" : "agrees with";
-  const sentence = `As the kernel is, ${runs[0].side.name} ${how} the reference's run of the repaired kernel.`;
+  const sentence = `As the ${kernel} is, ${runs[0].side.name} ${how} the reference's run of the repaired ${kernel}.`;
   return { differ: isWrong, goesWrong: isWrong, sentence };
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { wgsl } from "../../src/languages/wgsl/language.js";
 import { checks } from "../../src/languages/wgsl/oracle/index.js";
 import { check } from "../../src/triage/check.js";
-import { shaderOf } from "../device/webgpu/shaders.js";
+import { OUT, shaderOf } from "../device/webgpu/shaders.js";
 
 const INFO = {
   type: "cpu",
@@ -106,4 +106,11 @@ test("naga's refusals are the same if their causes are, wherever they stand", ()
   expect(messageOf("Function [0] 'f'", returns(0))).not.toBe(
     messageOf("Function [0] 'f'", "Expression [3] is invalid"),
   );
+});
+
+test("where the reference has no values, the verdict asks for a real good side", async () => {
+  const launch = shaderOf("out[0] = subgroupAdd(1);", {}, `enable subgroups; ${OUT}`);
+  const run = async () => ({ status: "ok", buffers: [new Uint8Array([1, 0, 0, 0])], stdout: "" });
+  const { verdict, notes } = await check(launch, { device: { name: "planted", run } });
+  expect([verdict, notes.join(" ")]).toEqual(["undecided", expect.stringContaining("name a real good side")]);
 });

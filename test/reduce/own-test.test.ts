@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { workgroupsOf } from "../../src/case/case.js";
 import { reduce } from "../../src/reduce/reduce.js";
+import { bound, OUT, shaderOf } from "../device/webgpu/shaders.js";
 import { interpret, SCORES, temporaryFolder, zeros } from "../oracle/planted.js";
 import { reduced } from "./reduced.js";
 
@@ -45,6 +47,19 @@ withShell("changes the launch only if the script reads it", async () => {
   expect(aware.case.global).toEqual([1]);
   expect(blind.case).toMatchObject({ global: [4], args: SCORES.args });
   expect(blind.tokensAfter).toBeLessThan(40);
+});
+
+withShell("reduces a shader with a script that has its own dispatch, in which a binding may go unused", async () => {
+  const declarations = `${OUT} @group(0) @binding(1) var<storage> other: i32; override N = 1;`;
+  const args = [0, 1].map((binding) => bound(new Uint8Array(16).fill(3), 0, binding));
+  const given = shaderOf("out[id.x] = max(other, N);", { global: [2], options: "-DN=5", args }, declarations);
+  const c = {
+    ...given,
+    source: given.source.replace("size(1)", "size(2)").replace("workgroup_id", "global_invocation_id"),
+  };
+  const result = await reduced(c, { test: script("grep -q storage shader.wgsl && grep -q 'out\\[id' shader.wgsl") });
+  expect(result.case.source).not.toMatch(/other|max/);
+  expect([workgroupsOf(result.case), result.case.args]).toMatchObject([[2], [{ data: args[0].data }]]);
 });
 
 withShell.each([

@@ -1,5 +1,4 @@
 // The checks that a candidate must pass before a driver sees it: the type checker's and the reference's.
-import { withoutPreprocessorOptions } from "../../case/build-options.js";
 import type { Launch } from "../../case/case.js";
 import { checkLaunches } from "../../case/signature.js";
 import { InputError } from "../../errors.js";
@@ -10,9 +9,9 @@ import { kernelDefinitionOf } from "../../oracle/inspect-kernel.js";
 import { FIRST_STEPS, ReferenceRun } from "../../oracle/reference-run.js";
 import type { RunScope, SideModel } from "../../oracle/side-model.js";
 import type { Evidence, ParsedLaunch, Symptom } from "../../oracle/verdict-types.js";
-import { digestLaunch } from "../digest.js";
 import type { Rejection, TestCase, WrongByte } from "../evaluation-types.js";
 import { couldShow, diagnosticOf, diagnosticsOfRun, VARIES } from "./candidate-warnings.js";
+import { keepsLaunch } from "./fixed-launch.js";
 import { loopSlices } from "./loop-termination.js";
 
 /** A candidate may take this many times the steps of the best, or of the original, plus the extra steps. */
@@ -108,10 +107,7 @@ export class Validator {
 
   async validate(testCase: TestCase, baseline: Baseline, signal?: AbortSignal): Promise<ValidatedCase | Rejection> {
     const { launch } = testCase;
-    if (
-      this.options.launchIsFixed &&
-      digestWithoutSource(launch) !== digestWithoutSource(this.options.launch ?? launch)
-    )
+    if (this.options.launchIsFixed && !keepsLaunch(launch, this.options.launch ?? launch))
       return { kind: "invalid", why: "the launch is fixed" };
     const parsed = this.parse(testCase);
     if (!parsed)
@@ -209,10 +205,6 @@ export class Validator {
 }
 
 type CheckedParts = Omit<ValidatedCase, "baseline">;
-
-function digestWithoutSource(launch: Launch): string {
-  return digestLaunch({ ...launch, source: "", options: withoutPreprocessorOptions(launch.options) });
-}
 
 /** A loop may be endless in a construct or a work-group that the reference did not run. */
 function uncheckedLoops({ gpuUse, frontend }: ValidatorOptions, run?: ReferenceRun): string[] {

@@ -214,16 +214,17 @@ export async function setUpUserTest(
       const [summary, evidence] = [describeFault(fault), evidenceOf(referenceRun)];
       return { verdict: "kernel-fault", fault, summary, sides: { bad, good }, evidence, notes: [] };
     }
-    const launchIsFixed = hasLaunch && isScript && (await ignoresCaseFile(test, c, parsed, signal));
-    const validator = await Validator.open(model, { launch: c, parsed, referenceRun }, { launchIsFixed });
+    const launch = parsed?.launch ?? c;
+    const launchIsFixed = hasLaunch && isScript && (await ignoresCaseFile(test, launch, parsed, signal));
+    const validator = await Validator.open(model, { launch, parsed, referenceRun }, { launchIsFixed });
     const interestingness = new PredicateTest(isScript ? test.accepts.bind(test) : test, c, policy);
-    return { launch: c, parsed, validator, interestingness, whyNotReproduced };
+    return { launch, parsed, validator, interestingness, whyNotReproduced };
   }
   return { parsed, fingerprint, isIdentifiable: false, findTarget };
 }
 
 /** A script that needs no case.json would accept any launch in it, and the result's would not show the bug. */
-async function ignoresCaseFile(script: UserScript, c: Case, parsed?: ParsedLaunch, signal?: AbortSignal) {
+async function ignoresCaseFile(script: UserScript, c: Launch, parsed?: ParsedLaunch, signal?: AbortSignal) {
   for (const { launch } of initialTestCases(c, languageOf(c.file), parsed))
     if (await script.accepts(launch, signal, false)) return true;
   return false;
