@@ -87,6 +87,12 @@ test.each([
     ["var<workgroup> w: i32;", "w += 2; o[0] = w;"],
   ],
   ["loop forms", "for (; o[0] < 9; o[0]++) { o[1]++; }", "while o[0] < 9 { o[1]++; o[0]++; }"],
+  [
+    "pointers",
+    ["fn f(p: ptr<function, i32>) { *p = 2; }", "var x = 1; f(&x); o[0] = x;"],
+    ["fn f() { x = 2; } var<private> x: i32;", "x = 1; f(); o[0] = x;"],
+  ],
+  ["unwrap with ones", "for (var i = 0; i < 4; i++) { o[0] += i; }", "var i = 1; o[0] += i;"],
   ["loop forms", "loop { if o[0] > 9 { break; } o[0]++; }", "while o[0] <= 9 { o[0]++; }"],
   [
     "reuse variables",

@@ -24,7 +24,8 @@ export function zeros(type: Numeric, count: number): BufferArgument {
 /** The type of a buffer's element that can hold the expression's value, if it is a number. */
 export function storedTypeOf(context: PassContext, value: Expression): Numeric | undefined {
   const type = context.typeOf(value);
-  if (type.kind !== "numeric" || type.element === "half" || type.abstract || type.atomic) return undefined;
+  if (type.kind !== "numeric" || type.abstract || type.atomic) return undefined;
+  if (type.element === "half") return context.syntax.convertsScalars ? undefined : { ...type, element: "float" };
   return type.element === "bool" ? { ...type, element: "int" } : type;
 }
 

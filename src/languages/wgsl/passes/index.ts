@@ -23,17 +23,18 @@ import { keepConditions, simplifyLoops, unwrap } from "../../../reduce/passes/si
 import { simplifySignatures } from "../../../reduce/passes/simplify-signatures.js";
 import { simplifyStructs } from "../../../reduce/passes/simplify-structs.js";
 import { storeConditions, storeWrongValue } from "../../../reduce/passes/store-wrong-value.js";
+import { unwrapWithOnes, zeroInitialisers } from "./change-numbers.js";
 import { convertOperands, storeOperands } from "./convert-operands.js";
 import { keepingDeadCode } from "./keep-dead-code.js";
 import { narrowTypes } from "./narrow-types.js";
 import { removeAtomics } from "./remove-atomics.js";
+import { removePointers } from "./remove-pointers.js";
 import { scalarizeVectors } from "./scalarize-vectors.js";
 import { inlineOverrides, removeAttributes, shortenDeclarations } from "./shorten-declarations.js";
 import { keepOneInvocation, removeOptions, shrinkDispatch } from "./shrink-dispatch.js";
 import { discardValues, shortenLoops } from "./simplify-statements.js";
 import { localizeVariables, mergeResources, renumberBindings } from "./simplify-variables.js";
 import { syntax } from "./syntax.js";
-import { zeroInitialisers } from "./zero-initialisers.js";
 
 export const passes: LanguagePasses = {
   schedule: [
@@ -63,6 +64,7 @@ export const passes: LanguagePasses = {
     [
       keepingDeadCode(localizeVariables),
       mergeResources,
+      removePointers,
       reuseVariables,
       keepingDeadCode(convertOperands),
       discardValues,
@@ -84,6 +86,7 @@ export const passes: LanguagePasses = {
       shrinkNumbers,
       simplifyData,
       zeroInitialisers,
+      unwrapWithOnes,
       renumberBindings,
     ],
   ],
