@@ -157,17 +157,18 @@ export function makeUnit(build: Build): SourceUnit {
  */
 export function unitIn(folder: string, { source, options, headers }: SourceUnit): SourceUnit {
   const searched = preprocessorOptions(options).flatMap(({ flag, value }) => (flag === "-I" ? [value] : []));
+  const absolute = (path: string) => posix.join(pathForDriver(folder), path);
   const redirect = (bytes: Uint8Array, includer: string) => {
     const text = asText(bytes).replace(INCLUDE, (written) => {
       const paths = [posix.dirname(includer), ...searched].map((start) => posix.join(start, nameOf(written)));
       const path = paths.find((candidate) => headers.has(candidate));
-      return path ? asText(Buffer.from(pathForDriver(join(folder, path)))) : written;
+      return path ? asText(Buffer.from(absolute(path))) : written;
     });
     return Buffer.from(text, "latin1");
   };
   return {
     source: redirect(Buffer.from(source), SOURCE_FILE).toString(),
-    options: mapIncludePaths(options, (path) => pathForDriver(resolve(folder, path))),
+    options: mapIncludePaths(options, absolute),
     headers: new Map([...headers].map(([path, bytes]) => [path, redirect(bytes, path)])),
   };
 }

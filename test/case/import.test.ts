@@ -1,4 +1,4 @@
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findCases } from "../../src/case/find-cases.js";
@@ -144,7 +144,7 @@ test("findCases finds each form once, in the order of their numbers", async () =
     "night/common.cl": KERNEL,
     ...SIM,
   });
-  expect((await findCases(folder)).map((path) => relative(folder, path))).toEqual([
+  expect((await findCases(folder)).map((path) => relative(folder, path).replaceAll(sep, "/"))).toEqual([
     "a/case.json",
     "night/one.json",
     "night/seed1.cl",

@@ -3,7 +3,11 @@ import { answerWithTriage } from "../../src/cli/show/triage.js";
 import { clshrink, FILL, folderWith } from "./support.js";
 
 test("--verbose says why each candidate was refused, and the old name of --recovery-timeout is taken", async () => {
-  const files = { "k.cl": FILL, "test.sh": "#!/bin/sh\ngrep -q step k.cl\n", "test.cmd": "@findstr step k.cl\r\n" };
+  const files = {
+    "k.cl": FILL,
+    "test.sh": "#!/bin/sh\ngrep -q step k.cl\n",
+    "test.cmd": `@"${process.execPath}" -e "process.exit(+!/step/.test(fs.readFileSync('k.cl')))"\r\n`,
+  };
   const script = process.platform === "win32" ? "test.cmd" : "./test.sh";
   const reduce = (...flags) => clshrink(folderWith(files), "reduce", "k.cl", "--test", script, "-n", "1", ...flags);
   const refusal = /^Refused \(\w.*\): \w/m;

@@ -27,11 +27,14 @@ test("a vendor's name selects its platform, never another's device of that make"
   expect(devices.map((device) => matches(parseSelector("h100"), device))).toEqual([true, false, false]);
 });
 
-test("a driver that is named twice, with and without its full version, counts once", () => {
-  vi.stubEnv("OCL_ICD_FILENAMES", "libfoo.so.2");
-  vi.stubEnv("OCL_ICD_VENDORS", folderWith({ "foo.icd": "libfoo.so.2.12.0", "other.icd": "libfoo.so.20" }));
-  expect(candidateDrivers().map(({ library }) => library)).toEqual(["libfoo.so.2", "libfoo.so.20"]);
-});
+test.runIf(process.platform === "linux")(
+  "a driver that is named twice, with and without its full version, counts once",
+  () => {
+    vi.stubEnv("OCL_ICD_FILENAMES", "libfoo.so.2");
+    vi.stubEnv("OCL_ICD_VENDORS", folderWith({ "foo.icd": "libfoo.so.2.12.0", "other.icd": "libfoo.so.20" }));
+    expect(candidateDrivers().map(({ library }) => library)).toEqual(["libfoo.so.2", "libfoo.so.20"]);
+  },
+);
 
 test("reads users, ports and several hosts", () => {
   const { hosts, device } = parseAddress("ssh://me@a.example:22,[::1]/nvidia:1");

@@ -38,7 +38,7 @@ test("HTML has no tag but ours", () =>
   }));
 
 test("users, homes and hosts are taken out, and words that merely contain them are not", () => {
-  vi.stubEnv("HOME", "/srv/ann");
+  for (const name of ["HOME", "USERPROFILE"]) vi.stubEnv(name, "/srv/ann");
   vi.stubEnv("USER", "ann");
   const side = { device: "ssh://bob@gpubox:22/nvidia", env: { LD_PRELOAD: "/srv/ann/lib/a.so" } };
   const redact = redactor([side]);

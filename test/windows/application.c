@@ -16,9 +16,9 @@ int main(int argc, char **argv) {
     CL(GetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     cl_context context = CL(CreateContext)(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = CL(CreateCommandQueue)(context, device, 0, NULL);
-    const char *source = "kernel void twice(global int *value) { *value *= 2; }";
+    const char *source = "#include <two.h>\nkernel void twice(global int *value) { *value *= TWO; }";
     cl_program program = CL(CreateProgramWithSource)(context, 1, &source, NULL, NULL);
-    CL(BuildProgram)(program, 0, NULL, "", NULL, NULL);
+    CL(BuildProgram)(program, 0, NULL, "-I .", NULL, NULL);
     cl_kernel kernel = CL(CreateKernel)(program, "twice", NULL);
     cl_mem buffer = CL(CreateBuffer)(context, CL_MEM_COPY_HOST_PTR, sizeof(int), &(int){21}, NULL);
     CL(SetKernelArg)(kernel, 0, sizeof buffer, &buffer);

@@ -37,14 +37,18 @@ export async function mingw(output, ...words) {
   return output;
 }
 
-export function buildPlantedDriver() {
+/** In a program, its functions take the place of OpenCL.dll's. */
+export const PLANTED_OBJECT = join(scratchFolder(), "planted.o");
+
+export async function buildPlantedDriver() {
   const folder = scratchFolder();
   const source = "test/windows/planted-driver.c";
   const own = new Set(readFileSync(source, "utf8").match(/(?<=^(?:int |void \*))cl\w+/gm));
   const called = readFileSync("src/device/opencl/worker/opencl.ts", "utf8").match(/\bcl[A-Z]\w+(?=\()/g);
   const lines = [...new Set(called)].map((name) => (own.has(name) ? name : `${name} = opencl.${name}`));
   writeFileSync(join(folder, "exports.def"), ["EXPORTS", ...lines].join("\n"));
-  return mingw(join(folder, "planted.dll"), "-shared", source, join(folder, "exports.def"));
+  await mingw(PLANTED_OBJECT, "-c", source);
+  return mingw(join(folder, "planted.dll"), "-shared", PLANTED_OBJECT, join(folder, "exports.def"));
 }
 
 /** `running` gives the programs that this run has started and that are still there, Wine's own services aside. */

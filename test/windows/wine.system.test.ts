@@ -14,6 +14,7 @@ import {
   mingw,
   OCLGRIND,
   onWindows,
+  PLANTED_OBJECT,
   POCL,
   RUSTICL,
   start,
@@ -85,17 +86,18 @@ describe.concurrent("on Windows", () => {
       "number.h": "#define NUMBER 42\n",
     });
     const marks = scratchFolder();
-    const env = { ...planted, PLANTED_GPU: "1", PLANTED_MARK: onWindows(join(marks, "killed")) };
-    const numbers = [ACCESS_VIOLATION, KILLED_ONCE, PRINT, GPU_RESET].map(String);
+    const env = { ...planted, PLANTED_MARK: onWindows(join(marks, "killed")) };
+    const numbers = [PRINT, KILLED_ONCE, ACCESS_VIOLATION, `${GPU_RESET}:gpu`].map(String);
     expect(await jsonOf(start([NODE, onWindows("test/windows/library.js"), ...numbers], folder, env))).toMatchObject({
       values: [42, 0, 0, 0],
       outcomes: [
-        { status: "crash", signal: "0xC0000005" },
-        { status: "ok" },
         { status: "ok", stdout: "printed\n" },
+        { status: "ok" },
+        { status: "crash", signal: "0xC0000005" },
         { status: "timeout", stage: "run", watchdogSeconds: 2 },
       ],
       locks: [true, false],
+      headers: [expect.stringMatching(/^include\/C\/.*other\.h$/), expect.stringMatching(/^include\/Z\/.*number\.h$/)],
     });
     expect(readdirSync(marks)).toEqual(["killed"]);
   });
@@ -115,26 +117,33 @@ describe.concurrent("on Windows", () => {
     expect(await jsonOf(clshrink(words, folder))).toMatchObject({ exit: 0, tokensAfter: 0 });
   });
 
-  test("capture follows a batch file into a program that finds OpenCL at run time", async ({ expect }) => {
-    const folder = folderWith({ "play.cmd": `@${onWindows(application)} %*\r\n` });
+  test("capture follows a batch file into a program that finds OpenCL at run time, and changes its build", async ({
+    expect,
+  }) => {
+    const folder = folderWith({ "play.cmd": `@${onWindows(application)} %*\r\n`, "two.h": "#define TWO 2\n" });
     const words = ["a b", "&", ""];
-    const ended = await clshrink(["capture", "-o", "out", "--", "play", ...words], folder, OCLGRIND).ended;
+    const ended = await clshrink(
+      ["capture", "-o", "out", "--unoptimized", "twice", "--", "play", ...words],
+      folder,
+      OCLGRIND,
+    ).ended;
     expect(ended).toMatchObject({ status: 7, stdout: "[a b][&][]" });
     const captured = await loadCase(join(folder, "out/0001-twice"));
     expect([captured.bad, ...captured.args[0].data]).toEqual([{ device: "oclgrind" }, 21, 0, 0, 0]);
   });
 
   test.for([
-    ["crash", 'printf("");', {}, 0],
-    ["hang", "volatile int spin = 1; while (spin);", {}, 1],
-    ["wrong-printf", 'printf("a%%\\n");', { printed: { text: "a%\n", tolerance: 0 } }, 1],
-    ["wrong-printf", 'printf("a\\n");', { printed: { text: "a\n", tolerance: 0 } }, 0],
-  ])("repro.c for a %s builds and runs: %s", async ([kind, body, rest, status], { expect }) => {
+    ["crash", `${ACCESS_VIOLATION};`, {}, "FAIL: the driver crashed with 0xC0000005"],
+    ["hang", "volatile int spin = 1; while (spin);", { hangSeconds: 1 }, "FAIL: the driver hangs: the time limit"],
+    ["hang", `${GPU_RESET};`, {}, "FAIL: the driver hangs: Windows has reset the GPU"],
+    ["wrong-printf", 'printf("a%%\\n");', { printed: { text: "a%\n", tolerance: 0, sharesLines: false } }, "FAIL"],
+    ["wrong-printf", 'printf("a\\n");', { printed: { text: "a\n", tolerance: 0, sharesLines: false } }, "PASS"],
+  ])("repro.c for a %s runs: %s", async ([kind, body, rest, ending], { expect }) => {
     const launch = { source: `kernel void k() { ${body} }`, kernel: "k", options: "", global: [1], args: [] };
-    const spec = { title: "", launch, parameters: [], env: { A: "b" }, checks: [], hangSeconds: 1 };
-    const printed = rest.printed && { ...rest.printed, sharesLines: false };
-    const folder = folderWith({ "repro.c": reproC({ ...spec, symptom: { kind, stage: "run" }, printed }) });
-    const repro = await mingw(join(folder, "repro.exe"), ...C99, join(folder, "repro.c"));
-    expect(await start([repro], folder, printed ? RUSTICL : OCLGRIND).ended).toMatchObject({ status });
+    const spec = { title: "", launch, parameters: [], env: { A: "b" }, checks: [], hangSeconds: 100, ...rest };
+    const folder = folderWith({ "repro.c": reproC({ ...spec, symptom: { kind, stage: "run" } }) });
+    const repro = await mingw(join(folder, "repro.exe"), ...C99, join(folder, "repro.c"), PLANTED_OBJECT);
+    const { status, stdout } = await start([repro], folder, rest.printed ? RUSTICL : OCLGRIND).ended;
+    expect([status, stdout]).toEqual([ending === "PASS" ? 0 : 1, expect.stringContaining(ending)]);
   });
 });

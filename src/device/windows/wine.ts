@@ -9,7 +9,7 @@ export function isWine(): boolean {
   return IS_WINDOWS && Boolean(addressOf(moduleNamed("ntdll.dll"), "wine_get_version"));
 }
 
-/** An absolute path, as a driver's compiler can open it. */
+/** The absolute path of something that exists, as a driver's compiler can open it. */
 export function pathForDriver(path: string): string {
   return (isWine() && unixName(path)) || path;
 }

@@ -41,28 +41,31 @@ test("every version that is installed is listed once, by a word that selects it"
   fc.assert(property, { seed: 1 });
 });
 
-test("finds programs, packages and manifests two folders deep, and passes over what is none", () => {
-  const manifest = (library_path) => JSON.stringify({ ICD: { library_path } });
-  const root = folderWith({
-    "a/b/bin/deno": "naga-oil naga-77.1.0",
-    "c/node_modules/webgpu/package.json": '{"version": "55.0.0"}',
-    "d/share/vulkan/icd.d/lvp.json": `\ufeff${manifest("../../../libvulkan_lvp.so")}`,
-    "d/libvulkan_lvp.so": "Mesa %s Mesa 66.0.1",
-    "gone.json": manifest("./libvulkan_lvp.so"),
-    "other.json": manifest("libvulkan_panfrost.so"),
-    "broken.json": "{",
-    "null.json": "null",
-  });
-  vi.stubEnv("XDG_CACHE_HOME", folderWith());
-  const environment = { CLSHRINK_WEBGPU_PATH: root };
-  expect(select("wgpu-77", installedCompilers(environment)).program).toBe(join(root, "a/b/bin/deno"));
-  expect(select("dawn", installedCompilers(environment)).version()).toBe("55.0.0");
-  const drivers = candidateDrivers(environment).filter(({ manifest }) => manifest?.startsWith(root));
-  expect(drivers.map(({ name, version }) => [name, version()]).sort()).toEqual([
-    ["lavapipe", "66.0.1"],
-    ["panfrost", undefined],
-  ]);
-});
+test.skipIf(process.platform === "win32")(
+  "finds programs, packages and manifests two folders deep, and passes over what is none",
+  () => {
+    const manifest = (library_path) => JSON.stringify({ ICD: { library_path } });
+    const root = folderWith({
+      "a/b/bin/deno": "naga-oil naga-77.1.0",
+      "c/node_modules/webgpu/package.json": '{"version": "55.0.0"}',
+      "d/share/vulkan/icd.d/lvp.json": `\ufeff${manifest("../../../libvulkan_lvp.so")}`,
+      "d/libvulkan_lvp.so": "Mesa %s Mesa 66.0.1",
+      "gone.json": manifest("./libvulkan_lvp.so"),
+      "other.json": manifest("libvulkan_panfrost.so"),
+      "broken.json": "{",
+      "null.json": "null",
+    });
+    vi.stubEnv("XDG_CACHE_HOME", folderWith());
+    const environment = { CLSHRINK_WEBGPU_PATH: root };
+    expect(select("wgpu-77", installedCompilers(environment)).program).toBe(join(root, "a/b/bin/deno"));
+    expect(select("dawn", installedCompilers(environment)).version()).toBe("55.0.0");
+    const drivers = candidateDrivers(environment).filter(({ manifest }) => manifest?.startsWith(root));
+    expect(drivers.map(({ name, version }) => [name, version()]).sort()).toEqual([
+      ["lavapipe", "66.0.1"],
+      ["panfrost", undefined],
+    ]);
+  },
+);
 
 test.each([-12, -7, -2, 0, 1])("finds a version %i bytes from the end of a chunk", (shift) => {
   const file = join(folderWith({ file: `${" ".repeat(2 ** 22 + shift)}Mesa 26.2.31 ` }), "file");

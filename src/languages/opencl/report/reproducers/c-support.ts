@@ -134,10 +134,10 @@ export const HANG = String.raw`static void on_hang(int number) {
 }
 
 #ifdef _WIN32
-static volatile DWORD seconds_waited;
+static DWORD watch_start;
 
 static DWORD WINAPI wait_for_hang(LPVOID seconds) {
-  for (; seconds_waited < (size_t)seconds; seconds_waited++) Sleep(1000);
+  Sleep(1000 * (DWORD)(size_t)seconds);
   on_hang(0);
   return 0;
 }
@@ -145,6 +145,7 @@ static DWORD WINAPI wait_for_hang(LPVOID seconds) {
 
 static void watch_for_hang(unsigned seconds) {
 #ifdef _WIN32
+  watch_start = GetTickCount();
   CreateThread(NULL, 0, wait_for_hang, (LPVOID)(size_t)seconds, 0, NULL);
 #else
   signal(SIGALRM, on_hang);
@@ -155,7 +156,7 @@ static void watch_for_hang(unsigned seconds) {
 export const RESET = `/* Windows resets a GPU after 2 s, and a launch that hangs then fails. */
 static void check_for_reset(cl_int error) {
 #ifdef _WIN32
-  if (error && seconds_waited >= 2) finish(BUG, "FAIL: the driver hangs: Windows has reset the GPU");
+  if (error && GetTickCount() - watch_start >= 2000) finish(BUG, "FAIL: the driver hangs: Windows has reset the GPU");
 #endif
   (void)error;
 }`;
