@@ -64,7 +64,7 @@ export function isOurLayer(path: string): boolean {
   return /(^|\/)layer-[\da-f]{16}\/layer\.so$|\\clshrink-layer\.dll$/.test(path);
 }
 
-export async function buildLayer(): Promise<string> {
+export async function layerLibrary(): Promise<string> {
   const libraryIn = (folder: string) => join(folder, "layer.so");
   return libraryIn(await buildOnce("layer", "", (folder, sources) => compile(sources, libraryIn(folder))));
 }

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Application } from "./application.js";
-import { buildLayer } from "./layer.js";
+import { layerLibrary } from "./layer.js";
 import { shimEnvironment } from "./shim.js";
 
 const WHY_NOT_LOADED =
@@ -14,7 +14,7 @@ export async function prepareOnLinux(
   given: NodeJS.ProcessEnv,
   cwd?: string,
 ): Promise<Application> {
-  const [layer, shim] = await Promise.all([buildLayer(), shimEnvironment(given, cwd)]);
+  const [layer, shim] = await Promise.all([layerLibrary(), shimEnvironment(given, cwd)]);
   return {
     layer,
     whyNotLoaded: WHY_NOT_LOADED,

@@ -12,9 +12,14 @@ const names = ({ cases }) => cases.map(({ folder }) => basename(folder));
 describe("the layer", () => {
   const sources = readdirSync("native", { recursive: true }).filter((name) => name.endsWith(".c"));
 
-  test.each(["gcc", "clang"])("has no warning under %s", (compiler) => {
+  test.each([
+    ["gcc", "windows"],
+    ["clang", "windows"],
+    ["x86_64-w64-mingw32-gcc", "linux"],
+  ])("has no warning under %s", (compiler, other) => {
+    const own = sources.filter((name) => !name.startsWith(other));
     const options = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", '-DLOADER=""'];
-    expect(execFileSync(compiler, [...options, ...sources], { cwd: "native" })).toHaveLength(0);
+    expect(execFileSync(compiler, [...options, ...own], { cwd: "native" })).toHaveLength(0);
   });
 
   test("has the slots and constants of OpenCL's own headers", () => {
@@ -37,6 +42,16 @@ describe("the layer", () => {
     vi.stubEnv("XDG_CACHE_HOME", scratchFolder());
     await expect(layerLibrary()).rejects.toThrow(/needs a C compiler.*CC/);
     vi.unstubAllEnvs();
+  });
+
+  test("stands in front of a loader that takes no layers", async () => {
+    const folder = scratchFolder();
+    const loader = execFileSync("cc", ["-print-file-name=libOpenCL.so.1"], { encoding: "utf8" }).trim();
+    const withoutLayers = readFileSync(loader, "latin1").replaceAll("OPENCL_LAYERS", "OPENCL_NOTHIN");
+    writeFileSync(join(folder, "libOpenCL.so.1"), withoutLayers, "latin1");
+    const env = { ...process.env, LD_LIBRARY_PATH: folder, OCL_ICD_VENDORS: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" };
+    const game = [compile("examples/game/game.c"), "1", resolve("examples/physics")];
+    expect(names(await record("oclgrind", game, { env, kernel: "applyWind" }))).toEqual(["0001-applyWind"]);
   });
 
   test("says so if it was never loaded", async () => {
