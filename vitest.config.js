@@ -21,8 +21,8 @@ export default defineConfig({
           env: { CLSHRINK_OPENCL: UNAVAILABLE, CLSHRINK_SSH: UNAVAILABLE, CC: UNAVAILABLE, CLSHRINK_NO_OCLGRIND: "1" },
         },
       },
-      // They come last and with a core to spare, since drivers have time limits.
-      { extends: true, test: { name: "system", include: [SYSTEM_TESTS], sequence: { groupOrder: 1 } } },
+      // They come last and two at a time, since drivers have time limits and start threads of their own.
+      { extends: true, test: { name: "system", include: [SYSTEM_TESTS], maxWorkers: 2, sequence: { groupOrder: 1 } } },
     ],
   },
 });

@@ -11,6 +11,7 @@ import { start } from "../cli/support.js";
 import { build, POCL, run, runPython } from "../report/programs.js";
 
 const LAYER = join(scratchFolder(), "planted.so");
+const CACHE = scratchFolder();
 const ON_RUSTICL = ["--bad", "rusticl", "--good", "pocl"];
 
 beforeAll(() => {
@@ -27,7 +28,7 @@ function onOclgrind(scenario) {
 }
 
 function clshrink(cwd, words, env = {}) {
-  return start(cwd, words, { RUSTICL_ENABLE: "llvmpipe", XDG_CACHE_HOME: scratchFolder(), ...env }).ended;
+  return start(cwd, words, { RUSTICL_ENABLE: "llvmpipe", XDG_CACHE_HOME: CACHE, ...env }).ended;
 }
 
 async function hunt(words, env) {

@@ -173,5 +173,5 @@ test("a long output with newlines in it comes back whole from Deno 2.1", async (
     args: [bound(new Uint8Array(120_000), 0, 0)],
   });
   const outcome = await (await open("wgpu-0.20/lavapipe")).run(source, { signal: AbortSignal.timeout(30_000) });
-  expect(ints(ok(outcome).buffers[0])).toEqual(Array(30_000).fill(1).with(3, 10));
+  expect(ints(outcome)).toEqual(Array(30_000).fill(1).with(3, 10));
 });
