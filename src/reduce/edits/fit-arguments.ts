@@ -1,9 +1,13 @@
 import type { Argument } from "../../case/case.js";
+import { tailOf } from "../../case/layout.js";
+import { bufferTypeOf } from "../../case/shader/resources.js";
 import type { Analysis, Resource } from "../../ir/analysis.js";
 import type { FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { alignmentOf, numericName, sizeOf, spacingOf, type Type } from "../../ir/types.js";
-import { elementOf, laidOut, layoutOf, repack, tailOf } from "./lay-out-data.js";
+import { elementOf, laidOut, layoutOf, repack } from "./lay-out-data.js";
 import type { PassContext } from "./pass-context.js";
+
+const UNKNOWN_ELEMENT_BYTES = 16;
 
 /**
  * The arguments for an edited kernel: dropped with their parameters, and laid out anew where a type changed. `before`
@@ -62,8 +66,7 @@ function fitResources(
     if (argument?.kind === "image" || argument?.kind === "sampler")
       fitted.push({ ...argument, binding: { group, binding } });
     if (argument?.kind !== "buffer") continue;
-    const storage = analysis.storageOf(variable);
-    const type = storage?.space === "constant" ? "uniform" : storage?.const ? "read-only-storage" : "storage";
+    const type = bufferTypeOf(variable, analysis);
     const data =
       origin < 0 ? argument.data : laidOut(argument.data, context.typeOf(before[origin]), analysis.typeOf(variable));
     fitted.push({ ...argument, data, binding: { group, binding, type } });
@@ -73,13 +76,12 @@ function fitResources(
 
 export function elementSize(context: PassContext, index: number): number {
   const param = context.parameters.at(index);
-  const element = param && elementOf(context.typeOf(param));
-  const tail = element && context.analysis.resourcesOf && tailOf(element);
-  return (
-    (element &&
-      spacingOf(element) + (tail ? Math.ceil(spacingOf(tail.of) / alignmentOf(element)) * alignmentOf(element) : 0)) ||
-    16
-  );
+  if (!param) return UNKNOWN_ELEMENT_BYTES;
+  const element = elementOf(context.typeOf(param));
+  // A resource that ends in a runtime-sized array needs room for one element of it.
+  const tail = context.analysis.resourcesOf && tailOf(element);
+  const room = tail ? Math.ceil(spacingOf(tail.of) / alignmentOf(element)) * alignmentOf(element) : 0;
+  return spacingOf(element) + room || UNKNOWN_ELEMENT_BYTES;
 }
 
 function refit(argument: Argument, from: Type, to: Type, start: number): Argument | undefined {

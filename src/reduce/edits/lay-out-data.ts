@@ -1,5 +1,5 @@
 // Moves an argument's data to where another type has it.
-import { lanesOf } from "../../case/layout.js";
+import { lanesOf, tailOf } from "../../case/layout.js";
 import { LANES, viewOf } from "../../ir/lanes.js";
 import {
   alignmentOf,
@@ -17,12 +17,6 @@ import {
 export function elementOf(type: Type): Type {
   if (type.kind === "array" && type.unsized) return type.of;
   return type.kind === "pointer" ? type.to : type;
-}
-
-/** The runtime-sized array that a resource is or ends in, with its offset. */
-export function tailOf(type: Type): { readonly of: Type; readonly offset: number } | undefined {
-  const last = type.kind === "record" ? type.fields.at(-1) : { type, offset: 0 };
-  return last?.type.kind === "array" && last.type.unsized ? { of: last.type.of, offset: last.offset } : undefined;
 }
 
 /** A resource's data for its new type. */

@@ -2,7 +2,7 @@
 
 import type { Argument, Case, Launch } from "../../case/case.js";
 import { parametersOf } from "../../case/kernel-parameters.js";
-import { lanesOf } from "../../case/layout.js";
+import { lanesOf, tailOf } from "../../case/layout.js";
 import { sourceNameOf } from "../../case/source-name.js";
 import type { Place, Program } from "../../ir/tree.js";
 import { numericName, type ScalarName, type Type } from "../../ir/types.js";
@@ -41,8 +41,8 @@ export function resultCase(
 function nameFor(type: Type, wrong?: ScalarName): string | undefined {
   if (type.kind === "numeric") return numericName(type);
   if (type.kind === "array") return nameFor(type.of, wrong);
-  const last = type.kind === "record" ? type.fields.at(-1)?.type : undefined;
-  const lanes = [...lanesOf(type), ...(last?.kind === "array" && last.unsized ? lanesOf(last.of) : [])];
+  const tail = tailOf(type);
+  const lanes = [...lanesOf(type), ...(tail ? lanesOf(tail.of) : [])];
   const elements = new Set(lanes.map(({ element }) => element));
   return elements.size === 1 ? [...elements][0] : wrong;
 }

@@ -20,7 +20,7 @@ function shorterFor({ init, condition, step, body }: For): Node {
   const loop: Statement = condition
     ? { kind: "While", condition, body: whole }
     : { kind: "For", keyword: "loop", init: [], body: whole };
-  return [...init, loop].length > 1 ? block([...init, loop]) : loop;
+  return init.length > 0 ? block([...init, loop]) : loop;
 }
 
 function shorterLoop(loop: For): Node | undefined {
