@@ -1,14 +1,15 @@
-// Writes the trigger of examples/struct-by-value into five large kernels of real applications, as cases for run.js.
+// Writes the trigger of an example's bug into five large kernels of real applications, as cases for run.js.
 // The kernels belong to their authors, so they are read from captures and written outside the project.
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { program } from "commander";
+import { Option, program } from "commander";
 import { withoutPreprocessorOptions } from "../dist/case/build-options.js";
 import { caseFiles } from "../dist/case/save.js";
 import { loadCase } from "../dist/index.js";
 import { countTokens } from "../dist/ir/tokens.js";
 import { numericName } from "../dist/ir/types.js";
 import { opencl } from "../dist/languages/opencl/language.js";
+import { syntax } from "../dist/languages/opencl/passes/syntax.js";
 import { rewrite } from "../dist/reduce/edits/rewrite-tree.js";
 import { TreeIndex } from "../dist/reduce/edits/tree-index.js";
 import { interpret } from "../dist/reference/interpret.js";
@@ -29,31 +30,41 @@ const KERNELS = [
     options: "-cl-single-precision-constant",
   },
 ];
-const SIDES = { bad: { device: "rusticl", env: { RUSTICL_ENABLE: "llvmpipe" } }, good: { device: "pocl" } };
 const MAX_STEPS = 1e8;
 
-/** `error` is 0, or -2 where the write to the parameter reaches the caller. */
-function triggerFor(type, error = "sale_value + sale_item.stock - 34") {
-  const [item, sale, site] = opencl.parse(`
-    typedef struct { int stock; int price; } Item;
-    int value_after_sale(Item item, int sold) {
-      item.stock -= sold;
-      return item.stock * item.price;
-    }
-    void site() {
-      Item sale_item = {10, 3};
-      int sale_value = value_after_sale(sale_item, 2);
-      (${type})(${error});
-    }`).body;
-  const statements = site.body.body;
-  return { declarations: [item, sale], statements: statements.slice(0, -1), error: statements.at(-1).expression };
+/** `error` is 0, and `wrong` where the driver's bug shows. */
+const TRIGGERS = {
+  "struct-by-value": {
+    sides: { bad: { device: "rusticl", env: { RUSTICL_ENABLE: "llvmpipe" } }, good: { device: "pocl" } },
+    declarations: `typedef struct { int stock; int price; } Item;
+      int value_after_sale(Item item, int sold) {
+        item.stock -= sold;
+        return item.stock * item.price;
+      }`,
+    statements: "Item sale_item = {10, 3}; int sale_value = value_after_sale(sale_item, 2);",
+    error: "sale_value + sale_item.stock - 34",
+    wrong: "-2",
+  },
+  "gpu-physics": {
+    sides: { bad: { device: "nvidia" }, good: { device: "nvidia", options: "-cl-opt-disable" } },
+    declarations: "",
+    statements: "const short item_age = min(max((short)get_global_id(0), (short)63), (short)0);",
+    error: "clz(item_age) - 16",
+    wrong: "16",
+  },
+};
+
+function triggerFor(type, error = trigger.error) {
+  const { body } = opencl.parse(`${trigger.declarations} void site() { ${trigger.statements} (${type})(${error}); }`);
+  const statements = body.at(-1).body.body;
+  return { declarations: body.slice(0, -1), statements: statements.slice(0, -1), error: statements.at(-1).expression };
 }
 
 /** The program with the trigger's error added to the value of one assignment. */
 function withTrigger(tree, assignment, { declarations, statements, error }) {
   const { value } = assignment;
   const changes = new Map([[value, { kind: "Binary", operator: "+", left: value, right: error }]]);
-  const edited = rewrite(tree.analysis.program, changes, new Map([[tree.parent(assignment), statements]]));
+  const edited = rewrite(tree.analysis.program, syntax, changes, new Map([[tree.parent(assignment), statements]]));
   return { ...edited, body: [...declarations, ...edited.body] };
 }
 
@@ -73,7 +84,7 @@ function writeTrigger(launch, { element, depth }) {
   });
   for (const assignment of assignments.slice(Math.floor(depth * assignments.length))) {
     const type = numericName(tree.analysis.typeOf(assignment.value));
-    const wrong = run(withTrigger(tree, assignment, triggerFor(type, "-2")));
+    const wrong = run(withTrigger(tree, assignment, triggerFor(type, trigger.wrong)));
     if (wrong.status === "ok" && wrong.buffers.some((bytes, at) => Buffer.compare(bytes, right.buffers[at]) !== 0))
       return opencl.print(withTrigger(tree, assignment, triggerFor(type)));
   }
@@ -83,8 +94,10 @@ function writeTrigger(launch, { element, depth }) {
 program
   .argument("<captures>", "a folder with one capture folder for each application")
   .argument("<output>", "the folder for the cases")
+  .addOption(new Option("--trigger <example>").choices(Object.keys(TRIGGERS)).default("struct-by-value"))
   .parse();
 
+const trigger = TRIGGERS[program.opts().trigger];
 const [captures, output] = program.args;
 printHeading(["Case", "Kernel", "Tokens"]);
 for (const chosen of KERNELS) {
@@ -95,7 +108,7 @@ for (const chosen of KERNELS) {
   const launch = await loadCase(join(folder, name));
   const source = writeTrigger(launch, chosen);
   const options = `${withoutPreprocessorOptions(launch.options)} ${chosen.options ?? ""}`.trim();
-  const files = caseFiles({ ...launch, ...SIDES, source, options });
+  const files = caseFiles({ ...launch, ...trigger.sides, source, options });
   mkdirSync(join(output, application), { recursive: true });
   for (const [file, content] of files) writeFileSync(join(output, application, file), content);
   printRow([application, kernel, countTokens(source)]);
