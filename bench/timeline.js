@@ -1,4 +1,4 @@
-// Runs one clshrink command, and prints when each process, build and reference run began and ended.
+// Runs one clshrink command, and prints when each process, test, build and reference run began and ended.
 //   node bench/timeline.js reduce examples/physics -o out
 import childProcess from "node:child_process";
 import { syncBuiltinESMExports } from "node:module";
@@ -41,6 +41,13 @@ syncBuiltinESMExports();
 
 const { Worker } = await import("../dist/device/worker.js");
 const { Reference } = await import("../dist/reference/reference.js");
+const { CachingEvaluator } = await import("../dist/reduce/run/evaluator.js");
+const { countTokens } = await import("../dist/ir/tokens.js");
+for (const method of ["test", "probe"]) {
+  const describe = (_, { launch }, __, passes = [method]) =>
+    `test of ${countTokens(launch.source)} tokens (${passes.join(", ").slice(0, 60)})`;
+  trace(CachingEvaluator.prototype, method, describe, ({ kind }) => kind);
+}
 trace(
   Worker.prototype,
   "discover",
@@ -59,7 +66,7 @@ trace(
 trace(
   Reference.prototype,
   "interpret",
-  (_, { once }) => `reference${once ? "" : " with bounds"}`,
+  (_, { once, trace }) => `reference${trace ? " with a trace" : once ? "" : " with bounds"}`,
   ({ status }) => status,
 );
 

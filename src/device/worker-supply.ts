@@ -2,9 +2,9 @@
 
 /**
  * A GPU's driver does part of each worker's start for one at a time, so that of many that start together none is ready
- * early. After the first few, they start at about the pace that it can keep.
+ * early. After those of the first check, they start at about the pace that it can keep.
  */
-const START_PACE = { atOnce: 4, milliseconds: 200 };
+const START_PACE = { atOnce: 2, milliseconds: 200 };
 /** What has happened twice within this many runs will happen again. */
 const RECENT_RUNS = 20;
 

@@ -25,8 +25,6 @@ export type TestResult =
       readonly wrong?: WrongByte;
       /** Absent unless both have just run it to its end. */
       readonly outputs?: Outputs;
-      /** How many kinds of allowed fault or warning it still has. */
-      readonly toleratedFaults: number;
     }
   | { readonly kind: "no-bug" }
   | Rejection;
@@ -42,6 +40,8 @@ export interface Evaluator {
   validate(testCase: TestCase, signal?: AbortSignal, passes?: readonly string[]): Promise<number | undefined>;
   /** The interestingness test. Many run at a time. */
   test(testCase: TestCase, signal?: AbortSignal, passes?: readonly string[]): Promise<TestResult>;
+  /** The same for a test case that can never be the best, and so may have output that is unset or varies. */
+  probe(testCase: TestCase, signal?: AbortSignal): Promise<TestResult>;
   /** Says that this is now the best, so that no later candidate may have more faults or run far longer. */
   adopt(testCase: TestCase): void;
   /** What the reference ran and with which values, in all work-groups that time allows, or in the given ones. */

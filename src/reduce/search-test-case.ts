@@ -15,7 +15,7 @@ import { renumbered } from "./edits/rewrite-tree.js";
 import { linesOf } from "./edits/text-lines.js";
 import { type PassCounters, PassCounterTable } from "./engine/pass-counters.js";
 import { type SearchOptions, search } from "./engine/search.js";
-import { precedes, type RatedEdit, type SearchProblem } from "./engine/search-problem.js";
+import { type ProbeBase, precedes, type RatedEdit, type SearchProblem } from "./engine/search-problem.js";
 import type { Evaluator, TestCase, WrongByte } from "./evaluation-types.js";
 import type { LanguagePasses } from "./language-passes.js";
 import { resultsAsArguments } from "./passes/discard-results.js";
@@ -98,7 +98,7 @@ class KernelProblem implements SearchProblem<Candidate, Edit & RatedEdit> {
     const interpret: PassTools["interpret"] = (testCase, groups) =>
       evaluator.trace(testCase, undefined, groups, signal);
     this.tools = { language, dialect, syntax, interpret };
-    this.wrongValues = new WrongValueProbe((testCase) => evaluator.test(testCase, this.probeSignal, ["probe"]));
+    this.wrongValues = new WrongValueProbe((testCase) => evaluator.probe(testCase, this.probeSignal));
   }
 
   async edits(candidate: Candidate, tier: number): Promise<(Edit & RatedEdit)[]> {
@@ -114,12 +114,12 @@ class KernelProblem implements SearchProblem<Candidate, Edit & RatedEdit> {
     );
   }
 
-  probe(candidate: Candidate, openTiers: number, obsolete: AbortSignal): Promise<void> | undefined {
+  probe({ candidate, openTiers, outcome }: ProbeBase<Candidate>, obsolete: AbortSignal): Promise<void> | undefined {
     const isWanted = this.schedule.slice(0, openTiers).some((passes) => passes.some((pass) => pass.needsProbe));
     const context = this.contexts.get(candidate);
     if (!isWanted || !context || !this.wrongValues.isDue(context)) return undefined;
     this.probeSignal = this.either(obsolete);
-    return this.wrongValues.run(context);
+    return this.wrongValues.run(context, outcome);
   }
 
   apply(candidate: Candidate, edits: readonly KernelEdit[]): Candidate | undefined {

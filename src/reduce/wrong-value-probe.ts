@@ -19,6 +19,8 @@ const SHORT_LOOP_NODES = 30;
 const MIN_TOKENS = 100;
 /** It runs again when the kernel has shrunk to this part, since it then stores values that it had to leave out. */
 const AGAIN_AT = 0.4;
+/** Stores in its other functions make a large program slow to build, so a kernel with this share of the values goes first. */
+const [LARGE_TOKENS, KERNEL_SHARE] = [1000, 0.25];
 /** The bug is seldom in the code of a value that was right. */
 const RIGHT_VALUE_RISK = 0.1;
 
@@ -36,15 +38,23 @@ export class WrongValueProbe {
     return isPossible && tokens >= MIN_TOKENS && tokens < this.probedAt * AGAIN_AT;
   }
 
-  async run(context: PassContext): Promise<void> {
+  /** `hasBug` is the outcome of the candidate's own test. If that fails, the probe is due as before. */
+  async run(context: PassContext, hasBug = Promise.resolve(true)): Promise<void> {
+    const { probedAt } = this;
     this.probedAt = context.candidate.tokens;
+    void hasBug.then((has) => {
+      if (!has) this.probedAt = probedAt;
+    });
     const sites = sitesIn(context);
     const inKernel = sites.filter(({ value }) => context.functionOf(value) === context.kernel);
+    const others = inKernel.length < sites.length ? inKernel : sites.toReversed();
+    const isLarge = context.candidate.tokens > LARGE_TOKENS && inKernel.length > KERNEL_SHARE * sites.length;
     // Where the stores hide the bug, others may not.
-    for (const choice of [sites, inKernel.length < sites.length ? inKernel : sites.toReversed()]) {
+    for (const choice of isLarge && others === inKernel ? [inKernel, sites] : [sites, others]) {
       const chosen = sample(context, choice);
       const stored = sites.filter((site) => chosen.has(site));
       if ((await this.showsBug(context, byDependence(context, stored))) || chosen.size === sites.length) return;
+      if (!(await hasBug)) return;
     }
   }
 

@@ -63,7 +63,8 @@ function answerAlone(launcher: Launcher, order: GroupOrder): DefinedResult {
   if (!first) return result;
   // The work-item to watch is known only after the first run.
   const [{ writer }, again] = [first, { groups: result.coverage.groups, maxSteps: Infinity }];
-  const recorder = writer ? launch(again, () => recorderOf(launcher, writer)).run.recorder : first;
+  const hasOthers = product(launcher.grid.global) > 1;
+  const recorder = writer && hasOthers ? launch(again, () => recorderOf(launcher, writer)).run.recorder : first;
   return { ...result, trace: recorder?.trace() };
 }
 

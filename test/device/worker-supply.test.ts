@@ -48,9 +48,9 @@ test("a run takes a worker that becomes free while another is still starting", a
 test("workers start a few at once and then one by one, until there is one for each job", async () => {
   const { supply, workers, starting, finishStart } = await supplyOf(16);
   const warm = supply.warm();
-  expect(starting).toHaveLength(4);
+  expect(starting).toHaveLength(2);
   vi.advanceTimersToNextTimer();
-  expect(starting).toHaveLength(5);
+  expect(starting).toHaveLength(3);
   while (starting.length > 0) await finishStart();
   await warm;
   expect(workers.filter(({ used }) => used)).toHaveLength(15);

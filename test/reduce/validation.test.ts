@@ -158,3 +158,11 @@ describe("a comparison by bounds", () => {
     expect([comparison.undecided, run.result.alternatives]).toEqual([expect.stringContaining("too wide"), []]);
   });
 });
+
+it("lets a probe have output that varies between correct drivers, unlike a candidate", async () => {
+  const { evaluator, reasons } = await evaluatorFor(launchOf("o[0] = 1;"));
+  const testCase = { launch: launchOf("o[0] = as_int(native_sin((float)o[1] + 0.5f));") };
+  expect((await evaluator.probe(testCase)).kind).toBe("same-bug");
+  expect((await evaluator.test(testCase)).kind).not.toBe("same-bug");
+  expect(reasons).toEqual([expect.stringContaining("new diagnostic")]);
+});

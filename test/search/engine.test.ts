@@ -130,12 +130,12 @@ test("tests an edit that only exists after another while that one is being teste
 
 test("aborts a probe once the best is far smaller, and does not wait for it", async () => {
   const { problem } = listProblem([5]);
-  const probe = vi.fn().mockImplementationOnce(async (_list, _tiers, signal) => {
+  const probe = vi.fn().mockImplementationOnce(async (_base, signal) => {
     await once(signal, "abort");
     throw signal.reason;
   });
   expect(await search(upTo(40), { ...problem, probe }, { jobs: 4, seed: 1 })).toEqual([5]);
-  expect(probe.mock.calls[0][2].aborted).toBe(true);
+  expect(probe.mock.calls[0][1].aborted).toBe(true);
 });
 
 test("finds 4 needed items among 1,000 in under 80 tests", async () => {
@@ -169,4 +169,16 @@ test("passes on an error of the test", async () => {
   const { problem } = listProblem([]);
   const broken = { ...problem, test: () => Promise.reject(new Error("the device is gone")) };
   await expect(search(upTo(10), broken, { jobs: 2, seed: 1 })).rejects.toThrow("the device is gone");
+});
+
+test("tries an edit of the whole candidate before a batch of safer edits that gain less", async () => {
+  const { problem, log } = listProblem([5]);
+  const bold = { key: "bold", pass: "bold", gain: 99, risk: 0.9, span: [0, 100], alone: true };
+  const edits = async (list, tier) => [
+    ...(list.length === 100 ? [bold] : []),
+    ...(await problem.edits(list, tier)).slice(-3).map((edit) => ({ ...edit, gain: 1, risk: 0.001 })),
+  ];
+  const apply = (list, chosen) => (chosen.includes(bold) ? [5] : problem.apply(list, chosen));
+  await search(upTo(100), { ...problem, edits, apply }, { jobs: 1, seed: 1 });
+  expect(log.tested[0]).toEqual([5]);
 });

@@ -4,12 +4,12 @@ import { opencl } from "../../src/languages/opencl/language.js";
 import { shrink } from "../../src/reduce/search-test-case.js";
 import { dialect, launchOf, testCaseOf, trace } from "./support.js";
 
-const SAME_BUG = { kind: "same-bug", toleratedFaults: 0 };
+const SAME_BUG = { kind: "same-bug" };
 const OPTIONS = { language: opencl, dialect, jobs: 1, seed: 1 };
 
 function evaluatorOf(isInteresting) {
   const test = async ({ launch }) => (isInteresting(launch.source) ? SAME_BUG : { kind: "no-bug" });
-  return { validate: async () => 0, test, adopt() {}, trace };
+  return { validate: async () => 0, test, probe: test, adopt() {}, trace };
 }
 
 describe("in text mode, a keep comment protects", () => {
@@ -44,14 +44,17 @@ describe("a kernel whose first max() is planted to go wrong", () => {
   }
 
   test.each([1, 4])("keeps just that call, with %i jobs", async (jobs) => {
-    const { best } = await shrink(start, { ...evaluatorOf(), test: planted }, { ...OPTIONS, jobs, wrong });
+    const { best } = await shrink(
+      start,
+      { ...evaluatorOf(), test: planted, probe: planted },
+      { ...OPTIONS, jobs, wrong },
+    );
     expect(best.launch.source.match(/max\(\w*/g)).toEqual(["max(v0"]);
   });
 
-  test.each(["test", "trace"])("comes back at once when it is aborted in the evaluator's %s", async (method) => {
+  test.each(["probe", "trace"])("comes back at once when it is aborted in the evaluator's %s", async (method) => {
     const controller = new AbortController();
     const slow = async (...args) => {
-      if (method === "test" && !args[0].launch.source.includes("probes")) return planted(args[0]);
       const signal = args.find((each) => each instanceof AbortSignal);
       signal.throwIfAborted();
       setImmediate(() => controller.abort());

@@ -4,6 +4,7 @@ import { checkArguments } from "../../src/case/signature.js";
 import { opencl } from "../../src/languages/opencl/language.js";
 import { valuesIn } from "../../src/reduce/edits/expression-context.js";
 import { ratedEdits } from "../../src/reduce/edits/rate-edits.js";
+import { deleteOtherOutputs } from "../../src/reduce/passes/delete-statements.js";
 import { sliceWrongStore, sliceWrongValue } from "../../src/reduce/passes/keep-slice.js";
 import { storeConditions, storeWrongValue } from "../../src/reduce/passes/store-wrong-value.js";
 import { shrink } from "../../src/reduce/search-test-case.js";
@@ -33,6 +34,13 @@ describe("a slice of the wrong value", () => {
       kernel void k(global int *o) { f(o, 7); }`;
     const [first] = await slicesOf(sliceWrongValue, await contextOf(launchOf(source), FIRST_BYTE), "y");
     expect(squeeze(first.source)).toBe(squeeze("kernel void k(global int *out) { int y = 4 + 7; out[0] = y; }"));
+  });
+
+  test("may read them from buffers, so that a compiler cannot fold it", async () => {
+    const source = `kernel void k(global int *o) { int x = o[1]; ${mixing(8)} x = o[2]; int y = min(x, 0); o[0] = y; }`;
+    const slices = await slicesOf(sliceWrongValue, await contextOf(launchOf(source), FIRST_BYTE), "y");
+    const slice = slices.find((one) => one.source.includes("min(x_in[0], 0)"));
+    expect(slice.args).toEqual([ints(0), ints(5)]);
   });
 
   test("keeps a loop with its exits, and a barrier, on the values of each work-item", async () => {
@@ -85,7 +93,7 @@ describe("where popcount() is planted to act as clz()", () => {
       { argument: 0, byte },
       { expected: good, actual: bad },
     ];
-    return byte < 0 ? { kind: "no-bug" } : { kind: "same-bug", toleratedFaults: 0, wrong, outputs };
+    return byte < 0 ? { kind: "no-bug" } : { kind: "same-bug", wrong, outputs };
   }
 
   test("the probe makes it safer to replace a value that was right, or one in a function with no other", async () => {
@@ -120,10 +128,29 @@ describe("where popcount() is planted to act as clz()", () => {
     const evaluator = {
       validate: async (each) => ((await trace(each)) ? 0 : undefined),
       test: planted,
+      probe: planted,
       adopt() {},
       trace,
     };
     const { best } = await shrink(start, evaluator, { language: opencl, dialect, jobs: 1, seed: 1, wrong: FIRST_BYTE });
     expect(best.launch.source).toMatch(/{\s+\*out = popcount\(\w+\);\s+}/);
   });
+});
+
+test("a call that writes the wrong buffer is not deleted with the other outputs", async () => {
+  const source = `void both(global int *a, global int *b) { *a = 1; *b = 2; }
+    kernel void k(global int *o, global int *p) { p[1] = 3; both(o, p); p[2] = 4; }`;
+  const context = await contextOf(launchOf(source, { args: [ints(0), ints(0, 0, 0)] }), FIRST_BYTE);
+  const [{ source: left }] = await slicesOf(deleteOtherOutputs, context);
+  expect(squeeze(left)).toMatch(/{both\(o,p\);}$/);
+});
+
+test("a probe of a candidate that then fails its own test is due again", async () => {
+  const source = `kernel void k(global int *o) { int x = o[1]; ${mixing(10)} o[0] = x; }`;
+  const context = await contextOf(launchOf(source), FIRST_BYTE);
+  const probe = new WrongValueProbe(async () => ({ kind: "no-bug" }));
+  await probe.run(context, Promise.resolve(false));
+  expect(probe.isDue(context)).toBe(true);
+  await probe.run(context);
+  expect(probe.isDue(context)).toBe(false);
 });

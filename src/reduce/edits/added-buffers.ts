@@ -2,7 +2,7 @@
 import type { BufferArgument } from "../../case/case.js";
 import { product } from "../../ir/product.js";
 import type { Expression } from "../../ir/tree.js";
-import { type Numeric, numeric, numericName, sameType, spacingOf } from "../../ir/types.js";
+import { type Numeric, numeric, numericName, sameType, spacingOf, type Value } from "../../ir/types.js";
 import type { Edit } from "./edit.js";
 import type { StoredValue } from "./language-syntax.js";
 import { pack } from "./lay-out-data.js";
@@ -19,6 +19,13 @@ export function elementName(type: Numeric): string {
 
 export function zeros(type: Numeric, count: number): BufferArgument {
   return { kind: "buffer", type: elementName(type), data: new Uint8Array(count * spacingOf(type)) };
+}
+
+export function filled(type: Numeric, count: number, value: Value): BufferArgument {
+  const buffer = zeros(type, count);
+  const element = pack([value].flat().slice(0, type.lanes), type.element, spacingOf(type));
+  for (let at = 0; at < buffer.data.length; at += element.length) buffer.data.set(element, at);
+  return buffer;
 }
 
 /** The type of a buffer's element that can hold the expression's value, if it is a number. */
@@ -54,11 +61,9 @@ export function storingValues(context: PassContext, values: readonly StoredValue
   const slots = values.map(({ value, type }, index) => {
     // A value that never varies is there from the start, so its slot does not depend on which branches are taken.
     const observed = context.observed(value);
-    const element =
-      observed?.invariant && pack([observed.first].flat().slice(0, type.lanes), type.element, spacingOf(type));
-    for (let at = starts[index]; element && at < starts[index + 1]; at += element.length)
-      argument.data.set(element, at);
-    return { value, type, length: sizes[index] / spacingOf(type) };
+    const length = sizes[index] / spacingOf(type);
+    if (observed?.invariant) argument.data.set(filled(type, length, observed.first).data, starts[index]);
+    return { value, type, length };
   });
   const name = freshName("probes", allNames(context));
   const changes = context.syntax.buffers.storeInSlots(context, name, slots);

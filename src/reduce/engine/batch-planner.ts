@@ -76,8 +76,9 @@ export class BatchPlanner<Edit extends RatedEdit> {
     this.risks.locate(this.edits);
     const running = this.runningEdits();
     const batches = this.parts(new Set(running.map((edit) => edit.key)));
-    const edits = this.choose(this.queued(), mayOverlap ? [] : running, 0, this.maxRisk());
-    if (edits.length > 0) batches.push({ edits });
+    const [queued, avoid] = [this.queued(), mayOverlap ? [] : running];
+    for (const edits of [this.choose(queued, avoid, 0, this.maxRisk()), this.boldest(queued)])
+      if (edits.length > 0) batches.push({ edits });
     const [best] = batches.sort((a, b) => this.expectedGain(b) - this.expectedGain(a));
     if (!best || this.isNegligible(best)) return undefined;
     this.running.add(best);
@@ -99,7 +100,7 @@ export class BatchPlanner<Edit extends RatedEdit> {
     const room = maxRisk - this.risks.total(known);
     const safe = queued.filter((edit) => !this.risks.hasSucceeded(edit) && this.risks.of(edit) < room);
     const batch = { edits: [...known, ...this.choose(safe, [...known, ...this.runningEdits()], gainOf(known), room)] };
-    if (batch.edits.length === 0) return undefined;
+    if (this.expectedGain(batch) <= this.expectedGain({ edits: this.boldest(queued) })) return undefined;
     this.running.add(batch);
     return batch;
   }
@@ -251,6 +252,12 @@ export class BatchPlanner<Edit extends RatedEdit> {
       gain += edit.gain;
     }
     return chosen;
+  }
+
+  /** The best of the edits that replace the whole candidate. Any small edit that `choose` takes first would shut it out. */
+  private boldest(queued: readonly Edit[]): Edit[] {
+    const bold = queued.filter((edit) => edit.alone).map((edit) => ({ edits: [edit] }));
+    return bold.sort((a, b) => this.expectedGain(b) - this.expectedGain(a)).at(0)?.edits ?? [];
   }
 
   /** For each place in the candidate, whether one of these edits covers it. */

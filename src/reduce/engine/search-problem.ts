@@ -11,10 +11,19 @@ export interface RatedEdit {
   readonly risk: number;
   /** Where it applies. Edits whose spans overlap are never applied together. */
   readonly span: readonly [start: number, end: number];
+  /** It replaces the whole candidate. */
+  readonly alone?: boolean;
   /** It removes what is in its span, so its failure says that the bug needs something there. */
   readonly deletes?: boolean;
   /** Try it again after any change at all, so that the result is minimal with respect to it. */
   readonly exhaustive?: boolean;
+}
+
+export interface ProbeBase<Candidate> {
+  readonly candidate: Candidate;
+  readonly openTiers: number;
+  /** Whether it shows the bug. Its test may not have ended. */
+  readonly outcome: Promise<boolean>;
 }
 
 export interface SearchProblem<Candidate, Edit extends RatedEdit> {
@@ -36,8 +45,8 @@ export interface SearchProblem<Candidate, Edit extends RatedEdit> {
    * changes its edits. The signal is aborted when the result can no longer be of use.
    */
   test(candidate: Candidate, edits: readonly Edit[], signal: AbortSignal): Promise<Candidate | undefined>;
-  /** Starts a test that leads to more edits in the open tiers, if one is due for this best candidate. */
-  probe?(candidate: Candidate, openTiers: number, signal: AbortSignal): Promise<void> | undefined;
+  /** Starts a test that leads to more edits in the open tiers, if one is due for this candidate. */
+  probe?(base: ProbeBase<Candidate>, signal: AbortSignal): Promise<void> | undefined;
   onBest(candidate: Candidate): void | Promise<void>;
 }
 

@@ -45,6 +45,15 @@ export async function search<Candidate, Edit extends RatedEdit>(
   return run.best.candidate;
 }
 
+async function unlessObsolete<Result>({ signal }: AbortController, result: Promise<Result>) {
+  try {
+    return await result;
+  } catch (error) {
+    if (!signal.aborted && error !== OBSOLETE) throw error;
+    return "obsolete" as const;
+  }
+}
+
 class Search<Candidate, Edit extends RatedEdit> {
   best: Step<Candidate>;
   /** What new batches are applied to: the best, or a smaller candidate whose test has not ended. */
@@ -52,12 +61,11 @@ class Search<Candidate, Edit extends RatedEdit> {
   private readonly planner: BatchPlanner<Edit>;
   private readonly validator: BatchValidator<Candidate, Edit>;
   private readonly tasks: TaskGroup;
-  /** The steps that are being tested or probed. */
   private readonly testing = new Map<Step<Candidate>, AbortController>();
   /** Tested candidates, and whether each showed the bug. */
   private readonly results = new Map<string, Promise<Candidate | undefined>>();
   private validating = 0;
-  private isProbing = false;
+  private probing?: readonly [Step<Candidate>, AbortController];
   /** How many of the head's tiers the planner has. It is replaced when they must be proposed anew. */
   private loaded = { tiers: 0 };
 
@@ -100,7 +108,7 @@ class Search<Candidate, Edit extends RatedEdit> {
   /** Gives a free job the most useful work, or else makes more edits available. False if it can do neither. */
   private async findWork(): Promise<boolean> {
     // What a probe finds makes most edits needless, and with few cores they would only slow it down.
-    if (this.isProbing && this.options.jobs < MANY_JOBS) return false;
+    if (this.probing && this.options.jobs < MANY_JOBS) return false;
     await this.loadEdits();
     const { planner, head, options } = this;
     const safeRisk = head.depth < MAX_HEAD_DEPTH ? Math.min(SAFE_RISK, MAX_HEAD_RISK - head.totalRisk) : 0;
@@ -108,7 +116,8 @@ class Search<Candidate, Edit extends RatedEdit> {
     if (!union && this.startProbe()) return true;
     const batch = union ?? planner.next(false) ?? (this.tasks.isIdle ? undefined : planner.next(true));
     if (batch) {
-      const isSafe = union || (options.jobs > 1 && planner.riskOf(batch) < safeRisk);
+      // The next such edit is a better use of a job than a guess that this one succeeds.
+      const isSafe = union || (options.jobs > 1 && !batch.edits[0].alone && planner.riskOf(batch) < safeRisk);
       const started = this.start(batch, union ? 1 : FILL_ROUNDS);
       const step = isSafe && (await started);
       if (step && !step.isLost && this.head === head && this.isBetter(step, head)) this.moveHead(step);
@@ -129,6 +138,9 @@ class Search<Candidate, Edit extends RatedEdit> {
       Math.exp(-step.totalRisk) * Math.sqrt(1 + Math.max(0, this.sizeOf(this.head) - this.sizeOf(step)));
     return [...this.testing.keys()]
       .filter((step) => step.totalRisk < MAX_IDLE_RISK && this.isBetter(step, this.head))
+      .filter(
+        (step) => !step.isRewritten || this.head.openTiers === this.problem.tiers || this.options.jobs < MANY_JOBS,
+      )
       .sort((a, b) => worth(b) - worth(a))[0];
   }
 
@@ -156,13 +168,15 @@ class Search<Candidate, Edit extends RatedEdit> {
   }
 
   private startProbe(): boolean {
-    const [best, controller] = [this.best, new AbortController()];
-    const probe = this.isProbing ? undefined : this.problem.probe?.(best.candidate, best.openTiers, controller.signal);
+    const [{ head, best }, controller] = [this, new AbortController()];
+    // A head that has lost most of the best may well have lost the bug.
+    const step = this.sizeOf(head) < ABORT_AT * this.sizeOf(best) ? best : head;
+    const probe = this.probing ? undefined : this.problem.probe?.(step, controller.signal);
     if (!probe) return false;
-    this.isProbing = true;
+    this.probing = [step, controller];
     this.tasks.start(async () => {
-      await this.unlessObsolete(best, controller, probe);
-      this.isProbing = false;
+      await unlessObsolete(controller, probe);
+      this.probing = undefined;
       this.loaded = { tiers: 0 };
     });
     return true;
@@ -221,7 +235,8 @@ class Search<Candidate, Edit extends RatedEdit> {
     const result = this.results.get(key) ?? this.problem.test(step.candidate, batch.edits, controller.signal);
     this.results.set(key, result);
     this.tasks.notify();
-    const tested = await this.unlessObsolete(step, controller, result);
+    this.testing.set(step, controller);
+    const tested = await unlessObsolete(controller, result).finally(() => this.testing.delete(step));
     if (tested === "obsolete") this.results.delete(key);
     else if (tested) return this.accept(batch, step, tested);
     step.fail();
@@ -231,18 +246,6 @@ class Search<Candidate, Edit extends RatedEdit> {
     // The edits are at fault only if their base shows the bug.
     if (base.state === "testing") release();
     if (await base.outcome) this.planner.failed(batch, this.sizeOf(base), base.id);
-  }
-
-  private async unlessObsolete<Result>(step: Step<Candidate>, controller: AbortController, result: Promise<Result>) {
-    this.testing.set(step, controller);
-    try {
-      return await result;
-    } catch (error) {
-      if (!controller.signal.aborted && error !== OBSOLETE) throw error;
-      return "obsolete" as const;
-    } finally {
-      this.testing.delete(step);
-    }
   }
 
   /** The one place that accepts a candidate. The edits of a success that is not the best join a later batch. */
@@ -260,7 +263,7 @@ class Search<Candidate, Edit extends RatedEdit> {
   }
 
   private abortObsolete(): void {
-    for (const [step, controller] of this.testing)
+    for (const [step, controller] of [...this.testing, ...(this.probing ? [this.probing] : [])])
       if (step.isLost || this.sizeOf(this.best) < ABORT_AT * this.sizeOf(step)) controller.abort(OBSOLETE);
   }
 

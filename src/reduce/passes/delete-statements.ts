@@ -36,7 +36,7 @@ export const deleteOtherOutputs: Pass = {
   *propose(context) {
     const { kernel, trace } = context;
     const { wrong } = context.candidate;
-    if (!kernel || !trace || !wrong) return;
+    if (!kernel || !trace || !wrong || !context.parameters[wrong.argument]) return;
     const others = context.parameters.filter((_, index) => index !== wrong.argument && trace.touched[index]?.written);
     const isWrite = (use: Node): boolean => {
       const user = context.nearest(use, (node) => context.hasOwnEffect(node));
@@ -44,6 +44,9 @@ export const deleteOtherOutputs: Pass = {
     };
     const writes = others.flatMap((param) => context.uses(param).filter(isWrite));
     const around = new Set(writes.map((use) => context.statementOf(use)));
+    // A call may write the wrong buffer too.
+    for (const use of context.uses(context.parameters[wrong.argument]).filter(isWrite))
+      around.delete(context.statementOf(use));
     const gone = [...around].filter((statement) => statement?.kind === "ExpressionStatement");
     const gain = gone.reduce((sum, statement) => sum + context.weight(statement), 0);
     const changes = gone.map((statement): NodeChange => [statement, []]);

@@ -2,9 +2,9 @@
 import type { Argument } from "../../case/case.js";
 import { product } from "../../ir/product.js";
 import type { Expression, FunctionDeclaration, Node, Statement } from "../../ir/tree.js";
-import { type Numeric, sameType, spacingOf } from "../../ir/types.js";
+import { type Numeric, sameType, spacingOf, type Value } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
-import { allNames, elementName, storable, storedTypeOf, storingValues, zeros } from "../edits/added-buffers.js";
+import { allNames, elementName, filled, storable, storedTypeOf, storingValues } from "../edits/added-buffers.js";
 import { applyEdits } from "../edits/apply-edits.js";
 import { BackwardSlice, type SliceExtent } from "../edits/backward-slice.js";
 import { isUnit } from "../edits/dead-code.js";
@@ -27,11 +27,17 @@ const MAX_TO_RECORD = { statements: 300_000, items: 4096 };
 interface SliceVariant extends SliceExtent {
   /** The inputs of a lone work-item take the first values that they had, and not the last. */
   readonly takesFirst?: boolean;
+  /** Even the inputs that have one value come from buffers, since a compiler folds the code that takes constants. */
+  readonly hidesInputs?: boolean;
 }
 
 const ALONE: readonly SliceVariant[] = [
   { depth: 1, around: "nothing" },
   { depth: 1, around: "nothing", takesFirst: true },
+];
+const WITH_HIDDEN_INPUTS: readonly SliceVariant[] = [
+  { depth: 1, around: "nothing", hidesInputs: true },
+  { depth: 2, around: "nothing", hidesInputs: true },
 ];
 const EXTENTS: readonly SliceExtent[] = [
   { depth: 1, around: "branches" },
@@ -65,7 +71,8 @@ export const sliceWrongValue: Pass = {
   needsProbe: true,
   propose(context, value) {
     const last = value && wholeStatementOf(context, value);
-    return completed(context, last ? [...ALONE, ...EXTENTS].map((extent) => plan(context, last, value, extent)) : []);
+    const variants = [...ALONE, ...WITH_HIDDEN_INPUTS, ...EXTENTS];
+    return completed(context, last ? variants.map((variant) => plan(context, last, value, variant)) : []);
   },
 };
 
@@ -118,9 +125,9 @@ async function completed(context: PassContext, slices: readonly (PlannedSlice | 
     [...planned.values()].flatMap(({ recorded }) => [...recorded.values()]),
   );
   return [...planned.values()].flatMap(({ edit, recorded }) => {
-    const filled = [...recorded].map(([buffer, input]) => [buffer, data.get(keyOf(input))] as const);
-    if (!filled.every((entry): entry is [string, Argument] => entry[1] !== undefined)) return [];
-    return [{ ...edit, newArguments: [...(edit.newArguments ?? []), ...filled] }];
+    const inputs = [...recorded].map(([buffer, input]) => [buffer, data.get(keyOf(input))] as const);
+    if (!inputs.every((entry): entry is [string, Argument] => entry[1] !== undefined)) return [];
+    return [{ ...edit, newArguments: [...(edit.newArguments ?? []), ...inputs] }];
   });
 }
 
@@ -153,17 +160,18 @@ function plan(
 
   const recorded = new Map<string, StoredValue>();
   const buffers = new Map<string, NewBuffer>();
+  const onlyValues = new Map<NewBuffer, Value>();
   const inputs = slice.inputs.flatMap((input): NodeChange[] => {
     const [type, observed] = [storedTypeOf(context, input), context.observed(input)];
     if (!type) return [];
     const own = syntax.convertsScalars ? type : (context.typeOf(input) as Numeric);
-    if (items === 1 || !observed || observed.invariant) {
-      const constant = observed?.[extent.takesFirst ? "first" : "last"] ?? 0;
-      return [[input, syntax.literal(constant, own, !isConverted(context, input))]];
-    }
+    const value = observed?.[extent.takesFirst ? "first" : "last"] ?? 0;
+    const hasOneValue = items === 1 || !observed || observed.invariant;
+    if (hasOneValue && !extent.hidesInputs) return [[input, syntax.literal(value, own, !isConverted(context, input))]];
     const text = context.print(input);
-    const buffer = buffers.get(text) ?? addBuffer(`${rootOf(context, input)?.name}_in`, type);
-    if (!buffers.has(text)) recorded.set(buffer.name, { value: input, type });
+    const buffer = buffers.get(text) ?? addBuffer(`${rootOf(context, input)?.name ?? "id"}_in`, type);
+    if (hasOneValue) onlyValues.set(buffer, value);
+    else if (!buffers.has(text)) recorded.set(buffer.name, { value: input, type });
     buffers.set(text, buffer);
     const element = syntax.buffers.ownElement(context, buffer);
     return [[input, sameType(own, type) ? element : syntax.conversion(own, element)]];
@@ -181,9 +189,9 @@ function plan(
     ...inputs,
     ...sliced.changes,
   ];
-  const newArguments = added.map(({ name, type }) => [name, zeros(type, items)] as const);
+  const newArguments = added.map((one) => [one.name, filled(one.type, items, onlyValues.get(one) ?? 0)] as const);
   const launch = isAlone ? { global: [1], local: [1], offset: undefined } : undefined;
-  const variant = `${(value ?? last).id} ${Object.values(extent)}`;
+  const variant = `${(value ?? last).id} ${Object.entries(extent)}`;
   // A call whose result the slice does not use may be the one that goes wrong.
   return { edit: { on: kernel, variant, changes, launch, newArguments, alone: true, keepsDeadCode: true }, recorded };
 }

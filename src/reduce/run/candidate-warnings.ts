@@ -10,7 +10,7 @@ import { SIGNIFICANT_DIFFERENCE } from "../../oracle/value-tolerance.js";
 import type { Symptom } from "../../oracle/verdict-types.js";
 
 const PARTIAL = "not every work-group ends in time";
-const UNSET = "some of its output may hold anything";
+export const UNSET = "some of its output may hold anything";
 export const VARIES = "its output varies between correct drivers";
 const STORES_NOTHING = /^(printf|\w*[bB]arrier|\w*_fence)$/;
 

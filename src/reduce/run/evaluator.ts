@@ -1,6 +1,7 @@
 import { firstSignificant } from "../../oracle/classify-symptom.js";
 import { digestLaunch } from "../digest.js";
 import type { Evaluator, Rejection, TestCase, TestResult, TracedRun, WrongByte } from "../evaluation-types.js";
+import { UNSET, VARIES } from "./candidate-warnings.js";
 import type { InterestingnessTest, Reproduction, Uninteresting } from "./interestingness/interestingness-test.js";
 import type { ProgressTracker } from "./progress-tracker.js";
 import type { ResultCache } from "./result-cache.js";
@@ -48,12 +49,21 @@ export class CachingEvaluator implements Evaluator {
     const found = await this.testOrLookUp(key, candidate, signal);
     if ("why" in found) return reject(found);
     if (this.best.decided && !found.decided) return reject({ why: "its difference is undecided, unlike the best's" });
-    const first = firstSignificant(found.differences);
-    const wrong = first && { argument: first.argument, byte: first.byte };
+    const wrong = wrongByteOf(found);
     const baseline = await this.validator.finish(candidate, wrong, signal);
     if ("why" in baseline) return reject(baseline);
     this.baselines.set(key, { ...withoutOutputs(found), ...baseline });
-    return { kind: "same-bug", wrong, outputs: found.outputs, toleratedFaults: baseline.diagnostics.size };
+    return { kind: "same-bug", wrong, outputs: found.outputs };
+  }
+
+  async probe(testCase: TestCase, signal?: AbortSignal): Promise<TestResult> {
+    const baseline = { ...this.best, diagnostics: new Set([...this.best.diagnostics, UNSET, VARIES]) };
+    const candidate = await this.validator.validate(testCase, baseline, signal);
+    const found =
+      "why" in candidate ? candidate : await this.testOrLookUp(digestLaunch(testCase.launch), candidate, signal);
+    if (!("why" in found)) return { kind: "same-bug", wrong: wrongByteOf(found), outputs: found.outputs };
+    this.progress.rejected(["probe"], found.why);
+    return { kind: "no-bug" };
   }
 
   /** For the original in another form, which is taken to show the bug as the original does. */
@@ -119,6 +129,11 @@ export class CachingEvaluator implements Evaluator {
     this.cache.add({ key, result: "why" in result ? result : withoutOutputs(result), ...this.progress.cost });
     return result;
   }
+}
+
+function wrongByteOf({ differences }: Reproduction): WrongByte | undefined {
+  const first = firstSignificant(differences);
+  return first && { argument: first.argument, byte: first.byte };
 }
 
 function withoutOutputs({ outputs, ...rest }: Reproduction): Reproduction {

@@ -5,7 +5,7 @@ import { InputError } from "../../errors.js";
 import { countTokens } from "../../ir/tokens.js";
 import { firstSignificant } from "../../oracle/classify-symptom.js";
 import { isFlaky } from "../../oracle/failure-rate.js";
-import type { Evaluator, TestCase } from "../evaluation-types.js";
+import type { Evaluator, TestCase, TestResult } from "../evaluation-types.js";
 import type { Reduction } from "../reduce-types.js";
 import { type ShrinkOptions, shrink } from "../search-test-case.js";
 import type { CachingEvaluator } from "./evaluator.js";
@@ -183,18 +183,20 @@ export class SearchSupervisor {
     // Every test in flight listens.
     setMaxListeners(0, signal);
     const checkpoints = this.checkpointRunner(failure, signal);
+    const supervise = async (test: () => Promise<TestResult>): Promise<TestResult> => {
+      checkpoints.startIfDue();
+      const result = await test().catch((error) => {
+        if (!signal.aborted) failure.abort(this.noteDeviceError(error));
+      });
+      // A result that comes after a failure is not to be trusted.
+      return result && !failure.signal.aborted ? result : { kind: "no-bug" };
+    };
     const supervised: Evaluator = {
       validate: (...args) => evaluator.validate(...args),
       adopt: (testCase) => evaluator.adopt(testCase),
       trace: (...args) => evaluator.trace(...args),
-      test: async (...args) => {
-        checkpoints.startIfDue();
-        const result = await this.timedTest(...args).catch((error) => {
-          if (!signal.aborted) failure.abort(this.noteDeviceError(error));
-        });
-        // A result that comes after a failure is not to be trusted.
-        return result && !failure.signal.aborted ? result : { kind: "no-bug" };
-      },
+      test: (...args) => supervise(() => this.timedTest(...args)),
+      probe: (...args) => supervise(() => evaluator.probe(...args)),
     };
     const onBest = (testCase: TestCase) => {
       this.history.push(testCase);
