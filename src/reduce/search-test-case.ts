@@ -32,6 +32,8 @@ export interface ShrinkOptions extends SearchOptions {
   readonly rename?: boolean;
   /** The first wrong byte of the start, if the caller knows it. */
   readonly wrong?: WrongByte;
+  /** What `Evaluator.validate` would give for the start. */
+  readonly toleratedFaults?: number;
   onBest?(testCase: TestCase): void | Promise<void>;
   onTest?(pass: string): void;
   /** For the candidates that the search rejects by itself. */
@@ -44,14 +46,14 @@ export async function shrink(
   evaluator: Evaluator,
   options: ShrinkOptions,
 ): Promise<{ best: TestCase; passes: (PassCounters & { name: string })[] }> {
-  const { signal, wrong } = options;
+  const { signal, wrong, toleratedFaults = 0 } = options;
   const tree = renumbered(start.program ?? linesOf(start.launch.source));
-  const first = candidateOf({ launch: start.launch, program: start.program && tree }, tree);
+  const testCase = { launch: start.launch, program: start.program && tree };
+  const first = { ...candidateOf(testCase, tree), wrong, toleratedFaults };
   const problem = new KernelProblem(evaluator, options, await options.language.passes(), first);
   const counters = new PassCounterTable();
   const searchFrom = (from: Candidate) => search<Candidate, Edit & RatedEdit>(from, problem, options, counters);
   try {
-    problem.best = { ...first, wrong, toleratedFaults: (await evaluator.validate(start, signal)) ?? 0 };
     await searchFrom(problem.best);
     // At a fixed point, the search starts again from a larger kernel, for as long as that ends in a smaller one.
     for (let before: Candidate | undefined; before !== problem.best && !signal?.aborted; ) {

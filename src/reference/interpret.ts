@@ -14,6 +14,7 @@ import { otherPolicies } from "./runtime/choices.js";
 import { FaultList } from "./runtime/fault-list.js";
 import { Faulted, isExhaustion, Unchecked, where } from "./runtime/faults.js";
 import { TraceRecorder } from "./runtime/recorder.js";
+import type { Run } from "./runtime/run.js";
 import { type TaintReason, UNSPECIFIED_CAUSES } from "./runtime/values.js";
 
 const DEFAULT_LANGUAGE = await languageOf("").runtime();
@@ -52,20 +53,24 @@ function answerInParts(launcher: Launcher, order: GroupOrder, helpers: Helpers):
 }
 
 function answerAlone(launcher: Launcher, order: GroupOrder): DefinedResult {
-  const launch = (spec: RunSpec, recorder?: () => TraceRecorder | undefined) =>
-    launcher.launch(() => ({ ...planOf(spec, order.slice(0, spec.groups)), recorder: recorder?.() }));
-  let first: TraceRecorder | undefined;
+  let first: Run | undefined;
   const result = answer(launcher, order, (spec) => {
-    const finished = launch(spec, first ? undefined : () => recorderOf(launcher));
-    first ??= finished.run.recorder;
+    const recorder = () => (first ? undefined : recorderOf(launcher));
+    const finished = launcher.launch(() => ({ ...planOf(spec, order.slice(0, spec.groups)), recorder: recorder() }));
+    first ??= finished.run;
     return wholeRunOf(finished, spec);
   });
-  if (!first) return result;
-  // The work-item to watch is known only after the first run.
-  const [{ writer }, again] = [first, { groups: result.coverage.groups, maxSteps: Infinity }];
-  const hasOthers = product(launcher.grid.global) > 1;
-  const recorder = writer && hasOthers ? launch(again, () => recorderOf(launcher, writer)).run.recorder : first;
-  return { ...result, trace: recorder?.trace() };
+  return first?.recorder ? { ...result, trace: first.recorder.trace(watchWriter(launcher, first)) } : result;
+}
+
+/** The work-item to watch is known only after the first run. Its group will do, unless atomics tie that to others. */
+function watchWriter(launcher: Launcher, first: Run): TraceRecorder | undefined {
+  const writer = first.recorder?.writer;
+  if (!writer || product(launcher.grid.global) === 1) return undefined;
+  const isTied = first.shared.some(({ space, accesses }) => space !== "local" && accesses?.hasAtomics);
+  const groups =
+    isTied || first.toleratedFaults.has("data-race") ? first.groups.map(({ index }) => index) : [writer.group];
+  return launcher.launch(() => ({ groups, maxSteps: Infinity, recorder: recorderOf(launcher, writer) })).run.recorder;
 }
 
 function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedResult {

@@ -107,13 +107,13 @@ class Search<Candidate, Edit extends RatedEdit> {
 
   /** Gives a free job the most useful work, or else makes more edits available. False if it can do neither. */
   private async findWork(): Promise<boolean> {
-    // What a probe finds makes most edits needless, and with few cores they would only slow it down.
-    if (this.probing && this.options.jobs < MANY_JOBS) return false;
+    // What a probe finds makes most edits needless, and making them would only delay it.
+    if (this.probing) return false;
     await this.loadEdits();
+    if (this.startProbe()) return true;
     const { planner, head, options } = this;
     const safeRisk = head.depth < MAX_HEAD_DEPTH ? Math.min(SAFE_RISK, MAX_HEAD_RISK - head.totalRisk) : 0;
     const union = options.jobs >= MANY_JOBS ? planner.union(safeRisk) : undefined;
-    if (!union && this.startProbe()) return true;
     const batch = union ?? planner.next(false) ?? (this.tasks.isIdle ? undefined : planner.next(true));
     if (batch) {
       // The next such edit is a better use of a job than a guess that this one succeeds.
@@ -171,7 +171,7 @@ class Search<Candidate, Edit extends RatedEdit> {
     const [{ head, best }, controller] = [this, new AbortController()];
     // A head that has lost most of the best may well have lost the bug.
     const step = this.sizeOf(head) < ABORT_AT * this.sizeOf(best) ? best : head;
-    const probe = this.probing ? undefined : this.problem.probe?.(step, controller.signal);
+    const probe = this.problem.probe?.(step, controller.signal);
     if (!probe) return false;
     this.probing = [step, controller];
     this.tasks.start(async () => {

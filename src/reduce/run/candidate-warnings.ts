@@ -34,6 +34,11 @@ export function diagnosticsOfRun(run: ReferenceRun, allowed: readonly string[] =
   return [...kinds, ...(unset ? [UNSET] : []), ...(varies ? [VARIES] : [])];
 }
 
+/** How many of these diagnostics a run with no bounds or samples shows. */
+export function countWithoutSamples(diagnostics: ReadonlySet<string>): number {
+  return diagnostics.size - Number(diagnostics.has(VARIES) && !diagnostics.has(UNSET));
+}
+
 /** Whether a reader who compares two correct drivers would see a difference. */
 function variesVisibly(expectation: Expectation): boolean {
   const tolerance = SIGNIFICANT_DIFFERENCE / 2;

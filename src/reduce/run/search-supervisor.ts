@@ -8,6 +8,7 @@ import { isFlaky } from "../../oracle/failure-rate.js";
 import type { Evaluator, TestCase, TestResult } from "../evaluation-types.js";
 import type { Reduction } from "../reduce-types.js";
 import { type ShrinkOptions, shrink } from "../search-test-case.js";
+import { countWithoutSamples } from "./candidate-warnings.js";
 import type { CachingEvaluator } from "./evaluator.js";
 import type { initialTestCases } from "./initial-test-cases.js";
 import { DeviceError } from "./interestingness/device-health.js";
@@ -30,7 +31,7 @@ const RELAXED =
   "No smaller kernel stayed undecided, so the search went on with any difference between the sides. " +
   "The last verdict is that of the reduced kernel: a legal one does not clear the original.";
 
-interface SupervisorOptions extends Omit<ShrinkOptions, "wrong" | "onBest" | "onTest"> {
+interface SupervisorOptions extends Omit<ShrinkOptions, "wrong" | "toleratedFaults" | "onBest" | "onTest"> {
   readonly timeLimit: TimeLimit;
   readonly recoveryTimeout: number;
   /** The user's own launch, which is known to show the bug. */
@@ -203,9 +204,10 @@ export class SearchSupervisor {
       this.reportBest();
     };
     const events = { onBest, onTest: progress.testStarted, onRejected: progress.rejected };
-    const wrong = firstSignificant(evaluator.baselineOf(this.best).differences);
+    const { differences, diagnostics } = evaluator.baselineOf(this.best);
+    const known = { wrong: firstSignificant(differences), toleratedFaults: countWithoutSamples(diagnostics) };
     try {
-      progress.addPasses((await shrink(this.best, supervised, { ...options, ...events, wrong, signal })).passes);
+      progress.addPasses((await shrink(this.best, supervised, { ...options, ...events, ...known, signal })).passes);
     } finally {
       done.abort();
       await checkpoints.settled();

@@ -128,8 +128,6 @@ function stopOf(launch: () => void): Exclude<Part["ending"], { status: "ok" }> |
 }
 
 function isDependent({ run, outputs, inputs }: StartedPart, hasStopped: boolean): boolean {
-  const hasAtomics = ({ accesses }: Allocation): boolean =>
-    Boolean(accesses?.rangesOf("atomic-write").length || accesses?.rangesOf("atomic-read").length);
   const isUntracked = (block: Allocation, index: number): boolean =>
     !inputs[index] && Boolean(block.accesses || block.causeRanges?.length);
   // A release or an acquire in any earlier group can make a race none.
@@ -138,7 +136,7 @@ function isDependent({ run, outputs, inputs }: StartedPart, hasStopped: boolean)
   return (
     mayBeOrdered ||
     run.shared.some((block) => block.space !== "local" && !block.output) ||
-    outputs.some((block, index) => block.wholeTaint || hasAtomics(block) || isUntracked(block, index))
+    outputs.some((block, index) => block.wholeTaint || block.accesses?.hasAtomics || isUntracked(block, index))
   );
 }
 

@@ -207,6 +207,10 @@ export class Accesses {
     this.laneStores.set(vector, mine);
   }
 
+  get hasAtomics(): boolean {
+    return this.pages.some((page) => page?.planes[PLANES["atomic-write"]] ?? page?.planes[PLANES["atomic-read"]]);
+  }
+
   /** The start and the end of each range of bytes that were accessed in this mode, in ascending order. */
   rangesOf(mode: AccessMode): number[] {
     const ranges: number[] = [];

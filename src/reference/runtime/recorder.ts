@@ -84,11 +84,13 @@ export class TraceRecorder {
     this.writer = { group: run.group.index, item: run.item.index, globalId, statement: statementOf(site) };
   }
 
-  trace(): Trace {
+  /** `watcher` has recorded a later run that knew the writer, and so has that work-item's values. */
+  trace(watcher?: TraceRecorder): Trace {
     const values = new Map<number, Observed>();
     this.seen.forEach((seen, node) => {
       if (!seen) return;
-      values.set(node, { first: seen.first, last: seen.last, invariant: seen.invariant && !this.unknown.has(node) });
+      const { first, last } = watcher?.seen[node]?.watched ? watcher.seen[node] : seen;
+      values.set(node, { first, last, invariant: seen.invariant && !this.unknown.has(node) });
     });
     const touched = this.args.map((argument) => {
       const span = argument && this.touched.get(argument.block);
