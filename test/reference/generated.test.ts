@@ -34,6 +34,10 @@ test.each([
   "global int2 *v = (global int2 *)out + id; v->y = id; v->x = v->s1 + (*v).y;",
   "typedef struct { char c; int n; } S;@ S s = { 1, id }, t; ((global S *)out)[id] = s; t = ((global const S *)in)[id]; ((global S *)f)[id] = t;",
   "atomic_add(out, id); atomic_max(out + 1, id);",
+  "int4 v = id; v.y = v.z = 7; out[id] = v.x + v.y + v.z;",
+  "ulong p = (ulong)(0xd2511f53u + id) * 0xcd9e8d57u; out[id] = (p >> 32) ^ (uint)p ^ (char)(p << id) ^ (ulong)id >> 60;",
+  "float x = (f[id] + 1) * 0.1f; x *= 1e-39 > x ? 1 : 1e-30f; ((global float *)out)[id] = x * 1e-9f + x * 1e-10f;",
+  "typedef struct { int a[2]; } S; S g(int n) { S s = { { n, 2 } }; return s; }@ S s = g(id), t = g(3); out[id] = s.a[0] - t.a[0];",
   "global const int *p = in; while (p < in + id && p) p++; out[id] = p - in;",
   "float4 v = vload4(id & 3, f) * 0.3f + 1; ((global float *)out)[id] = sqrt(v.x) / fmax(v.y, v.z) + mad(v.w, 0.7f, 2.1f);",
 ])("generated code runs all of this, with the closures' result: %s", (code) => {
@@ -48,6 +52,35 @@ test.each([
   const [share] = expectSame(code, { once: true }).shares;
   expect(share).toBeGreaterThan(least);
   expect(share).toBeLessThan(1);
+});
+
+test.each([
+  ["a write follows another work-item's read", `l[id & 3] = 0; ${BARRIER} int x = l[0]; if (id == 2) l[0] = x;`],
+  [
+    "the barrier is for global memory",
+    `l[id & 3] = 0; ${BARRIER} int x = l[1]; barrier(CLK_GLOBAL_MEM_FENCE); l[id & 3] = x;`,
+  ],
+  ["an atomic follows", `l[id & 3] = 0; ${BARRIER} out[id] = l[0]; if (id == 3) atomic_inc(l);`],
+])("a race on local memory is found where %s", (_, code) => {
+  expect(expectSame(`local int l[4]; ${code}`).result.fault.kind).toBe("data-race");
+});
+
+test("a kernel that reads and writes local memory between two barriers bails out only once", () => {
+  const code = `local int l[4]; l[id & 3] = id; ${BARRIER} l[id & 3] += 1; ${BARRIER} out[id] = l[0];`;
+  expect(expectSame(code, { global: [16], once: true }).shares).toEqual([0.75]);
+});
+
+test.each(["p = a;", "p = s.a;", "p = &s.n;", "p = m[1];", "p = &m[1][0];"])("a pointer dangles after %s", (keep) => {
+  const code = `int *p; { int a[1] = { 1 }, m[2][1] = { 1, 2 }; struct { int n, a[1]; } s = { 1, 2 }; ${keep} } out[id] = *p;`;
+  expect(expectSame(code).result.fault.kind).toBe("dangling-pointer");
+});
+
+test("each work-item keeps its own bounds across a barrier", () => {
+  const code = `float g(float x) { float y = x * 0.3f; ${BARRIER} return y + x; }@
+    float s = sqrt(f[id]); ${BARRIER} float t = g(f[id] * f[1]); ((global float *)out)[id] = s; ((global float *)out)[id + 8] = t;`;
+  const { result, expected, shares } = inBothTiers(code, { args: floatArgs() });
+  expect(shares.slice(0, 2)).toEqual([1, 1]);
+  for (let at = 0; at < 16; at++) expect(boundOf(result, at)).toEqual(boundOf(expected, at));
 });
 
 const pick = (...choices) => fc.constantFrom(...choices);
@@ -81,7 +114,7 @@ const { S: statements, F: floats } = fc.letrec((tie) => {
     ),
     F: nested(
       "F",
-      ["x", "f[id]", "0.1f", "-0.0f", "2.0f", "1e-30f", "w.z", "s.x"],
+      ["x", "f[id]", "0.1f", "-0.0f", "2.0f", "1e-30f", "1e-8f", "w.z", "s.x"],
       ...["(F P F)", "(F P F)", "(float)I", "(float)(F P 0.3)", "fmin(F, F)", "clamp(F, 0.0f, 1.0f)", "sqrt(F)"],
       ...["mad(F, F, F)", "fma(F, F, F)", "floor(F)", "fabs(- F)", "dot(w, w P F)", "exp(F)", "cross(w, w.zxy + F).y"],
     ),

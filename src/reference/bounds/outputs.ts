@@ -9,7 +9,6 @@ import type { Cause } from "../runtime/values.js";
 import { typeCode } from "../stored-types.js";
 import type { SiteSource } from "./causes.js";
 import { isNarrow, SMALL_ERROR } from "./inexact.js";
-import { FIELD } from "./intervals.js";
 
 const FLOAT_CODE = typeCode("float");
 
@@ -110,13 +109,11 @@ export function boundsOf(
       if (shadow !== undefined && shadow[at] === SHADOW.known) continue;
       if (intervals && block.hasIntervalAt(at)) {
         // The same as for any inexact value below, without making an object of it.
-        const page = intervals.pageOf(at);
-        const row = intervals.rowOf(at);
-        const least = page[row + FIELD.low];
-        const most = page[row + FIELD.high];
+        const slot = intervals.read(at);
+        const { low: least, high: most } = slot;
         lowView.setFloat32(to, least, true);
         highView.setFloat32(to, most, true);
-        const source = Object.is(least, most) ? 0 : numberOf(intervals.causeOf(page, row), sources);
+        const source = Object.is(least, most) ? 0 : numberOf(intervals.causeOf(slot), sources);
         stored ??= new Uint8Array(low.length);
         for (let byte = to; byte < to + 4; byte++) {
           stored[byte] = FLOAT_CODE;

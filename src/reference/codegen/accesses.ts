@@ -32,7 +32,7 @@ export function beforeRead(run: Run, region: FatPointer, at: number, size: numbe
   if (block.writeOnly) throw BAILOUT;
   if (region.history?.punned) checkPunned(region, at, site);
   // A bounds run repeats the accesses of the first run, which has looked for races.
-  if (block.accesses !== undefined && run.choices.causes === undefined)
+  if (block.accesses !== undefined && run.choices.causes === undefined && !block.accesses.skipsRead(run, site))
     block.accesses.record(run, at, size, "read", site);
   return block;
 }

@@ -7,7 +7,6 @@ import type { CallSite } from "../language-runtime.js";
 import { converted } from "./conversions.js";
 import { type Emitter, isAddress, NotGenerated, type Parts, partCount } from "./emitter.js";
 import { temporaryCopy } from "./load-store.js";
-import { SLOT_SIZE } from "./slots.js";
 
 export function call(e: Emitter, node: Call, used: boolean): Parts {
   const { b } = e;
@@ -67,7 +66,7 @@ function barrier(e: Emitter, call: CallSite): Parts {
 /** Where a function leaves the parts of its result. One part that is in no slot is returned instead. */
 export function resultParts(e: Emitter, type: Type): Parts | undefined {
   const indexes = [...new Array(partCount(type)).keys()];
-  if (e.inSlots(type)) return indexes.map((lane) => `${lane * SLOT_SIZE}`);
+  if (e.inSlots(type)) return indexes.map((lane) => e.module.resultSlot(lane));
   return indexes.length > 1 ? indexes.map((index) => `${isFloat(type) ? "floats" : "results"}[${index}]`) : undefined;
 }
 

@@ -7,7 +7,6 @@ import { NOWHERE } from "../runtime/allocation.js";
 import { requireRelated } from "./accesses.js";
 import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
 import { isSettled, requireFinite, rounded, wrapped } from "./operators.js";
-import * as slots from "./slots.js";
 
 export function converted(e: Emitter, node: Expression, to: Type): Parts {
   const { analysis, language } = e.b;
@@ -83,7 +82,7 @@ export function fromInteger(e: Emitter, from: ScalarName, to: ScalarName, lane: 
   const [source, target] = [INTEGERS[from], INTEGERS[to]];
   if (source.from >= target.from && source.below <= target.below) return lane;
   if (isWide(to)) return e.either(type, to === "ulong" ? `${lane}>=0` : isNumber, () => [lane], general)[0];
-  return e.either(type, isNumber, () => [e.temp(wrapped(to, lane))], general)[0];
+  return e.temp(wrapped(to, isWide(from) ? `${isNumber}?${lane}:Number(BigInt.asIntN(32,${lane}))` : lane));
 }
 
 /** `whole` names the function of generated code that rounds. `general` takes what does not fit, or may step. */
@@ -102,8 +101,8 @@ export function toInteger(
     e.temp(isClamped ? `min(max(${whole}(${code}),${least}),${most})` : `${whole}(${code})`);
   const inSlot = e.inSlots(numeric(from));
   if (!inSlot) requireFinite(e, lane);
-  const value = step(inSlot ? e.call(slots.lowIn, lane) : lane);
-  const isDecided = inSlot ? `&&${value}===${step(e.call(slots.highIn, lane))}` : "";
+  const value = step(inSlot ? `${lane}.low` : lane);
+  const isDecided = inSlot ? `&&${value}===${step(`${lane}.high`)}` : "";
   const fast = (): Parts => [e.temp(isWide(to) ? `${value}+0` : wrapped(to, value))];
   return e.either(numeric(to), `${value}>=${least}&&${value}<=${most}${isDecided}`, fast, general)[0];
 }

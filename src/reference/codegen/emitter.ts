@@ -3,6 +3,7 @@
 
 import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, SCALARS, type ScalarName, type Type } from "../../ir/types.js";
+import { Slot } from "../bounds/intervals.js";
 import type { Builder } from "../compile/builder.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf, isSubnormal } from "../numerics/floats.js";
@@ -11,7 +12,7 @@ import { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
 import { narrowed, pointerAt } from "./accesses.js";
 import * as slots from "./slots.js";
-import { knownFloat, knownLane, knownPointer } from "./values.js";
+import { knownFloat, knownLane, knownPointer, noteDenormal } from "./values.js";
 
 /**
  * A value, as names and literals. A number or a vector has one for each lane, and an image or a sampler one in all. A
@@ -41,6 +42,8 @@ export interface Module {
   /** A variable that is undefined at the start of each run. */
   runVariable(): string;
   constantSlot(value: number): string;
+  /** Where a function leaves this lane of its result. */
+  resultSlot(lane: number): string;
   functionName(declaration: FunctionDeclaration): string;
   expression(e: Emitter, node: Expression, used: boolean): Parts;
 }
@@ -78,19 +81,24 @@ export class Emitter {
   counters: readonly string[] = [];
   /** The one call of the present statement that may wait. */
   mayWait: Expression | undefined;
-  nextSlot: number;
-  slotsEnd: number;
+  /** Whether the slots that are taken now are needed only until the next barrier, so that work-items can share them. */
+  isBrief = false;
+  /** How many slots are in use: of those that work-items share, and of the `frame` that each has. */
+  taken: Readonly<Record<"shared" | "own", number>>;
+  frameEnd: number;
+  private readonly sharedSlots: string[] = [];
   /** Those that no line counts yet. */
   pendingSteps = 0;
 
-  /** A function that waits is a generator. Its slots count from `frame`, since each work-item needs its own. */
+  /** A function that waits is a generator. Its own slots start at `frameStart` in the work-item's `frame`. */
   constructor(
     readonly module: Module,
     readonly b: Builder,
     readonly waits: boolean,
-    firstSlot: number,
+    frameStart = 0,
   ) {
-    this.nextSlot = this.slotsEnd = firstSlot;
+    this.taken = { shared: 0, own: frameStart };
+    this.frameEnd = frameStart;
   }
 
   expression(node: Expression, used = true): Parts {
@@ -142,10 +150,15 @@ export class Emitter {
   }
 
   slot(): string {
-    const slot = this.nextSlot;
-    this.nextSlot += slots.SLOT_SIZE;
-    this.slotsEnd = Math.max(this.slotsEnd, this.nextSlot);
-    return this.waits ? `(frame+${slot})` : `${slot}`;
+    const { shared, own } = this.taken;
+    if (this.waits && !this.isBrief) {
+      this.taken = { shared, own: own + 1 };
+      this.frameEnd = Math.max(this.frameEnd, own + 1);
+      return `frame[${own}]`;
+    }
+    this.taken = { shared: shared + 1, own };
+    this.sharedSlots[shared] ??= this.constant(new Slot());
+    return this.sharedSlots[shared];
   }
 
   variable(type: Type): Parts {
@@ -199,7 +212,9 @@ export class Emitter {
   normal(element: ScalarName, code: string): string {
     const value = this.temp(code);
     const least = formatOf(element === "double" && this.module.style === "bounded" ? "float" : element).normal;
-    this.bailIf(`${value}<${least}&&${value}>${-least}&&${value}!==0`);
+    const isDenormal = `abs(${value})<${least}&&${value}!==0`;
+    if (this.module.style === "nearest") this.line(`if(${isDenormal})${this.call(noteDenormal, "run")}`);
+    else this.bailIf(isDenormal);
     return this.inSlots(numeric(element)) ? this.exact(element, value) : value;
   }
 
@@ -251,9 +266,9 @@ export class Emitter {
 
   /** A lane that `fast` sets, unless the code that it gives is false. */
   slotBy(type: Numeric, fast: (slot: string) => string, general: () => Parts, slot = this.slot()): string {
-    const { nextSlot } = this;
+    const { taken } = this;
     this.nested(`if(!${fast(slot)})`, () => this.assign(type, [slot], general()));
-    this.nextSlot = nextSlot;
+    this.taken = taken;
     return slot;
   }
 }

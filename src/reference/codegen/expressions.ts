@@ -13,7 +13,7 @@ import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
 import { operate, SYMBOLS } from "./operators.js";
-import { negate } from "./slots.js";
+import { negate } from "./slot-arithmetic.js";
 
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
   const type = e.b.typeOf(node);

@@ -1,6 +1,9 @@
 // The code that moves values to and from memory.
-import type { Node } from "../../ir/tree.js";
+import type { Node, Variable } from "../../ir/tree.js";
 import { isFloat, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../ir/types.js";
+import { isExpression } from "../../ir/walk.js";
+import { wholeOf } from "../compile/addresses.js";
+import type { Builder } from "../compile/builder.js";
 import { readerOf, writerOf } from "../compile/load-store.js";
 import { layoutOf } from "../compile/variables.js";
 import { INTEGERS } from "../numerics/convert.js";
@@ -9,7 +12,7 @@ import type { Site } from "../runtime/faults.js";
 import { memberBytes, typeCode } from "../stored-types.js";
 import { beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
 import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
-import * as slots from "./slots.js";
+import * as slots from "./slot-memory.js";
 import { readLong, writeLong } from "./values.js";
 
 /** Generated code has its private objects from the start, and one for each work-item if it waits. */
@@ -19,11 +22,25 @@ const MOST_PRIVATE_BYTES = 1 << 20;
 export function privateBlock(e: Emitter, node: Node, type: Type): string {
   const options = { ...layoutOf(e.b, node, type), space: "private", address: 0 } as const;
   if (options.size > MOST_PRIVATE_BYTES) throw new NotGenerated();
-  const allocate = (): Allocation => new Allocation(options);
+  const allocate = (): Allocation => {
+    const block = new Allocation(options);
+    block.shadowView();
+    return block;
+  };
   const name = e.waits ? e.module.name() : e.constant(allocate());
   if (!e.b.analysis.storageOf(node)?.const) e.layouts.set(regionOf(name), { ...options, block: name });
   if (e.waits) e.prologue.push(`const ${name}=${e.constant([])}[run.item.index]??=${e.call(allocate)};`);
   return name;
+}
+
+/** Whether a pointer into the variable may be kept, and so outlive it. */
+export function hasPointers(b: Builder, variable: Variable): boolean {
+  const isPointedTo = (node: Node): boolean => {
+    const parent = b.parentOf(node);
+    if (parent && isExpression(parent) && wholeOf(b, parent) === node) return isPointedTo(parent);
+    return b.typeOf(node).kind === "array" || (parent?.kind === "Unary" && parent.operator === "&");
+  };
+  return b.analysis.usesOf(variable).some(isPointedTo);
 }
 
 export function regionOf(block: string): string {
@@ -67,11 +84,23 @@ function viewType(element: ScalarName): string {
   return `${{ float: "Float", signed: "Int", unsigned: "Uint" }[kind]}${8 * bytes}`;
 }
 
+/** Whether the name is that of a private object of the function, which has a shadow and is no output. */
+function isOwn(e: Emitter, block: string): boolean {
+  return e.layouts.has(regionOf(block));
+}
+
 /** The calls on a block's shadow that cover these bytes, as few as may be. */
-function shadowCells(block: string, at: string, size: number, call: (method: string, place: string) => string) {
+function shadowCells(
+  e: Emitter,
+  block: string,
+  at: string,
+  size: number,
+  call: (method: string, place: string) => string,
+) {
   const step = Math.min(4, size & -size);
+  const shadow = isOwn(e, block) ? `${block}.shadowAsView` : `${block}.shadowView()`;
   const onCell = (index: number): string => call(`Int${8 * step}`, `${at}+${index * step}`);
-  return Array.from({ length: size / step }, (_, index) => `${block}.shadowView().${onCell(index)}`);
+  return Array.from({ length: size / step }, (_, index) => `${shadow}.${onCell(index)}`);
 }
 
 export function readLanes(e: Emitter, block: string, at: string, type: Numeric): Parts {
@@ -80,10 +109,10 @@ export function readLanes(e: Emitter, block: string, at: string, type: Numeric):
   const places = Array.from({ length: lanes }, (_, lane) => `${at}+${lane * bytes}`);
   if (element === "float" && e.inSlots(type)) {
     const loaded = e.variable(type);
-    e.line(e.call(slots.load, loaded[0], block, at, lanes));
+    for (const [lane, place] of places.entries()) e.line(e.call(slots.load, loaded[lane], block, place));
     return loaded;
   }
-  const states = shadowCells(block, at, lanes * bytes, (method, place) => `get${method}(${place},true)`);
+  const states = shadowCells(e, block, at, lanes * bytes, (method, place) => `get${method}(${place},true)`);
   e.bailIf(`${block}.shadow!==undefined&&(${states.join("|")})!==0`);
   const view = e.temp(`${block}.view`);
   return places.map((place) => {
@@ -100,8 +129,9 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
   const { element } = type;
   const { bytes } = SCALARS[element];
   const size = value.length * bytes;
-  e.line(`if(${block}.stored!==undefined)${block}.noteStored(${at},${size},${typeCode(element)})`);
-  const clears = shadowCells(block, at, size, (method, place) => `set${method}(${place},${SHADOW.known},true)`);
+  if (!isOwn(e, block))
+    e.line(`if(${block}.stored!==undefined)${block}.noteStored(${at},${size},${typeCode(element)})`);
+  const clears = shadowCells(e, block, at, size, (method, place) => `set${method}(${place},${SHADOW.known},true)`);
   e.line(`if(${block}.shadow!==undefined)${clears}`);
   const view = e.temp(`${block}.view`);
   value.forEach((lane, index) => {

@@ -39,7 +39,7 @@ export function limited(e: Emitter, [region, at, start, end]: Parts, size: numbe
   return [region, at, e.temp(`max(${at},${start})`), e.temp(`min(${at}+${size},${end})`)];
 }
 
-function staticBlock(e: Emitter, variable: Variable): string {
+function staticRegion(e: Emitter, variable: Variable): string {
   const blockIn = blockOf(e.b, variable);
   // Its initialiser runs once, and is not undone.
   const find = (run: Run): Allocation => {
@@ -54,8 +54,8 @@ function staticBlock(e: Emitter, variable: Variable): string {
       run.journal = journal;
     }
   };
-  if (e.b.unit.isPrivate(variable)) return e.call(find, "run");
-  return `(${e.module.runVariable()}??=${e.call(find, "run")})`;
+  const region = regionOf(e.call(find, "run"));
+  return e.temp(e.b.unit.isPrivate(variable) ? region : `${e.module.runVariable()}??=${region}`);
 }
 
 /** The address of a member is not yet bound to it, since an access to the whole member needs no such check. */
@@ -66,9 +66,10 @@ export function addressOf(e: Emitter, node: Expression): Parts {
   switch (node.kind) {
     case "Name": {
       const variable = variableOf(b, node);
-      const block = variable && (b.unit.isStatic(variable) ? staticBlock(e, variable) : e.blocks.get(variable));
+      if (variable && b.unit.isStatic(variable)) return [staticRegion(e, variable), "0"];
+      const block = variable && e.blocks.get(variable);
       if (!block) throw new NotGenerated();
-      return [e.blocks.has(variable as Variable) ? regionOf(block) : e.temp(regionOf(block)), "0"];
+      return [regionOf(block), "0"];
     }
     case "Index":
       if (b.language.rules.arraysAreValues) return elementAddress(e, node);

@@ -1,6 +1,7 @@
 // Generates JavaScript for a kernel and the functions that it calls.
 import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { nodesOf } from "../../ir/walk.js";
+import { Slot } from "../bounds/intervals.js";
 import { wholeOf } from "../compile/addresses.js";
 import { builderOf, isRestrict } from "../compile/functions.js";
 import type { CompiledUnit } from "../compile/unit.js";
@@ -14,8 +15,8 @@ import type { RuntimeValue } from "../runtime/values.js";
 import { enterRestricted } from "./accesses.js";
 import { Emitter, type FloatStyle, isAddress, type Module, NotGenerated, type Parts, partCount } from "./emitter.js";
 import { expression } from "./expressions.js";
-import { privateBlock } from "./load-store.js";
-import { SLOT_SIZE, SLOTS_END, setExact } from "./slots.js";
+import { hasPointers, privateBlock } from "./load-store.js";
+import { setExact } from "./slots.js";
 import { initialise, returnFrom, statement } from "./statements.js";
 
 /** Runs a work-item. If the kernel waits, it gives a generator, which yields a path hash at each barrier. */
@@ -26,8 +27,8 @@ const PRELUDE = `"use strict";
 const {fround,imul,trunc,floor,ceil,min,max,abs}=Math,floats=new Float64Array(16),results=new Array(16).fill(null);
 let run,seen;`;
 
-/** The first slots take the result of a call. */
-const RESULT_SLOTS = 16 * SLOT_SIZE;
+/** For all work-items of a group. */
+const MOST_FRAME_SLOTS = 1 << 17;
 
 export class GeneratedKernel implements Module {
   readonly accessSites = new Set<Site>();
@@ -36,9 +37,8 @@ export class GeneratedKernel implements Module {
   private readonly constants = new Map<unknown, string>();
   private readonly runVariables = [this.name()];
   private readonly functions = new Map<FunctionDeclaration, string>();
-  /** Constants take the last slots but one. */
-  private readonly constantSlots: number[] = [];
-  private sharedSlots = RESULT_SLOTS;
+  private readonly constantSlots: Slot[] = [];
+  private readonly resultSlots: Slot[] = [];
   private frameSlots = 0;
   private readonly start: (run: Run, args: readonly RuntimeValue[]) => Entry;
 
@@ -49,13 +49,13 @@ export class GeneratedKernel implements Module {
     readonly floatMode: FloatMode,
     readonly guessedGrid: boolean,
   ) {
-    const binder = new Emitter(this, builderOf(unit, kernel), false, this.sharedSlots);
+    const binder = new Emitter(this, builderOf(unit, kernel), false);
     const args = kernel.params.flatMap((param, index) => binder.unboxed(binder.b.typeOf(param), `args[${index}]`));
-    this.sharedSlots = binder.slotsEnd;
     const name = this.functionName(kernel);
     const functions: string[] = [];
     for (const [declaration, own] of this.functions) functions.push(this.generate(declaration, own));
-    const context = unit.waits(kernel) ? [`${this.sharedSlots}+item*${this.frameSlots}`, 0, 0] : [];
+    const newFrame = this.constant(() => Array.from({ length: this.frameSlots }, () => new Slot()));
+    const context = unit.waits(kernel) ? [`${this.constant([])}[item]??=${newFrame}()`, 0, 0] : [];
     const starter = unit.starterOf(kernel);
     const start = starter && this.constant(starter);
     const source = [
@@ -73,8 +73,7 @@ export class GeneratedKernel implements Module {
 
   /** Bails out for arguments that it cannot take. `items` is the size of a work-group. */
   bind(run: Run, args: readonly RuntimeValue[], items: number): Entry {
-    if (this.sharedSlots + items * this.frameSlots > slotOfConstant(this.constantSlots.length)) throw BAILOUT;
-    for (const [index, value] of this.constantSlots.entries()) setExact(slotOfConstant(index), value);
+    if (items * this.frameSlots > MOST_FRAME_SLOTS) throw BAILOUT;
     return this.start(run, args);
   }
 
@@ -95,8 +94,16 @@ export class GeneratedKernel implements Module {
   }
 
   constantSlot(value: number): string {
-    const known = this.constantSlots.findIndex((other) => Object.is(other, value));
-    return `${slotOfConstant(known < 0 ? this.constantSlots.push(value) - 1 : known)}`;
+    const known = this.constantSlots.find((other) => Object.is(other.value, value));
+    const slot = known ?? new Slot();
+    setExact(slot, value);
+    if (!known) this.constantSlots.push(slot);
+    return this.constant(slot);
+  }
+
+  resultSlot(lane: number): string {
+    this.resultSlots[lane] ??= new Slot();
+    return this.constant(this.resultSlots[lane]);
   }
 
   functionName(declaration: FunctionDeclaration): string {
@@ -107,11 +114,11 @@ export class GeneratedKernel implements Module {
 
   private generate(declaration: FunctionDeclaration, name: string): string {
     const waits = this.unit.waits(declaration);
-    const e = new Emitter(this, builderOf(this.unit, declaration), waits, waits ? this.frameSlots : this.sharedSlots);
+    const e = new Emitter(this, builderOf(this.unit, declaration), waits, this.frameSlots);
     const head = `const ${name}=function${waits ? "*" : ""}`;
     try {
       const params = functionBody(e, declaration);
-      this[waits ? "frameSlots" : "sharedSlots"] = e.slotsEnd;
+      this.frameSlots = e.frameEnd;
       const context = waits ? ["frame", "depth", "path"] : [];
       return `${head}(${[...context, ...params]}){\n${[...e.prologue, ...e.lines].join("\n")}\n};`;
     } catch (error) {
@@ -119,10 +126,6 @@ export class GeneratedKernel implements Module {
       return `${head}(){throw bailout};`;
     }
   }
-}
-
-function slotOfConstant(index: number): number {
-  return SLOTS_END - (index + 2) * SLOT_SIZE;
 }
 
 function isChanged({ b }: Emitter, variable: Variable): boolean {
@@ -153,7 +156,7 @@ function functionBody(e: Emitter, declaration: FunctionDeclaration): Parts {
     e.blocks.set(param, block);
     initialise(e, block, 0, type, param, parts);
     e.line(`${block}.readOnly=${b.analysis.storageOf(param)?.const === true}`);
-    endings.push(`${block}.endPointers();`);
+    if (hasPointers(b, param)) endings.push(`${block}.endPointers();`);
     return parts;
   });
   // Calls without loops can take many steps too.

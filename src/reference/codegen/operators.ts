@@ -7,7 +7,9 @@ import { operatorOf } from "../compile/operators.js";
 import { INTEGERS } from "../numerics/convert.js";
 import type { Site } from "../runtime/faults.js";
 import { type Emitter, isWide, type Parts } from "./emitter.js";
-import * as slots from "./slots.js";
+import { product, quotient, sum } from "./slot-arithmetic.js";
+import { areOrdered } from "./slots.js";
+import { knownLane } from "./values.js";
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
@@ -76,8 +78,8 @@ function test(e: Emitter, { operator, type, a, b, general }: Operation): string 
   };
   if (!isFloat(type)) return compare(a, b)[0];
   if (e.inSlots(type)) {
-    const isPlain = operator in COMPARISONS && type.element !== "half" ? e.call(slots.areOrdered, a, b) : "false";
-    const fast = (): Parts => compare(e.call(slots.valueIn, a), e.call(slots.valueIn, b));
+    const isPlain = operator in COMPARISONS && type.element !== "half" ? e.call(areOrdered, a, b) : "false";
+    const fast = (): Parts => compare(`${a}.value`, `${b}.value`);
     return e.either(numeric("int"), isPlain, fast, general)[0];
   }
   requireFinite(e, a, b);
@@ -113,7 +115,7 @@ function onLongs(e: Emitter, { operator, type, a, b, general }: Operation): stri
     "/": [`${b}!==0`, `(${a}-${a}%${b})/${b}+0`],
     "%": [`${b}!==0`, `${a}%${b}+0`],
     "<<": [inRange(b, 31), `${a}*(1<<${b})`],
-    ">>": [inRange(b, 31), `floor(${a}/(1<<${b}))`],
+    ">>": [inRange(b, 61), `floor(${a}/(1<<(${b}>>1))/(1<<(${b}+1>>1)))`],
     "&": bitwise,
     "|": bitwise,
     "^": bitwise,
@@ -121,7 +123,10 @@ function onLongs(e: Emitter, { operator, type, a, b, general }: Operation): stri
   const [applies, code] = byOperator[operator] ?? ["true", `${a}${symbol}${b}+0`];
   const value = e.temp(`typeof ${a}==="number"&&typeof ${b}==="number"&&${applies}?${code}:${2 * SAFE}`);
   const fits = `${value}>=${INTEGERS[type.element].signed ? -SAFE : 0}&&${value}<=${SAFE}`;
-  return e.either(type, fits, () => [value], general)[0];
+  const count = operator === "<<" || operator === ">>" ? `BigInt(${b})&63n` : `BigInt(${b})`;
+  const wraps = (): Parts => [e.temp(e.call(knownLane, `BigInt.asUintN(64,BigInt(${a})${symbol}(${count}))`))];
+  const canFail = INTEGERS[type.element].signed || operator === "/" || operator === "%";
+  return e.either(type, fits, () => [value], canFail ? general : wraps)[0];
 }
 
 /** The code for whether the run has noted all that an operation could tell it, so that only the rounding is left. */
@@ -157,10 +162,10 @@ function onSlots(e: Emitter, { operator, type, site, a, b, general }: Operation,
   const { contracts } = e.b;
   const [id, accuracy] = [contracts ? site.id : -site.id, causeCode("accuracy", site)];
   const fast = (to: string): string => {
-    if (operator === "*") return e.call(slots.product, to, a, b, id, accuracy);
-    if (operator === "/") return e.call(slots.quotient, to, a, b, id, accuracy, floatMode.divisionUlps.float);
+    if (operator === "*") return e.call(product, to, a, b, id, accuracy);
+    if (operator === "/") return e.call(quotient, to, a, b, id, accuracy, floatMode.divisionUlps.float);
     const sign = operator === "-" ? -1 : 1;
-    return e.call(slots.sum, to, a, b, sign, contracts || floatMode.mad, causeCode("fusing", site));
+    return e.call(sum, to, a, b, sign, contracts || floatMode.mad, causeCode("fusing", site));
   };
   return e.slotBy(type, fast, general, mayOverwrite && "+-".includes(operator) ? a : undefined);
 }

@@ -1,6 +1,6 @@
 // Tries work-items in generated code. When that bails out, all that it did is undone, and the closures run them.
 import { Faulted, Unchecked } from "../runtime/faults.js";
-import { BAILOUT, Journal } from "../runtime/journal.js";
+import { BAILOUT, type Journal } from "../runtime/journal.js";
 import { type Run, WorkItem } from "../runtime/run.js";
 import type { Entry } from "./module.js";
 import { resetClock } from "./slots.js";
@@ -12,7 +12,6 @@ const MOST_STEPS = 2 ** 30;
 const FREE_BAILOUTS = 16;
 
 export class GeneratedRunner {
-  private readonly journal = new Journal();
   private readonly items: WorkItem[] = [];
   private bailouts = 0;
   private skips = 0;
@@ -22,6 +21,7 @@ export class GeneratedRunner {
     private readonly run: Run,
     private readonly entry: Entry,
     readonly byGroup: boolean,
+    private readonly journal: Journal,
   ) {
     const { causes } = run.choices;
     if (!causes) return;

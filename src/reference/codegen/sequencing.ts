@@ -22,7 +22,14 @@ function isInRegister(b: Builder, node: Expression): boolean {
   return whole ? isInRegister(b, whole) : registerOf(b, node) !== undefined;
 }
 
+/** Those that a swizzle picks from a variable. */
+function lanesOf(b: Builder, node: Expression): readonly number[] | undefined {
+  return node.kind === "Member" && registerOf(b, node.base) !== undefined ? b.analysis.swizzleOf(node) : undefined;
+}
+
 function mayOverlap(b: Builder, first: Expression, second: Expression): boolean {
+  const [lanes, otherLanes] = [lanesOf(b, first), lanesOf(b, second)];
+  if (lanes && otherLanes && !lanes.some((lane) => otherLanes.includes(lane))) return false;
   const [one, other] = [pathOf(b, first), pathOf(b, second)];
   if (isInRegister(b, first) || isInRegister(b, second)) return one[0] === other[0];
   return one.every((step, index) => index >= other.length || step === other[index]);

@@ -1,5 +1,6 @@
 // The code for statements. It counts a step wherever `compile/statements.ts` makes an instruction.
 
+import type { Initialised } from "../../ir/analysis.js";
 import type { Block, Continuing, Expression, If, Loop, Node, Statement, Switch, Variable } from "../../ir/tree.js";
 import { type Numeric, numeric, sizeOf, someWithin, type Type } from "../../ir/types.js";
 import { isLoop, nodesOf } from "../../ir/walk.js";
@@ -11,7 +12,7 @@ import { resultParts } from "./calls.js";
 import { converted } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { truthOf } from "./expressions.js";
-import { privateBlock, regionOf, temporaryCopy, write } from "./load-store.js";
+import { hasPointers, privateBlock, regionOf, write } from "./load-store.js";
 import { mayBeUnsequenced } from "./sequencing.js";
 
 /** What a statement can jump to. `depth` is how many of `endings` stay open there. */
@@ -24,7 +25,7 @@ export interface Scope {
 
 /** A statement that cannot be generated bails out, if it is ever reached. */
 export function statement(e: Emitter, node: Statement, scope: Scope): void {
-  const { lines, nextSlot, counters, b } = e;
+  const { lines, taken, counters, b } = e;
   const { contracts } = b;
   b.statement = node;
   const start = lines.length;
@@ -40,7 +41,7 @@ export function statement(e: Emitter, node: Statement, scope: Scope): void {
     b.contracts = contracts;
     e.line("throw bailout");
   }
-  e.nextSlot = nextSlot;
+  e.taken = taken;
   e.counters = counters;
 }
 
@@ -74,6 +75,7 @@ function namesItself(e: Emitter, variable: Variable): boolean {
 /** Gives the variables among the nodes their places, and writes `body` in their scope. */
 function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: Scope) => void): void {
   const endings: string[] = [];
+  e.isBrief = false;
   const maySkip = nodes.some(({ kind }) => kind === "CaseLabel");
   for (const node of nodes) {
     if (node.kind !== "Variable" || !e.b.slots.has(node)) continue;
@@ -87,7 +89,7 @@ function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: 
     } else {
       if (maySkip) throw new NotGenerated();
       e.blocks.set(node, privateBlock(e, node, type));
-      endings.push(`${e.blocks.get(node)}.endPointers();`);
+      if (hasPointers(e.b, node)) endings.push(`${e.blocks.get(node)}.endPointers();`);
     }
   }
   body({ ...outer, endings: [...outer.endings, ...endings] });
@@ -121,6 +123,7 @@ function continuing(e: Emitter, node: Continuing, outer: Scope): void {
 /** Begins an expression that is part of no other. The closures make a call that waits before all else in it. */
 function fullExpression(e: Emitter, node: Expression, mayWait = false): Expression {
   if (mayBeUnsequenced(e.b, node)) throw new NotGenerated();
+  e.isBrief = !e.b.waits(node);
   e.mayWait = mayWait ? (node.kind === "Assign" ? node.value : node) : undefined;
   return node;
 }
@@ -146,13 +149,19 @@ function declare(e: Emitter, node: Variable): void {
   const isList = init?.kind === "InitList";
   const hasUnion = someWithin(type, (part) => part.kind === "record" && part.keyword === "union");
   if (isList && (hasUnion || namesItself(e, node))) throw new NotGenerated();
-  e.line(isList || b.language.rules.variablesStartAtZero ? `${block}.zero()` : `${block}.unset()`);
+  const items = isList ? b.analysis.initialisedBy(init) : init ? [{ value: init, type, offset: 0 }] : [];
+  const isCovered = isList && items.every((item) => item.type.kind === "numeric") && coversAll(items, sizeOf(type));
+  if (isCovered) e.line(`${block}.readOnly=false`);
+  else e.line(isList || b.language.rules.variablesStartAtZero ? `${block}.zero()` : `${block}.unset()`);
   const padding = isList ? paddingOf(type) : [];
   if (padding.length > 0) e.line(e.call(markPadding, block, e.constant(padding)));
-  const items = isList ? b.analysis.initialisedBy(init) : init ? [{ value: init, type, offset: 0 }] : [];
   for (const item of items)
     initialise(e, block, item.offset, item.type, item.value, converted(e, item.value, item.type));
   if (b.analysis.storageOf(node)?.const) e.line(`${block}.readOnly=true`);
+}
+
+function coversAll(items: readonly Pick<Initialised, "offset" | "type">[], size: number): boolean {
+  return items.reduce((end, { offset, type }) => (offset === end ? end + sizeOf(type) : NaN), 0) === size;
 }
 
 export function initialise(e: Emitter, block: string, offset: number, type: Type, node: Node, value: Parts): void {
@@ -163,8 +172,8 @@ export function returnFrom(e: Emitter, node: Expression | undefined, { endings }
   const type = e.b.typeOf(e.b.owner);
   if (!node && type.kind !== "void") throw new NotGenerated();
   e.count();
-  const own = node ? converted(e, fullExpression(e, node, true), type) : [];
-  const value = node && e.b.isAggregate(type) ? temporaryCopy(e, node, type, own) : own;
+  // The caller copies a struct at once.
+  const value = node ? converted(e, fullExpression(e, node, true), type) : [];
   const parts = resultParts(e, type);
   if (parts) e.assign(type, parts, value);
   e.lines.push(...endings);

@@ -5,7 +5,7 @@ import type { FunctionDeclaration } from "../../ir/tree.js";
 import { nodesOf } from "../../ir/walk.js";
 import type { CompiledUnit } from "../compile/unit.js";
 import { isExhaustion } from "../runtime/faults.js";
-import { BAILOUT } from "../runtime/journal.js";
+import { BAILOUT, Journal } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import { FatPointer, type RuntimeValue } from "../runtime/values.js";
 import { type FloatStyle, NotGenerated } from "./emitter.js";
@@ -18,6 +18,7 @@ const LONG_RUN = { plain: 1_000_000, bounds: 200_000 };
 /** The generated code of one launch, which its runs share. */
 export class Tiers {
   private readonly kernels = new Map<FloatStyle, GeneratedKernel>();
+  private readonly learnt = { recordsAllReads: false };
   private expectedSteps = 0;
   private sharesState: boolean | undefined;
   /** For tests: `closures`, or `generated` to use that from the first work-item on. */
@@ -53,7 +54,8 @@ export class Tiers {
       // The choices of a sample start afresh with each work-group.
       this.sharesState ??= this.cooperates();
       const byGroup = this.sharesState || style === "general";
-      return new GeneratedRunner(run, generated.bind(run, args, product(grid.local)), byGroup);
+      const entry = generated.bind(run, args, product(grid.local));
+      return new GeneratedRunner(run, entry, byGroup, new Journal(this.learnt));
     } catch (error) {
       if (error === BAILOUT || error instanceof NotGenerated || isExhaustion(error)) return undefined;
       throw error;

@@ -1,7 +1,8 @@
-// Takes values from the closures' form to that of generated code, which has no taint and no denormal floats. There a
+// Takes values from the closures' form to that of generated code, which has no taint. There a
 // 64-bit integer is a number if it is a safe one, and else a bigint.
 import type { Lane } from "../../ir/types.js";
 import { BAILOUT } from "../runtime/journal.js";
+import type { Run } from "../runtime/run.js";
 import type { Cell, FatPointer } from "../runtime/values.js";
 
 const MOST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
@@ -15,6 +16,15 @@ export function knownLane(cell: Cell): Lane {
 export function knownFloat(cell: Cell, leastNormal: number): number {
   if (typeof cell !== "number" || (Math.abs(cell) < leastNormal && cell !== 0)) throw BAILOUT;
   return cell;
+}
+
+/**
+ * With the usual choices a denormal is a value like any other. A run that has met no choice yet needs the closures to
+ * say whether this is one.
+ */
+export function noteDenormal({ choices: { seen, strict } }: Run): void {
+  if (!strict || !(seen.error || seen.either || seen.denormal)) throw BAILOUT;
+  seen.denormal = seen.either = true;
 }
 
 export function knownPointer(pointer: FatPointer): FatPointer {

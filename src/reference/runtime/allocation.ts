@@ -2,7 +2,7 @@ import { copyBytes } from "../../copy-bytes.js";
 import { viewOf } from "../../ir/lanes.js";
 import { SCALARS, type ScalarName, type Type } from "../../ir/types.js";
 import type { Inexact } from "../bounds/inexact.js";
-import { inexactOfRow, StoredIntervals } from "../bounds/intervals.js";
+import { StoredIntervals } from "../bounds/intervals.js";
 import type { EvaluationRules } from "../language-runtime.js";
 import { MASK } from "../result.js";
 import { typeCode, typeOfCode } from "../stored-types.js";
@@ -66,7 +66,8 @@ export class Allocation {
   intervals: StoredIntervals | undefined = undefined;
   /** How many calls in generated code have it as a `restrict` parameter. */
   restrictedCalls = 0;
-  private shadowAsView: DataView | undefined = undefined;
+  /** What `shadowView` has given. */
+  shadowAsView: DataView | undefined = undefined;
   /** If present, it gets the start and the end of what is given a cause. An open branch gives one with no access. */
   causeRanges: number[] | undefined = undefined;
   private inexact: Map<number, Inexact> | undefined = undefined;
@@ -174,10 +175,8 @@ export class Allocation {
   /** The inexact value that starts here, unless a part of it has been overwritten. */
   inexactAt(offset: number): { readonly cell: Inexact; readonly element: ScalarName } | undefined {
     const { intervals } = this;
-    if (intervals && this.hasIntervalAt(offset)) {
-      const [page, row] = [intervals.pageOf(offset), intervals.rowOf(offset)];
-      return { cell: inexactOfRow(intervals.run, page, row, this.view.getFloat32(offset, true)), element: "float" };
-    }
+    if (intervals && this.hasIntervalAt(offset))
+      return { cell: intervals.inexactAt(offset, this.view.getFloat32(offset, true)), element: "float" };
     const state = this.shadow?.[offset] ?? SHADOW.known;
     const element = state > INEXACT ? typeOfCode(state - INEXACT) : undefined;
     const cell = element && this.has(offset + 1, SCALARS[element].bytes - 1, INEXACT) && this.inexact?.get(offset);
@@ -280,7 +279,7 @@ export class Allocation {
     const intervals = source.intervals as StoredIntervals;
     if ((to & 3) === 0) {
       if (this.intervals?.run !== intervals.run) this.intervals = new StoredIntervals(intervals.run, this.size);
-      this.intervals.copyFrom(intervals, from, to);
+      this.intervals.write(to, intervals.read(from));
       this.setShadow(to, 1, INTERVAL);
       return;
     }

@@ -36,6 +36,7 @@ export class Grid {
   readonly subGroupSize: number;
   /** A driver may form other sub-groups: their size is not known, or it may start a new one with each row. */
   readonly guessedSubGroups: boolean;
+  private readonly localIds: Triple[] = [];
 
   constructor({ global, local, offset, subGroupSize }: Shape) {
     this.dimensions = global.length;
@@ -53,11 +54,14 @@ export class Grid {
   /** Groups at the edge are smaller where the local size does not divide the global. */
   group(index: number): Placed {
     const id = unflatten(index, this.groups);
-    return { id, size: triple((d) => Math.min(this.local[d], this.global[d] - id[d] * this.local[d])) };
+    const size = triple((d) => Math.min(this.local[d], this.global[d] - id[d] * this.local[d]));
+    return { id, size: product(size) === product(this.local) ? this.local : size };
   }
 
   localId(group: Placed, index: number): Triple {
-    return unflatten(index, group.size);
+    if (group.size !== this.local) return unflatten(index, group.size);
+    this.localIds[index] ??= unflatten(index, this.local);
+    return this.localIds[index];
   }
 
   globalId(group: Placed, localId: Triple): number[] {

@@ -17,6 +17,9 @@ export class Journal {
   private count = 0;
   private readonly actions: (() => void)[] = [];
 
+  /** `launch` is what the runs of a launch have learnt. */
+  constructor(readonly launch: { recordsAllReads: boolean }) {}
+
   beforeChange(block: Allocation, offset: number, size: number): void {
     if (block.restrictedCalls > 0) throw BAILOUT;
     if (block.space !== "global") return;

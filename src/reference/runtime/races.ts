@@ -5,7 +5,7 @@
 
 import type { Allocation } from "./allocation.js";
 import { quoteSite, type Site, unsupported, where } from "./faults.js";
-import type { Journal } from "./journal.js";
+import { BAILOUT, type Journal } from "./journal.js";
 import { isOrderedByAtomics } from "./memory-order.js";
 import type { Run } from "./run.js";
 import { TAINT } from "./values.js";
@@ -103,6 +103,9 @@ export class Accesses {
   private readonly isLocal: boolean;
   /** The `alias` of the stores so far. */
   private storedAlias: string | undefined = undefined;
+  /** The `epochStart` of the last change, and of the last read that was not recorded. */
+  private changedIn = 0;
+  private skippedIn = 0;
   private readonly laneStores = new Map<number, number>();
   /** The size of the widest vector that was accessed by its lanes. */
   widestVector = 1;
@@ -115,10 +118,31 @@ export class Accesses {
     this.isLocal = block.space === "local";
   }
 
+  /**
+   * Whether generated code may leave a read unrecorded. Between most barriers local memory is only read, and such reads
+   * race with nothing. If a write does follow, it bails out.
+   */
+  skipsRead({ journal }: Run, { alias }: Site): boolean {
+    const { clock, storedAlias } = this;
+    if (!this.isLocal || this.changedIn === clock.epochStart || (journal as Journal).launch.recordsAllReads)
+      return false;
+    if (storedAlias !== alias && storedAlias && alias && !this.block.type) return false;
+    this.skippedIn = clock.epochStart;
+    return true;
+  }
+
   record(run: Run, offset: number, size: number, mode: AccessMode, site: Site): void {
+    if (mode !== "read") this.noteChange(run);
     if (mode === "write" && site.alias !== undefined && site.alias !== this.storedAlias)
       this.storedAlias = this.storedAlias === undefined ? site.alias : SEVERAL_ALIASES;
     if (!this.recordPlainly(run, offset, size, mode, site)) this.recordFully(run, offset, size, mode, site);
+  }
+
+  private noteChange({ journal }: Run): void {
+    this.changedIn = this.clock.epochStart;
+    if (this.skippedIn !== this.changedIn || !journal) return;
+    journal.launch.recordsAllReads = true;
+    throw BAILOUT;
   }
 
   /** A fast path for a load or a store within a page with no atomics. False where there may be more to do. */

@@ -4,7 +4,7 @@ import { generalCall } from "../../../../reference/codegen/calls.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../../reference/codegen/emitter.js";
 import { checked, readLanes, writeLanes } from "../../../../reference/codegen/load-store.js";
 import { advanced } from "../../../../reference/codegen/lvalues.js";
-import { requireTight } from "../../../../reference/codegen/slots.js";
+import { requireTight } from "../../../../reference/codegen/slot-memory.js";
 import { targetOf } from "../../../../reference/compile/pointers.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { aliasOf } from "../../../../reference/runtime/memory.js";

@@ -2,11 +2,12 @@
 import type { SamplerArgument } from "../../../../case/case.js";
 import { isFloat, type Numeric } from "../../../../ir/types.js";
 import { between, Inexact } from "../../../../reference/bounds/inexact.js";
-import { causeCode } from "../../../../reference/bounds/intervals.js";
+import { causeCode, type Slot } from "../../../../reference/bounds/intervals.js";
 import { codecOf, NORMALIZED_ERROR, quantise } from "../../../../reference/builtins/texel.js";
 import { beforeWrite } from "../../../../reference/codegen/accesses.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../../reference/codegen/emitter.js";
+import { store } from "../../../../reference/codegen/slot-memory.js";
 import * as slots from "../../../../reference/codegen/slots.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { type Allocation, SHADOW } from "../../../../reference/runtime/allocation.js";
@@ -77,19 +78,15 @@ const COLOURS = Float64Array.from(
   ]),
 );
 
-/** Fills four slots in a row. False for a denormal, which an alpha that is not used often holds. */
-function readSlots(first: number, { block, channels, hasFloats }: Pixels, offset: number, cause: number): boolean {
-  for (let lane = 0; hasFloats && lane < channels; lane++) {
-    const value = block.view.getFloat32(offset + 4 * lane, true);
-    if (Math.abs(value) < 2 ** -126 && value !== 0) return false;
-    slots.setExact(first + lane * slots.SLOT_SIZE, value);
+/** False for a denormal, which an alpha that is not used often holds. */
+function readSlot(to: Slot, { block, channels, hasFloats }: Pixels, offset: number, lane: number, cause: number) {
+  if (lane < channels && !hasFloats) {
+    slots.setFromTable(to, COLOURS, 3 * block.bytes[offset + lane], cause);
+    return true;
   }
-  for (let lane = hasFloats ? channels : 0; lane < 4; lane++) {
-    const to = first + lane * slots.SLOT_SIZE;
-    const byte = lane < channels ? block.bytes[offset + lane] : 255 * Number(lane === 3);
-    slots.setFromTable(to, COLOURS, 3 * byte, cause);
-  }
-  return true;
+  const value = lane < channels ? block.view.getFloat32(offset + 4 * lane, true) : Number(lane === 3);
+  slots.setExact(to, value);
+  return !(Math.abs(value) < 2 ** -126) || value === 0;
 }
 
 /** Checks the write, and so lets it be undone. */
@@ -109,16 +106,16 @@ function writeLane({ choices }: Run, { block, channels, hasFloats }: Pixels, off
 
 const [LESSER, GREATER] = [{ either: Math.min }, { either: Math.max }];
 
-function writeSlot(run: Run, pixels: Pixels, offset: number, lane: number, slot: number, site: Site): void {
+function writeSlot(run: Run, pixels: Pixels, offset: number, lane: number, slot: Slot, site: Site): void {
   const { block } = pixels;
-  writeLane(run, pixels, offset, lane, slots.valueIn(slot));
+  writeLane(run, pixels, offset, lane, slot.value);
   if (lane >= pixels.channels) return;
   if (pixels.hasFloats) {
-    if (!slots.isExactIn(slot)) slots.store(run, block, offset + 4 * lane, slot);
+    if (!slots.isExactIn(slot)) store(run, block, offset + 4 * lane, slot);
     return;
   }
-  const low = quantise(Math.fround(slots.lowIn(slot) * 255), 0, 255, LESSER);
-  const high = quantise(Math.fround(slots.highIn(slot) * 255), 0, 255, GREATER);
+  const low = quantise(Math.fround(slot.low * 255), 0, 255, LESSER);
+  const high = quantise(Math.fround(slot.high * 255), 0, 255, GREATER);
   if (low === high) return;
   const cause = slots.causeIn(run, slot) ?? (run.choices.causes?.at("accuracy", site) as Cause);
   const cell = between(block.bytes[offset + lane], cause, low, high);
@@ -151,7 +148,7 @@ function read(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   const pixels = pixelsFor(e, args[0][0], isFloat(result), args.length > 2 ? args[1][0] : undefined);
   const type = params[params.length - 1];
   const point = args[args.length - 1].map((lane) => {
-    if (e.inSlots(type)) return `${e.call(slots.isExactIn, lane)}?floor(${e.call(slots.valueIn, lane)}):NaN`;
+    if (e.inSlots(type)) return `${e.call(slots.isExactIn, lane)}?floor(${lane}.value):NaN`;
     return isFloat(type) ? `floor(${lane})` : lane;
   });
   const offset = e.temp(e.call(offsetToRead, pixels, ...point));
@@ -159,8 +156,8 @@ function read(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   if (e.inSlots(result)) {
     const colour = e.variable(result);
     const cause = causeCode("accuracy", call.site());
-    const isRead = `${offset}>=0&&${e.call(readSlots, colour[0], pixels, offset, cause)}`;
-    e.nested(`if(!(${isRead}))`, () => e.assign(result, colour, general()));
+    const reads = colour.map((slot, lane) => e.call(readSlot, slot, pixels, offset, lane, cause));
+    e.nested(`if(!(${offset}>=0&&${reads.join("&&")}))`, () => e.assign(result, colour, general()));
     return colour;
   }
   const laneOf = (lane: number): string =>

@@ -1,20 +1,14 @@
 // The common built-ins on `float`s in slots. They give the ranges of `bounds/lanewise.ts`, or false to leave it to that.
+import type { Slot } from "../../../../reference/bounds/intervals.js";
+import { floatUlp, makeFusable, product, sum } from "../../../../reference/codegen/slot-arithmetic.js";
 import {
-  dropFusable,
-  floatUlp,
-  highIn,
   isExactIn,
   isFusableIn,
-  lowIn,
-  makeFusable,
   move,
-  product,
   setExact,
   setImage,
   setInexact,
   setValue,
-  sum,
-  valueIn,
 } from "../../../../reference/codegen/slots.js";
 import { fusedMultiplyAdd } from "../../../../reference/numerics/floats.js";
 import type { SpecifiedFunction } from "../pure/transcendental.js";
@@ -25,61 +19,61 @@ function isModerate(value: number): boolean {
 }
 
 /** For a function that rounds to a whole number. */
-export function stepwise(to: number, x: number, round: (value: number) => number): boolean {
-  const low = round(lowIn(x));
-  if (!Object.is(low, round(highIn(x)))) return false;
+export function stepwise(to: Slot, x: Slot, round: (value: number) => number): boolean {
+  const low = round(x.low);
+  if (!Object.is(low, round(x.high))) return false;
   setExact(to, low);
   return true;
 }
 
-export function absolute(to: number, x: number, cause: number): boolean {
-  if (lowIn(x) > 0) move(to, x);
-  else if (highIn(x) < 0 && highIn(x) > -Infinity) setImage(to, x, -valueIn(x), -highIn(x), -lowIn(x), 0, cause);
-  else if (isExactIn(x) && !isFusableIn(x)) setExact(to, Math.abs(valueIn(x)));
+export function absolute(to: Slot, x: Slot, cause: number): boolean {
+  if (x.low > 0) move(to, x);
+  else if (x.high < 0 && x.high > -Infinity) setImage(to, x, -x.value, -x.high, -x.low, 0, cause);
+  else if (isExactIn(x) && !isFusableIn(x)) setExact(to, Math.abs(x.value));
   else return false;
   return true;
 }
 
-/** The slot that is the greater or the lesser for every driver, or -1. */
-function pick(x: number, y: number, isGreater: boolean): number {
-  if (!(Math.abs(valueIn(x)) + Math.abs(valueIn(y)) < Infinity)) return -1;
-  if (highIn(x) < lowIn(y)) return isGreater ? y : x;
-  if (highIn(y) < lowIn(x)) return isGreater ? x : y;
-  return isExactIn(x) && isExactIn(y) && Object.is(valueIn(x), valueIn(y)) ? x : -1;
+/** The slot that is the greater or the lesser for every driver. */
+function pick(x: Slot, y: Slot, isGreater: boolean): Slot | undefined {
+  if (!(Math.abs(x.value) + Math.abs(y.value) < Infinity)) return undefined;
+  if (x.high < y.low) return isGreater ? y : x;
+  if (y.high < x.low) return isGreater ? x : y;
+  return isExactIn(x) && isExactIn(y) && Object.is(x.value, y.value) ? x : undefined;
 }
 
-export function extreme(to: number, x: number, y: number, isGreater: boolean): boolean {
+export function extreme(to: Slot, x: Slot, y: Slot, isGreater: boolean): boolean {
   const picked = pick(x, y, isGreater);
-  if (picked >= 0) move(to, picked);
-  return picked >= 0;
+  if (picked) move(to, picked);
+  return picked !== undefined;
 }
 
-export function clamp(to: number, x: number, least: number, most: number): boolean {
+export function clamp(to: Slot, x: Slot, least: Slot, most: Slot): boolean {
   const picked = pick(x, least, true);
-  return picked >= 0 && highIn(least) < lowIn(most) && extreme(to, picked, most, false);
+  return picked !== undefined && least.high < most.low && extreme(to, picked, most, false);
 }
 
 /** `mad`, or `fma`. `scratch` is a spare slot. */
 export function multiplyAdd(
-  to: number,
-  x: number,
-  y: number,
-  z: number,
-  scratch: number,
+  to: Slot,
+  x: Slot,
+  y: Slot,
+  z: Slot,
+  scratch: Slot,
   isFused: boolean,
   site: number,
   fusing: number,
   accuracy: number,
 ): boolean {
-  const a = valueIn(x);
-  const b = valueIn(y);
-  const c = valueIn(z);
+  const a = x.value;
+  const b = y.value;
+  const c = z.value;
   const isSum = !isFused || Math.abs(a) === 1 || Math.abs(b) === 1;
   const fuses = isSum && (isFusableIn(x) || isFusableIn(y) || isFusableIn(z));
   if (fuses || !isExactIn(x) || !isExactIn(y) || !isExactIn(z)) {
     if (!product(scratch, x, y, site, accuracy) || !sum(to, scratch, z, 1, true, fusing)) return false;
     if (isFused) setValue(to, fusedMultiplyAdd(a, b, c, "float"));
-    dropFusable(to);
+    to.fuseSite = 0;
     return true;
   }
   if (a * b !== 0 && !isModerate(a * b)) return false;
@@ -102,12 +96,12 @@ export function furthest(exact: number, ulps: number, direction: number): number
 }
 
 /** For a function of one argument, with an error in ULPs. */
-export function approximate(to: number, x: number, builtin: SpecifiedFunction, site: number, cause: number): boolean {
+export function approximate(to: Slot, x: Slot, builtin: SpecifiedFunction, site: number, cause: number): boolean {
   const { compute, isPrescribed, ulps } = builtin;
-  const [low, high] = [lowIn(x), highIn(x)];
+  const [low, high] = [x.low, x.high];
   if (low !== high && !(builtin.isMonotonic && (low > 0 || high < 0))) return false;
   if (isPrescribed(low, 0) || isPrescribed(high, 0)) return false;
-  const exact = compute(valueIn(x), 0, 0, "float");
+  const exact = compute(x.value, 0, 0, "float");
   const atLow = low === high ? exact : compute(low, 0, 0, "float");
   const atHigh = low === high ? exact : compute(high, 0, 0, "float");
   if (!isModerate(atLow) || !isModerate(atHigh)) return false;

@@ -1,6 +1,6 @@
 // The code for the common built-ins that touch no memory. Each has a fast path for ordinary arguments.
 import { isFloat, type Numeric, numeric, SCALARS, type ScalarName } from "../../../../ir/types.js";
-import { causeCode } from "../../../../reference/bounds/intervals.js";
+import { causeCode, type Slot } from "../../../../reference/bounds/intervals.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { fromInteger, toInteger } from "../../../../reference/codegen/conversions.js";
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
@@ -128,7 +128,7 @@ const inLocals: LaneGenerator = (e, { name, element, result, args, general }) =>
 
 const inSlots: LaneGenerator = (e, { name, element, result, args: [x, y, z], site, general }) => {
   if (element !== "float") return undefined;
-  const by = (fast: (to: number, ...rest: never[]) => boolean, ...rest: (string | number | boolean)[]): string =>
+  const by = (fast: (to: Slot, ...rest: never[]) => boolean, ...rest: (string | number | boolean)[]): string =>
     e.slotBy(result, (to) => e.call(fast, to, ...rest), general);
   const [fusing, accuracy] = [causeCode("fusing", site), causeCode("accuracy", site)];
   const exact = EXACT.get(name);

@@ -1,0 +1,232 @@
+// The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode.
+import type { Slot } from "../bounds/intervals.js";
+import { sumError } from "../numerics/floats.js";
+import { isExactIn, mayShareErrors, move, setRange, setUnrounded, tick, width } from "./slots.js";
+
+const NORMAL = 2 ** -126;
+
+/** It has no branch, which a processor would guess wrong half of the time. */
+function greater(a: number, b: number): number {
+  return (a + b + Math.abs(a - b)) * 0.5;
+}
+
+function maxError(slot: Slot): number {
+  const value = slot.value;
+  return Math.max(value - slot.low, slot.high - value);
+}
+
+function magnitude(slot: Slot): number {
+  return Math.max(-slot.low, slot.high);
+}
+
+/** Two errors of these widths may cancel, as far as the smaller goes. */
+function sharedExcess(carried: number, first: number, second: number): number {
+  return Math.min(carried + 2 * Math.min(first, second), first + second);
+}
+
+/**
+ * Gives a result the cause and the history of its operands' errors, which have the weights `x` and `y` in it, or -1 if
+ * the operand is exact. `own` is the size of the operation's own error, and `cause` is its source.
+ */
+function inherit(to: Slot, a: Slot, x: number, b: Slot, y: number, own: number, cause: number): void {
+  const now = tick();
+  const first = x < 0 ? -1 : x * maxError(a);
+  const second = y < 0 ? -1 : y * maxError(b);
+  const isOwn = first < own && second < own;
+  const largest = first >= second ? a : b;
+  to.cause = isOwn ? cause : largest.cause;
+  to.product = isOwn ? 0 : largest.product;
+  let excess = (x < 0 ? 0 : x * a.excess) + (y < 0 ? 0 : y * b.excess);
+  if (x >= 0 && y >= 0 && mayShareErrors(a, b)) excess = sharedExcess(excess, x * width(a), y * width(b));
+  to.excess = excess;
+  to.oldest = Math.min(x < 0 ? now : a.oldest, y < 0 ? now : b.oldest);
+  to.newest = now;
+}
+
+function keepUnrounded(to: Slot, from: Slot, factor: number): void {
+  setUnrounded(to, from.fuseSite, factor * from.fuseLow, factor * from.fuseHigh);
+}
+
+const single = new Float32Array(1);
+const singleBits = new Int32Array(single.buffer);
+
+/** The greatest power of two that is not above the size of a `float`. */
+function binade(value: number): number {
+  single[0] = value;
+  singleBits[0] &= 0x7f800000;
+  return single[0];
+}
+
+export function floatUlp(size: number): number {
+  const power = binade(size);
+  return Math.max(power > size ? power / 2 : power, NORMAL) * 2 ** -23;
+}
+
+/** A later sum may leave out the last rounding of the value, or one of this size that it carries. */
+export function makeFusable(to: Slot, site: number, carried: number): void {
+  const size = magnitude(to);
+  const reach = Math.max(floatUlp(size) / 2, carried);
+  if (size === 0) return;
+  to.fuseSite = site;
+  to.fuseLow = -reach;
+  to.fuseHigh = reach;
+}
+
+// In the operations, `to` is no operand unless it says so. `site` is an id, negative under `FP_CONTRACT OFF`, and `fusing` and `accuracy`
+// are the site's cause codes. One that returns false has done nothing, and leaves its operands to the general code.
+
+export function negate(to: Slot, a: Slot): void {
+  move(to, a);
+  to.value = -a.value;
+  to.low = -a.high;
+  to.high = -a.low;
+  if (a.fuseSite !== 0) keepUnrounded(to, a, -1);
+}
+
+/** `to` may be `a`. `fusesAll` is true unless the sum is under `FP_CONTRACT OFF`. It has its own `inherit`, for speed. */
+export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean, fusing: number): boolean {
+  const x = a.value;
+  const y = sign * b.value;
+  const value = Math.fround(x + y);
+  if (!(Math.abs(value) < Infinity) || (sign < 0 && Object.is(x, -0))) return false;
+  const lowA = a.low;
+  const highA = a.high;
+  const lowB = sign > 0 ? b.low : -b.high;
+  const highB = sign > 0 ? b.high : -b.low;
+  const siteA = a.fuseSite;
+  const siteB = b.fuseSite;
+  const isExactA = Object.is(lowA, highA);
+  const isExactB = Object.is(lowB, highB);
+  if (siteB === 0 && siteA === 0 && isExactA && isExactB && (Math.abs(value) >= NORMAL || value === 0)) {
+    to.value = to.low = to.high = value;
+    to.fuseSite = 0;
+    return true;
+  }
+  let least = 0;
+  let most = 0;
+  let product = 0;
+  if (siteA > 0 || (siteA < 0 && fusesAll)) {
+    least = a.fuseLow;
+    most = a.fuseHigh;
+    product = Math.abs(siteA);
+  }
+  if (siteB > 0 || (siteB < 0 && fusesAll)) {
+    const from = sign > 0 ? b.fuseLow : -b.fuseHigh;
+    const upTo = sign > 0 ? b.fuseHigh : -b.fuseLow;
+    if (product === 0 || upTo - from > most - least) product = Math.abs(siteB);
+    least += from;
+    most += upTo;
+  }
+  let low = lowA + lowB;
+  let high = highA + highB;
+  if (product !== 0) {
+    low += least + sumError(lowA, lowB, low);
+    high += most + sumError(highA, highB, high);
+  }
+  if (product !== 0 || !isExactA || !isExactB) {
+    const first = isExactA ? -1 : greater(x - lowA, highA - x);
+    const second = isExactB ? -1 : greater(y - lowB, highB - y);
+    const isOwn = first < most - least && second < most - least;
+    const largest = first >= second ? a : b;
+    to.cause = isOwn ? fusing : largest.cause;
+    to.product = isOwn ? product : largest.product;
+    const now = tick();
+    let excess = first < 0 ? 0 : a.excess;
+    let oldest = first < 0 ? now : a.oldest;
+    if (second >= 0) {
+      excess += b.excess;
+      if (first >= 0 && mayShareErrors(a, b)) excess = sharedExcess(excess, highA - lowA, highB - lowB);
+      if (b.oldest < oldest) oldest = b.oldest;
+    }
+    to.excess = excess;
+    to.oldest = oldest;
+    to.newest = now;
+  }
+  setRange(to, value, Math.fround(low), Math.fround(high));
+  if (lowB === 0 && highB === 0) setUnrounded(to, siteA, a.fuseLow, a.fuseHigh);
+  else if (lowA === 0 && highA === 0) keepUnrounded(to, b, sign);
+  return true;
+}
+
+/** Whether a fusable value stays so when it is multiplied by this one. */
+function keepsFusable(slot: Slot, factor: Slot): boolean {
+  if (slot.fuseSite === 0 || factor.low !== factor.high) return false;
+  const size = Math.abs(factor.value);
+  return size !== 0 && binade(size) === size;
+}
+
+function unroundedReach(slot: Slot): number {
+  return Math.max(-slot.fuseLow, slot.fuseHigh);
+}
+
+export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: number): boolean {
+  const x = a.value;
+  const y = b.value;
+  const value = Math.fround(x * y);
+  const size = Math.abs(value);
+  if (!(size < Infinity) || (size < NORMAL && size !== 0)) return false;
+  const isExactA = isExactIn(a);
+  const isExactB = isExactIn(b);
+  const residual = x * y - value;
+  if (isExactA && isExactB) {
+    to.value = to.low = to.high = value;
+    to.fuseSite = residual === 0 ? 0 : site;
+    if (residual !== 0) {
+      to.fuseLow = -greater(-residual, 0);
+      to.fuseHigh = greater(residual, 0);
+    } else if (keepsFusable(a, b)) keepUnrounded(to, a, y);
+    else if (keepsFusable(b, a)) keepUnrounded(to, b, x);
+  } else if (isExactB) scale(to, a, b, site);
+  else if (isExactA) scale(to, b, a, site);
+  else inexactProduct(to, a, b, site, accuracy);
+  return true;
+}
+
+function scale(to: Slot, a: Slot, exact: Slot, site: number): void {
+  const factor = exact.value;
+  const one = Math.fround(a.low * factor);
+  const other = Math.fround(a.high * factor);
+  setRange(to, Math.fround(a.value * factor), Math.min(one, other), Math.max(one, other));
+  to.cause = a.cause;
+  to.product = a.product;
+  to.excess = a.excess * Math.abs(factor);
+  to.oldest = a.oldest;
+  to.newest = tick();
+  makeFusable(to, site, keepsFusable(a, exact) ? unroundedReach(a) * Math.abs(factor) : 0);
+}
+
+function inexactProduct(to: Slot, a: Slot, b: Slot, site: number, accuracy: number): void {
+  const x = a.value;
+  const y = b.value;
+  const lowA = a.low;
+  const highA = a.high;
+  const lowB = b.low;
+  const highB = b.high;
+  const low = Math.min(lowA * lowB, lowA * highB, highA * lowB, highA * highB);
+  const high = Math.max(lowA * lowB, lowA * highB, highA * lowB, highA * highB);
+  setRange(to, Math.fround(x * y), Math.fround(a === b ? Math.max(low, 0) : low), Math.fround(high));
+  // The errors of a square's factors add up.
+  if (a === b) inherit(to, a, 2 * Math.abs(x), b, -1, 0, accuracy);
+  else inherit(to, a, Math.abs(y), b, Math.abs(x), 0, accuracy);
+  makeFusable(to, site, 0);
+}
+
+/** `ulps` is more than 1. */
+export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: number, ulps: number): boolean {
+  const y = b.value;
+  const value = Math.fround(a.value / y);
+  const lowA = a.low;
+  const highA = a.high;
+  const lowB = b.low;
+  const highB = b.high;
+  if (!(Math.abs(value) < Infinity && Math.abs(y) < Infinity) || (lowB <= 0 && highB >= 0)) return false;
+  if (lowA === 0 && highA === 0) return false;
+  const low = Math.min(lowA / lowB, lowA / highB, highA / lowB, highA / highB);
+  const high = Math.max(lowA / lowB, lowA / highB, highA / lowB, highA / highB);
+  const slack = ulps * floatUlp(Math.max(-low, high));
+  setRange(to, value, Math.fround(low - slack), Math.fround(high + slack));
+  const weightA = Object.is(lowA, highA) ? -1 : Math.abs(1 / y);
+  inherit(to, a, weightA, b, lowB === highB ? -1 : Math.abs(value / y), ulps * floatUlp(Math.abs(value)), accuracy);
+  makeFusable(to, site, keepsFusable(a, b) ? unroundedReach(a) / Math.abs(y) : 0);
+  return true;
+}
