@@ -54,6 +54,7 @@ test.each([
     "int x = o[1]; int x2 = x; x2++; o[0] = x2;",
   ],
   ["inline variables", "int x = o[1] + 1; o[0] = x * 2;", "o[0] = (o[1] + 1) * 2;"],
+  ["inline variables", "int x = 6; o[0] = x += o[1];", "o[0] = 6 + o[1];"],
   ["inline variables", "int x; x = o[1]; x++; o[0] = x;", "int x = o[1]; x++; o[0] = x;"],
   ["statement expressions", "o[0] = ({ int a = o[1]; a * a; });", "int a2 = o[1]; o[0] = a2 * a2;"],
   ["statements", "o[0] = ({ int a = 1; o[2] = a; o[1]; });", "o[0] = o[1];"],
@@ -158,6 +159,12 @@ describe("arguments follow the source", () => {
     const launch = launchOf(sourceOf("o[get_global_id(0)] = get_local_id(0);"), { global: [4], local: [2] });
     const [result] = await resultsOf("single work-item", await contextOf(launch, { argument: 0, byte: 12 }));
     expect(result).toMatchObject({ global: [1], offset: [3], source: expect.stringContaining("= 1u;") });
+  });
+
+  test("an offset goes with its subtraction", async () => {
+    const launch = launchOf(sourceOf("o[get_global_id(0) - 8] = 1;"), { global: [2], local: [2], offset: [8] });
+    const [result] = await resultsOf("launch", await contextOf(launch));
+    expect(result).toMatchObject({ offset: undefined, source: expect.stringContaining("o[get_global_id(0)] = 1;") });
   });
 
   test("stores to the buffers that came out right go together", async () => {

@@ -16,6 +16,7 @@ export const inlineVariables: Pass = {
     for (const variable of context.all("Variable")) {
       if (context.uses(variable).length === 0) continue;
       yield* inlined(context, variable);
+      yield* inlinedInAssignment(context, variable);
       yield* readsAsConstants(context, variable);
       yield* declaredLater(context, variable);
     }
@@ -59,6 +60,20 @@ function* inlined(context: PassContext, variable: Variable): Generator<Edit> {
   const changes = uses.map((use): NodeChange => [use, converted(context, init, use)]);
   if (gain > 0)
     yield { on: variable.type, variant: "inline", changes: [[variable, []], ...changes], gain, riskFactor: 0.4 };
+}
+
+/** `T x = a; f(x += b);` becomes `f(a + b);`. */
+function* inlinedInAssignment(context: PassContext, variable: Variable): Generator<Edit> {
+  const [{ init }, [use, another]] = [variable, context.uses(variable)];
+  const store = context.parent(use);
+  if (!init || init.kind === "InitList" || another || store.kind !== "Assign" || store.target !== use) return;
+  if (!store.operator || isDiscarded(context, store)) return;
+  const value: Node = { kind: "Binary", operator: store.operator, left: init, right: store.value };
+  const changes: NodeChange[] = [
+    [variable, []],
+    [store, value],
+  ];
+  yield* wellTyped(context, [{ on: variable.type, variant: "assigned", changes, gain: 4, riskFactor: 0.4 }]);
 }
 
 /** Every read takes the value that it had, so that the variable and all its stores can go. */

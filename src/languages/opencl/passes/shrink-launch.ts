@@ -1,6 +1,7 @@
 import { joinOptions, splitOptions } from "../../../case/build-options.js";
 import type { Argument, Launch } from "../../../case/case.js";
 import { product } from "../../../ir/product.js";
+import type { Expression } from "../../../ir/tree.js";
 import type { Edit, NodeChange, Pass } from "../../../reduce/edits/edit.js";
 import { elementSize } from "../../../reduce/edits/fit-arguments.js";
 import { call, number } from "../../../reduce/edits/node-builders.js";
@@ -145,12 +146,23 @@ function* smallerGroups(context: PassContext, local: readonly number[]): Generat
   }
 }
 
+/** The index into an added buffer takes the offset away again. */
+function withoutSubtracting(context: PassContext, offset: readonly number[]): NodeChange[] {
+  const numberOf = (node: Expression): number => Number(context.analysis.constantOf(node));
+  return context.all("Binary").flatMap((node): NodeChange[] => {
+    const { operator, left, right } = node;
+    const axis = left.kind === "Call" && left.callee === "get_global_id" ? left.args.at(0) : undefined;
+    return operator === "-" && axis && numberOf(right) === offset[numberOf(axis)] ? [[node, left]] : [];
+  });
+}
+
 function* fewerItems(context: PassContext): Generator<Edit> {
   const { global, local, offset } = context.launch;
   const on = context.nodes[0];
   const shaped = (sizes: readonly number[], risk: number): Edit => resize(context, sizes, sizes, risk);
   if (offset) {
-    const unmoved = { on, variant: "offset", launch: { offset: undefined }, gain: 5, risk: 0.4 };
+    const changes = withoutSubtracting(context, offset);
+    const unmoved = { on, variant: "offset", launch: { offset: undefined }, changes, gain: 5, risk: 0.4 };
     yield unmoved;
     if (context.trace)
       yield { ...unmoved, variant: "offset and data", args: usedRanges(context, context.trace), risk: 0.3 };
