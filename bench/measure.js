@@ -31,11 +31,12 @@ export async function measure(command, args, { cwd, env, limit, onSample } = {})
 
 /**
  * One whole `clshrink reduce`, from the start of its process to the end, with the report left out.
- * Where there is no result, as when a bug needs another CPU, it says why, fails the benchmark and gives nothing.
+ * One that is `stopped` at the limit has no result. Where another has none, as when a bug needs another CPU, it says why, fails the benchmark and gives nothing.
  */
-export async function measureReduce(casePath, output, jobs, release = PROJECT) {
+export async function measureReduce(casePath, output, jobs, release = PROJECT, limit = undefined) {
   const args = [commandOf(release), "reduce", casePath, "-o", output, "--jobs", `${jobs}`, "--no-report", "--json"];
-  const run = await measure(process.execPath, args);
+  const run = await measure(process.execPath, args, { limit });
+  if (run.stopped) return { ...run, history: [] };
   if (run.status === 0) return { ...JSON.parse(run.stdout), ...run };
   const { summary = run.stderr.trim() } = JSON.parse(run.stdout || "{}");
   console.error(`${casePath} was not reduced: ${summary}`);

@@ -16,6 +16,7 @@ program
   .option("--jobs <n>", "parallel tests, for both reducers", Number, availableParallelism())
   .option("--judge <path>", "the judge (default: judge/check beside the corpus)")
   .option("--peer <folder>", "run the built release of clshrink in this folder too, in turns with this one")
+  .option("--peer-limit <times>", "stop the peer at this multiple of our time", Number, Infinity)
   .option("--repeat <n>", "run each release this often on each case, and print the medians", Number, 1)
   .option("--cvise", "run C-Vise too")
   .option("--limit <times>", "stop C-Vise at this multiple of our time; CASE=N sets it for one case", collect, [])
@@ -62,8 +63,13 @@ async function measureReleases(casePath, output) {
   for (let round = 1; round <= options.repeat; round++) {
     for (const [index, { suffix, folder }] of releases.entries()) {
       const result = `${output}${suffix}${round > 1 ? `-${round}` : ""}`;
-      const run = await measureReduce(casePath, result, options.jobs, folder);
+      const limit = folder && options.peerLimit * runs[0].at(-1).seconds;
+      const run = await measureReduce(casePath, result, options.jobs, folder, limit);
       if (!run) return undefined;
+      if (run.stopped) {
+        runs[index].push({ ...run, verdict: "stopped" });
+        continue;
+      }
       // The judge of a shader looks beside the case for the message that a crash or a refusal must keep.
       const message = join(dirname(casePath), "message.txt");
       if (existsSync(message)) copyFileSync(message, join(result, "message.txt"));
