@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { BatchValidator } from "../../src/reduce/engine/batch-validator.js";
 import { search } from "../../src/reduce/engine/search.js";
 import { precedes } from "../../src/reduce/engine/search-problem.js";
 
@@ -181,4 +182,13 @@ test("tries an edit of the whole candidate before a batch of safer edits that ga
   const apply = (list, chosen) => (chosen.includes(bold) ? [5] : problem.apply(list, chosen));
   await search(upTo(100), { ...problem, edits, apply }, { jobs: 1, seed: 1 });
   expect(log.tested[0]).toEqual([5]);
+});
+
+test("does not validate again what is left of a batch whose first half was valid", async () => {
+  const { problem } = listProblem([], { isValid: (list) => list.includes(3) });
+  const apply = vi.fn((list, edits) => list.filter((item) => !edits.includes(item)));
+  const validator = new BatchValidator({ ...problem, apply }, { count() {} });
+  const base = { candidate: [0, 1, 2, 3], isStale: () => false, onInvalid: vi.fn() };
+  expect((await validator.add(base, { candidate: base.candidate, edits: [] }, [0, 1, 2, 3])).candidate).toEqual([3]);
+  expect([apply.mock.calls.length, base.onInvalid.mock.calls]).toEqual([3, [[3]]]);
 });

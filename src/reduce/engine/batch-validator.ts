@@ -1,6 +1,9 @@
 import type { PassCounterTable } from "./pass-counters.js";
 import { isBetter, type RatedEdit, type SearchProblem } from "./search-problem.js";
 
+/** Once a batch has shrunk its base to this part, more than a few edits are not sorted out: they cost less next time. */
+const [ENOUGH_AT, FEW_EDITS] = [0.7, 16];
+
 /** A valid candidate, and the edits that made it from an earlier one. */
 export interface ValidBatch<Candidate, Edit> {
   readonly candidate: Candidate;
@@ -24,23 +27,29 @@ export class BatchValidator<Candidate, Edit extends RatedEdit> {
     private readonly counters: PassCounterTable,
   ) {}
 
-  /** Adds to `valid` as many of the edits as pass validation. */
+  /** Adds to `valid` as many of the edits as pass validation. With `isInvalid`, they are known not to pass together. */
   async add(
     base: BatchBase<Candidate, Edit>,
     valid: ValidBatch<Candidate, Edit>,
     more: readonly Edit[],
+    isInvalid = false,
   ): Promise<ValidBatch<Candidate, Edit>> {
     if (base.isStale()) return valid;
     const edits = [...valid.edits, ...more];
-    this.counters.count(more, "tests");
-    const candidate = await this.validate(base.candidate, edits, valid.candidate);
-    if (candidate) return { candidate, edits };
+    if (!isInvalid) {
+      this.counters.count(more, "tests");
+      const candidate = await this.validate(base.candidate, edits, valid.candidate);
+      if (candidate) return { candidate, edits };
+    }
     if (more.length === 1) {
       base.onInvalid(more[0]);
       return valid;
     }
     const middle = Math.ceil(more.length / 2);
-    return this.add(base, await this.add(base, valid, more.slice(0, middle)), more.slice(middle));
+    const half = await this.add(base, valid, more.slice(0, middle));
+    const { problem } = this;
+    if (more.length > FEW_EDITS && problem.size(half.candidate) < ENOUGH_AT * problem.size(base.candidate)) return half;
+    return this.add(base, half, more.slice(middle), half.edits.length === valid.edits.length + middle);
   }
 
   private async validate(base: Candidate, edits: Edit[], toBeat: Candidate): Promise<Candidate | undefined> {
