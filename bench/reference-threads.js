@@ -1,0 +1,49 @@
+// Times the reference, with all checks and error bounds, on one thread and on all cores.
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { program } from "commander";
+import { loadCase } from "../dist/case/load.js";
+import { dialectOf } from "../dist/languages/opencl/dialect.js";
+import { readProgram } from "../dist/languages/opencl/read.js";
+import { Reference } from "../dist/reference/reference.js";
+import { geometricMean, median, printHeading, printRow } from "./measure.js";
+import { largeLaunches } from "./reference-launches.js";
+
+const WARM_UP_STEPS = 1e7;
+
+program
+  .argument("<corpus>", "the folder that holds bugs/physics")
+  .argument("<captures>", "a folder with one capture folder for each application")
+  .option("--only <pattern>", "the kernels whose names match", (text) => new RegExp(text), /./)
+  .option("--grow <n>", "make each launch this many times larger", Number, 1)
+  .option("--rounds <n>", "runs of each, for the median", Number, 3)
+  .parse();
+
+const { only, grow, rounds } = program.opts();
+
+/** A run of part of the launch starts the threads. Each run generates its code anew, and that counts. */
+async function medianSeconds(launch, threads) {
+  const reference = new Reference({ jobs: 1, threads });
+  const request = { program: readProgram(launch).program, dialect: dialectOf(launch.options), launch };
+  await reference.interpret({ ...request, maxSteps: WARM_UP_STEPS, once: true });
+  const times = [];
+  for (let round = 0; round < rounds; round++) {
+    const start = performance.now();
+    const { status, coverage } = await reference.interpret({ ...request, maxSteps: 2 ** 32, skipSamples: true });
+    if (status !== "ok" || coverage.groups < coverage.of) throw new Error(`${launch.kernel} did not run whole.`);
+    times.push((performance.now() - start) / 1000);
+  }
+  await reference.close();
+  return median(times);
+}
+
+printHeading(["Kernel", "Work-items", "1 thread, s", `${availableParallelism()} threads, s`, "Ratio"]);
+const ratios = [];
+for (const { name, folder, enlarge } of largeLaunches(...program.args).filter((each) => only.test(each.name))) {
+  const small = await loadCase(join(folder, "case.json"));
+  const large = { ...small, ...enlarge(small, 1 / grow) };
+  const [one, all] = [await medianSeconds(large, 1), await medianSeconds(large, availableParallelism())];
+  ratios.push(one / all);
+  printRow([name, large.global.join("x"), one.toFixed(2), all.toFixed(2), `${ratios.at(-1).toFixed(1)}×`]);
+}
+console.log(`\nGeometric mean: ${geometricMean(ratios).toFixed(1)}×`);
