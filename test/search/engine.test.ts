@@ -129,15 +129,21 @@ test("tests an edit that only exists after another while that one is being teste
   expect(rounds).toBeLessThanOrEqual(4);
 });
 
-test("aborts a probe once the best is far smaller, and does not wait for it", async () => {
+test("aborts the probe of a head that fails its own test", async () => {
   const { problem } = listProblem([5]);
-  const probe = vi.fn().mockImplementationOnce(async (_base, signal) => {
-    await once(signal, "abort");
-    throw signal.reason;
-  });
-  expect(await search(upTo(40), { ...problem, probe }, { jobs: 4, seed: 1 })).toEqual([5]);
-  expect(probe.mock.calls[0][1].aborted).toBe(true);
-});
+  const signals = [];
+  const slowTest = async (...args) => {
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    return problem.test(...args);
+  };
+  const probe = ({ candidate }, signal) => {
+    if (candidate.includes(5) || signals.length > 0) return undefined;
+    signals.push(signal);
+    return once(signal, "abort").then(() => signal.throwIfAborted());
+  };
+  expect(await search(upTo(40), { ...problem, test: slowTest, probe }, { jobs: 4, seed: 1 })).toEqual([5]);
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true]);
+}, 10_000);
 
 test("finds 4 needed items among 1,000 in under 80 tests", async () => {
   const { problem, log } = listProblem([3, 410, 411, 870]);
