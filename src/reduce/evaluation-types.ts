@@ -40,7 +40,7 @@ export interface Evaluator {
   validate(testCase: TestCase, signal?: AbortSignal, passes?: readonly string[]): Promise<number | undefined>;
   /** The interestingness test. Many run at a time. */
   test(testCase: TestCase, signal?: AbortSignal, passes?: readonly string[]): Promise<TestResult>;
-  /** The same for a test case that can never be the best, and so may have output that is unset or varies. */
+  /** Tests one that can never be the best, and so may have output that is unset or varies. An invalid one gives `no-bug`. */
   probe(testCase: TestCase, signal?: AbortSignal): Promise<TestResult>;
   /** Says that this is now the best, so that no later candidate may have more faults or run far longer. */
   adopt(testCase: TestCase): void;

@@ -40,10 +40,12 @@ export class WrongValueProbe {
 
   /** `hasBug` is the outcome of the candidate's own test. If that fails, the probe is due as before. */
   async run(context: PassContext, hasBug = Promise.resolve(true)): Promise<void> {
-    const { probedAt } = this;
+    const { probedAt, found } = this;
     this.probedAt = context.candidate.tokens;
     void hasBug.then((has) => {
-      if (!has) this.probedAt = probedAt;
+      if (has) return;
+      this.probedAt = Math.max(this.probedAt, probedAt);
+      this.found ??= found;
     });
     const sites = sitesIn(context);
     const inKernel = sites.filter(({ value }) => context.functionOf(value) === context.kernel);

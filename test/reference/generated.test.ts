@@ -70,10 +70,24 @@ test("a kernel that reads and writes local memory between two barriers bails out
   expect(expectSame(code, { global: [16], once: true }).shares).toEqual([0.75]);
 });
 
-test.each(["p = a;", "p = s.a;", "p = &s.n;", "p = m[1];", "p = &m[1][0];"])("a pointer dangles after %s", (keep) => {
-  const code = `int *p; { int a[1] = { 1 }, m[2][1] = { 1, 2 }; struct { int n, a[1]; } s = { 1, 2 }; ${keep} } out[id] = *p;`;
-  expect(expectSame(code).result.fault.kind).toBe("dangling-pointer");
+test("lanes behind two pointers may be one", () => {
+  const code = "int4 v = id; int4 *p = &v; int2 *q = (int2 *)p + 1; out[id] = p->z++ + q->x;";
+  expect(expectSame(code).result.fault.kind).toBe("unsequenced");
 });
+
+test("a list sets the padding of a 3-vector too", () => {
+  const code =
+    "typedef struct { int3 v; } S;@ S s = { (int3)(id) }; if (id == 1) *(global S *)out = s; ((int *)&s)[3] = 77;";
+  expect(expectSame(code, { once: true }).shares).toEqual([1]);
+});
+
+test.each(["p = a;", "p = s.a;", "p = &s.n;", "p = m[1];", "p = &m[1][0];", "p = (id ? s : s).a;", "p = (0, s).a;"])(
+  "a pointer dangles after %s",
+  (keep) => {
+    const code = `int *p; { int a[1] = { 1 }, m[2][1] = { 1, 2 }; struct { int n, a[1]; } s = { 1, 2 }; ${keep} } out[id] = *p;`;
+    expect(expectSame(code).result.fault.kind).toBe("dangling-pointer");
+  },
+);
 
 test("each work-item keeps its own bounds across a barrier", () => {
   const code = `float g(float x) { float y = x * 0.3f; ${BARRIER} return y + x; }@

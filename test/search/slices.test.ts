@@ -149,7 +149,11 @@ test("a probe of a candidate that then fails its own test is due again", async (
   const source = `kernel void k(global int *o) { int x = o[1]; ${mixing(10)} o[0] = x; }`;
   const context = await contextOf(launchOf(source), FIRST_BYTE);
   const probe = new WrongValueProbe(async () => ({ kind: "no-bug" }));
-  await probe.run(context, Promise.resolve(false));
+  let fail = () => {};
+  const hasBug = new Promise((resolve) => {
+    fail = () => resolve(false);
+  });
+  await Promise.all([probe.run(context, hasBug), probe.run(context, hasBug), fail()]);
   expect(probe.isDue(context)).toBe(true);
   await probe.run(context);
   expect(probe.isDue(context)).toBe(false);

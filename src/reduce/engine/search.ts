@@ -20,7 +20,7 @@ const MAX_HEAD_DEPTH = 3;
 const MAX_IDLE_RISK = 1.5;
 /** With many jobs, a batch still goes to its test unless the head has shrunk to this part of the batch's base. */
 const STALE_AT = 0.85;
-/** A test is aborted when the best has shrunk to this part of its candidate. */
+/** A test is aborted when the best has shrunk to this part of its candidate. A head this far ahead is not probed. */
 const ABORT_AT = 0.45;
 
 const OBSOLETE = new Error("The result of this test is no longer needed.");

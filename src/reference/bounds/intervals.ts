@@ -5,7 +5,7 @@ import { independent } from "./affine.js";
 import type { ErrorCauses, SiteSource } from "./causes.js";
 import { Inexact } from "./inexact.js";
 
-/** The fields after `fuseSite` are set only if they apply. Those that start as NaN hold fractions, and the others never. */
+/** The fields after `fuseSite` are set only if they apply. Those that start as NaN are doubles to V8, and the others stay integers. */
 export class Slot {
   /** In this run. */
   value = NaN;
@@ -31,19 +31,19 @@ export function causeCode(kind: SiteSource["kind"], site: Site): number {
   return site.id * KINDS.length + KINDS.indexOf(kind);
 }
 
-/** What gives the numbers in a slot their meaning: a bounds run. */
-export interface RowContext {
+/** What gives the numbers in a slot their meaning. */
+export interface BoundsRun {
   readonly choices: { readonly causes: ErrorCauses | undefined };
   siteOf(id: number): Site;
 }
 
-export function causeOfCode(run: RowContext, code: number, product: number): Cause {
+export function causeOfCode(run: BoundsRun, code: number, product: number): Cause {
   const site = run.siteOf(Math.floor(code / KINDS.length));
   const causes = run.choices.causes as ErrorCauses;
   return causes.at(KINDS[code % KINDS.length], site, product ? run.siteOf(product) : undefined);
 }
 
-export function inexactOf(run: RowContext, slot: Slot): Inexact {
+export function inexactOf(run: BoundsRun, slot: Slot): Inexact {
   const { value, low, high, fuseSite } = slot;
   const unrounded = fuseSite
     ? { site: run.siteOf(fuseSite), contracts: fuseSite > 0, low: slot.fuseLow, high: slot.fuseHigh }
@@ -67,7 +67,7 @@ export class StoredIntervals {
   private last: { readonly key: number; readonly cause: Cause } | undefined = undefined;
 
   constructor(
-    readonly run: RowContext,
+    readonly run: BoundsRun,
     private readonly size: number,
   ) {
     this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);

@@ -38,6 +38,9 @@ export function hasPointers(b: Builder, variable: Variable): boolean {
   const isPointedTo = (node: Node): boolean => {
     const parent = b.parentOf(node);
     if (parent && isExpression(parent) && wholeOf(b, parent) === node) return isPointedTo(parent);
+    // A struct's value is its address, which `?:`, a cast or an assignment passes on.
+    const passesOn = parent && isExpression(parent) && parent.kind !== "Call";
+    if (passesOn && b.typeOf(node).kind === "record" && b.typeOf(parent).kind === "record") return isPointedTo(parent);
     return b.typeOf(node).kind === "array" || (parent?.kind === "Unary" && parent.operator === "&");
   };
   return b.analysis.usesOf(variable).some(isPointedTo);

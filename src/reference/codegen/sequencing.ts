@@ -24,7 +24,8 @@ function isInRegister(b: Builder, node: Expression): boolean {
 
 /** Those that a swizzle picks from a variable. */
 function lanesOf(b: Builder, node: Expression): readonly number[] | undefined {
-  return node.kind === "Member" && registerOf(b, node.base) !== undefined ? b.analysis.swizzleOf(node) : undefined;
+  const whole = node.kind === "Member" && wholeOf(b, node);
+  return whole && registerOf(b, whole) !== undefined ? b.analysis.swizzleOf(node) : undefined;
 }
 
 function mayOverlap(b: Builder, first: Expression, second: Expression): boolean {

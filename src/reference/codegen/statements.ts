@@ -150,8 +150,7 @@ function declare(e: Emitter, node: Variable): void {
   const hasUnion = someWithin(type, (part) => part.kind === "record" && part.keyword === "union");
   if (isList && (hasUnion || namesItself(e, node))) throw new NotGenerated();
   const items = isList ? b.analysis.initialisedBy(init) : init ? [{ value: init, type, offset: 0 }] : [];
-  const isCovered = isList && items.every((item) => item.type.kind === "numeric") && coversAll(items, sizeOf(type));
-  if (isCovered) e.line(`${block}.readOnly=false`);
+  if (isList && coversAll(items, sizeOf(type))) e.line(`${block}.readOnly=false`);
   else e.line(isList || b.language.rules.variablesStartAtZero ? `${block}.zero()` : `${block}.unset()`);
   const padding = isList ? paddingOf(type) : [];
   if (padding.length > 0) e.line(e.call(markPadding, block, e.constant(padding)));
@@ -160,8 +159,10 @@ function declare(e: Emitter, node: Variable): void {
   if (b.analysis.storageOf(node)?.const) e.line(`${block}.readOnly=true`);
 }
 
+/** Whether storing the items writes every byte. */
 function coversAll(items: readonly Pick<Initialised, "offset" | "type">[], size: number): boolean {
-  return items.reduce((end, { offset, type }) => (offset === end ? end + sizeOf(type) : NaN), 0) === size;
+  const written = (type: Type): number => (type.kind === "numeric" && type.lanes !== 3 ? sizeOf(type) : NaN);
+  return items.reduce((end, { offset, type }) => (offset === end ? end + written(type) : NaN), 0) === size;
 }
 
 export function initialise(e: Emitter, block: string, offset: number, type: Type, node: Node, value: Parts): void {

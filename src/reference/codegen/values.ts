@@ -20,7 +20,7 @@ export function knownFloat(cell: Cell, leastNormal: number): number {
 
 /**
  * With the usual choices a denormal is a value like any other. A run that has met no choice yet needs the closures to
- * say whether this is one.
+ * say whether this is one. They would note an operator's flush as `denormal`, and a built-in's as `either`.
  */
 export function noteDenormal({ choices: { seen, strict } }: Run): void {
   if (!strict || !(seen.error || seen.either || seen.denormal)) throw BAILOUT;
