@@ -40,7 +40,7 @@ export class Launcher {
   readonly unit: CompiledUnit;
   readonly kernel: FunctionDeclaration;
   readonly grid: Grid;
-  private readonly tiers: Tiers;
+  readonly tiers: Tiers;
   private readonly contention: Contention = { read: new Set(), write: new Set() };
 
   constructor(

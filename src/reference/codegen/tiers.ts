@@ -31,6 +31,11 @@ export class Tiers {
     private readonly groups: number,
   ) {}
 
+  /** For a thread that has seen none of its work-groups. */
+  assumeLong(): void {
+    this.expectedSteps = Infinity;
+  }
+
   /** Whether the launch is long, to judge by the work-groups that have ended. */
   isDue({ steps, groups, choices }: Run, maxSteps: number): boolean {
     if (this.forced) return this.forced === "generated";

@@ -13,6 +13,7 @@ function serve(port: MessagePort, { request, signal }: Assignment): void {
     .runtime()
     .then((language) => {
       const launcher = new Launcher(request, language);
+      launcher.tiers.assumeLong();
       return new PartRunner(launcher, new GroupOrder(launcher));
     });
   let isOpen = true;
