@@ -54,7 +54,8 @@ function verdictOn(...files) {
 }
 
 function printRun(name, reducer, run, verdict, time = run.seconds.toFixed(1)) {
-  printRow([name, reducer, time, run.driverRuns, run.tokensAfter, Math.round(run.megabytes), verdict]);
+  const counts = [run.driverRuns, run.tokensAfter].map((count) => count || "");
+  printRow([name, reducer, time, ...counts, Math.round(run.megabytes), verdict]);
 }
 
 /** For each release, the medians of its runs and the judge's worst verdict. Undefined if a run gave no result. */
