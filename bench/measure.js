@@ -31,7 +31,8 @@ export async function measure(command, args, { cwd, env, limit, onSample } = {})
 
 /**
  * One whole `clshrink reduce`, from the start of its process to the end, with the report left out.
- * One that is `stopped` at the limit has no result. Where another has none, as when a bug needs another CPU, it says why, fails the benchmark and gives nothing.
+ * One that is `stopped` at the limit has no result. Where another has none, as when a bug needs another CPU, it says why,
+ * fails the benchmark and gives nothing.
  */
 export async function measureReduce(casePath, output, jobs, release = PROJECT, limit = undefined) {
   const args = [commandOf(release), "reduce", casePath, "-o", output, "--jobs", `${jobs}`, "--no-report", "--json"];

@@ -10,7 +10,7 @@ import { openDevice } from "../dist/device/open.js";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
 import { readProgram } from "../dist/languages/opencl/read.js";
 import { Reference } from "../dist/reference/reference.js";
-import { printHeading, printRow } from "./measure.js";
+import { geometricMean, printHeading, printRow } from "./measure.js";
 import { largeLaunches } from "./reference-launches.js";
 
 const { values, positionals } = parseArgs({
@@ -100,5 +100,4 @@ for (const { name, folder, enlarge } of largeLaunches(corpus, captures)) {
   const peer = [theirs.seconds.toFixed(1), `${ratios.at(-1).toFixed(1)}×`, theirs.checks];
   printRow([name, large.global.join("x"), ours.toFixed(2), once.toFixed(2), ...peer]);
 }
-const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
-if (ratios.length > 0) console.log(`\nGeometric mean: ${mean.toFixed(1)}×`);
+if (ratios.length > 0) console.log(`\nGeometric mean: ${geometricMean(ratios).toFixed(1)}×`);

@@ -23,7 +23,7 @@ export type TestResult =
       readonly kind: "same-bug";
       /** The first wrong byte, if the symptom is a wrong value. */
       readonly wrong?: WrongByte;
-      /** Absent unless both have just run it to its end. */
+      /** Only from `probe`, and only if both have just run it to its end. */
       readonly outputs?: Outputs;
     }
   | { readonly kind: "no-bug" }

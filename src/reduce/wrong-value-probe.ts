@@ -49,10 +49,12 @@ export class WrongValueProbe {
     });
     const sites = sitesIn(context);
     const inKernel = sites.filter(({ value }) => context.functionOf(value) === context.kernel);
-    const others = inKernel.length < sites.length ? inKernel : sites.toReversed();
-    const isLarge = context.candidate.tokens > LARGE_TOKENS && inKernel.length > KERNEL_SHARE * sites.length;
+    const choices = [sites, inKernel];
+    if (inKernel.length === sites.length) choices[1] = sites.toReversed();
+    else if (context.candidate.tokens > LARGE_TOKENS && inKernel.length > KERNEL_SHARE * sites.length)
+      choices.reverse();
     // Where the stores hide the bug, others may not.
-    for (const choice of isLarge && others === inKernel ? [inKernel, sites] : [sites, others]) {
+    for (const choice of choices) {
       const chosen = sample(context, choice);
       const stored = sites.filter((site) => chosen.has(site));
       if ((await this.showsBug(context, byDependence(context, stored))) || chosen.size === sites.length) return;

@@ -67,10 +67,10 @@ function answerAlone(launcher: Launcher, order: GroupOrder): DefinedResult {
 function watchWriter(launcher: Launcher, first: Run): TraceRecorder | undefined {
   const writer = first.recorder?.writer;
   if (!writer || product(launcher.grid.global) === 1) return undefined;
-  const isTied =
+  const groupsInteract =
     first.orders.released || first.shared.some(({ space, accesses }) => space !== "local" && accesses?.hasAtomics);
   const groups =
-    isTied || first.toleratedFaults.has("data-race") ? first.groups.map(({ index }) => index) : [writer.group];
+    groupsInteract || first.toleratedFaults.has("data-race") ? first.groups.map(({ index }) => index) : [writer.group];
   return launcher.launch(() => ({ groups, maxSteps: Infinity, recorder: recorderOf(launcher, writer) })).run.recorder;
 }
 

@@ -77,7 +77,7 @@ export class BatchPlanner<Edit extends RatedEdit> {
     const running = this.runningEdits();
     const batches = this.parts(new Set(running.map((edit) => edit.key)));
     const [queued, avoid] = [this.queued(), mayOverlap ? [] : running];
-    for (const edits of [this.choose(queued, avoid, 0, this.maxRisk()), this.boldest(queued)])
+    for (const edits of [this.choose(queued, avoid, 0, this.maxRisk()), this.bestAlone(queued)])
       if (edits.length > 0) batches.push({ edits });
     const [best] = batches.sort((a, b) => this.expectedGain(b) - this.expectedGain(a));
     if (!best || this.isNegligible(best)) return undefined;
@@ -100,7 +100,7 @@ export class BatchPlanner<Edit extends RatedEdit> {
     const room = maxRisk - this.risks.total(known);
     const safe = queued.filter((edit) => !this.risks.hasSucceeded(edit) && this.risks.of(edit) < room);
     const batch = { edits: [...known, ...this.choose(safe, [...known, ...this.runningEdits()], gainOf(known), room)] };
-    if (this.expectedGain(batch) <= this.expectedGain({ edits: this.boldest(queued) })) return undefined;
+    if (this.expectedGain(batch) <= this.expectedGain({ edits: this.bestAlone(queued) })) return undefined;
     this.running.add(batch);
     return batch;
   }
@@ -255,9 +255,9 @@ export class BatchPlanner<Edit extends RatedEdit> {
   }
 
   /** The best of the edits that replace the whole candidate. Any small edit that `choose` takes first would shut it out. */
-  private boldest(queued: readonly Edit[]): Edit[] {
-    const bold = queued.filter((edit) => edit.alone).map((edit) => ({ edits: [edit] }));
-    return bold.sort((a, b) => this.expectedGain(b) - this.expectedGain(a)).at(0)?.edits ?? [];
+  private bestAlone(queued: readonly Edit[]): Edit[] {
+    const batches = queued.filter((edit) => edit.alone).map((edit) => ({ edits: [edit] }));
+    return batches.sort((a, b) => this.expectedGain(b) - this.expectedGain(a)).at(0)?.edits ?? [];
   }
 
   /** For each place in the candidate, whether one of these edits covers it. */

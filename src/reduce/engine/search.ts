@@ -116,7 +116,7 @@ class Search<Candidate, Edit extends RatedEdit> {
     const union = options.jobs >= MANY_JOBS ? planner.union(safeRisk) : undefined;
     const batch = union ?? planner.next(false) ?? (this.tasks.isIdle ? undefined : planner.next(true));
     if (batch) {
-      // The next such edit is a better use of a job than a guess that this one succeeds.
+      // After an edit that goes alone, a job is better spent on the next than on a guess that this one succeeds.
       const isSafe = union || (options.jobs > 1 && !batch.edits[0].alone && planner.riskOf(batch) < safeRisk);
       const started = this.start(batch, union ? 1 : FILL_ROUNDS);
       const step = isSafe && (await started);
@@ -139,7 +139,7 @@ class Search<Candidate, Edit extends RatedEdit> {
     return [...this.testing.keys()]
       .filter((step) => step.totalRisk < MAX_IDLE_RISK && this.isBetter(step, this.head))
       .filter(
-        (step) => !step.isRewritten || this.head.openTiers === this.problem.tiers || this.options.jobs < MANY_JOBS,
+        (step) => !step.replacesAll || this.head.openTiers === this.problem.tiers || this.options.jobs < MANY_JOBS,
       )
       .sort((a, b) => worth(b) - worth(a))[0];
   }

@@ -11,7 +11,7 @@ export class Step<Candidate> {
   /** How many tiers of edits are tried on it. */
   openTiers: number;
   /** Its edit has replaced the whole candidate. */
-  readonly isRewritten: boolean;
+  readonly replacesAll: boolean;
   state: "testing" | "passed" | "failed" = "testing";
   private resolve!: (passed: boolean) => void;
 
@@ -23,7 +23,7 @@ export class Step<Candidate> {
     private readonly risk = 0,
   ) {
     this.applied = new Set([...(parent?.applied ?? []), ...edits.map((edit) => edit.key)]);
-    this.isRewritten = edits.some(({ alone }) => alone);
+    this.replacesAll = edits.some(({ alone }) => alone);
     this.openTiers = parent?.openTiers ?? 1;
     this.outcome = new Promise((resolve) => {
       this.resolve = resolve;

@@ -1,4 +1,4 @@
-// The boldest edits: the kernel becomes a slice of what went wrong, on the values that the slice read in the reference.
+// The largest edits: the kernel becomes a slice of what went wrong, on the values that the slice read in the reference.
 import type { Argument } from "../../case/case.js";
 import { product } from "../../ir/product.js";
 import type { Expression, FunctionDeclaration, Node, Statement } from "../../ir/tree.js";

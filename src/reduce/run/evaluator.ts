@@ -53,7 +53,7 @@ export class CachingEvaluator implements Evaluator {
     const baseline = await this.validator.finish(candidate, wrong, signal);
     if ("why" in baseline) return reject(baseline);
     this.baselines.set(key, { ...withoutOutputs(found), ...baseline });
-    return { kind: "same-bug", wrong, outputs: found.outputs };
+    return { kind: "same-bug", wrong };
   }
 
   async probe(testCase: TestCase, signal?: AbortSignal): Promise<TestResult> {

@@ -82,7 +82,7 @@ export class Emitter {
   /** The one call of the present statement that may wait. */
   mayWait: Expression | undefined;
   /** Whether the slots that are taken now are needed only until the next barrier, so that work-items can share them. */
-  isBrief = false;
+  sharesSlots = false;
   /** How many slots are in use: of those that work-items share, and of the `frame` that each has. */
   taken: Readonly<Record<"shared" | "own", number>>;
   frameEnd: number;
@@ -151,7 +151,7 @@ export class Emitter {
 
   slot(): string {
     const { shared, own } = this.taken;
-    if (this.waits && !this.isBrief) {
+    if (this.waits && !this.sharesSlots) {
       this.taken = { shared, own: own + 1 };
       this.frameEnd = Math.max(this.frameEnd, own + 1);
       return `frame[${own}]`;

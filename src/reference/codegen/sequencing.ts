@@ -23,13 +23,13 @@ function isInRegister(b: Builder, node: Expression): boolean {
 }
 
 /** Those that a swizzle picks from a variable. */
-function lanesOf(b: Builder, node: Expression): readonly number[] | undefined {
+function swizzledLanes(b: Builder, node: Expression): readonly number[] | undefined {
   const whole = node.kind === "Member" && wholeOf(b, node);
   return whole && registerOf(b, whole) !== undefined ? b.analysis.swizzleOf(node) : undefined;
 }
 
 function mayOverlap(b: Builder, first: Expression, second: Expression): boolean {
-  const [lanes, otherLanes] = [lanesOf(b, first), lanesOf(b, second)];
+  const [lanes, otherLanes] = [swizzledLanes(b, first), swizzledLanes(b, second)];
   if (lanes && otherLanes && !lanes.some((lane) => otherLanes.includes(lane))) return false;
   const [one, other] = [pathOf(b, first), pathOf(b, second)];
   if (isInRegister(b, first) || isInRegister(b, second)) return one[0] === other[0];

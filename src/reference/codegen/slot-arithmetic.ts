@@ -1,9 +1,9 @@
 // The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode.
 import type { Slot } from "../bounds/intervals.js";
-import { sumError } from "../numerics/floats.js";
+import { formatOf, sumError } from "../numerics/floats.js";
 import { isExactIn, mayShareErrors, move, setRange, setUnrounded, tick, width } from "./slots.js";
 
-const NORMAL = 2 ** -126;
+const NORMAL = formatOf("float").normal;
 
 /** It has no branch, which a processor would guess wrong half of the time. */
 function greater(a: number, b: number): number {

@@ -1,6 +1,7 @@
 // Moves floats between slots and memory, at places that have passed their checks.
 import { SMALL_ERROR } from "../bounds/inexact.js";
 import { Slot, StoredIntervals } from "../bounds/intervals.js";
+import { isOrdinary } from "../compile/floats.js";
 import { type Allocation, INTERVAL_WORD } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -13,7 +14,7 @@ const SCRATCH = new Slot();
 export function load(to: Slot, block: Allocation, at: number): void {
   const value = block.view.getFloat32(at, true);
   const state = block.shadow === undefined ? 0 : block.shadowView().getInt32(at, true);
-  if (state === 0 && (Math.abs(value) >= 2 ** -126 || value === 0)) setExact(to, value);
+  if (state === 0 && isOrdinary(value)) setExact(to, value);
   else if (state === INTERVAL_WORD) {
     to.value = value;
     (block.intervals as StoredIntervals).read(at, to);

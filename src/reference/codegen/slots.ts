@@ -1,12 +1,13 @@
 // The floats of generated code in a bounds run. Each lies in a slot, which is made once and then overwritten.
 import { type Inexact, isBounded } from "../bounds/inexact.js";
 import { causeCode, causeOfCode, inexactOf, type Slot } from "../bounds/intervals.js";
+import { formatOf } from "../numerics/floats.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import type { Cause, Cell } from "../runtime/values.js";
 
 const clock = new Int32Array(1);
-const NORMAL = 2 ** -126;
+const NORMAL = formatOf("float").normal;
 
 /** No value lives from one attempt to the next. */
 export function resetClock(): void {

@@ -75,7 +75,7 @@ function namesItself(e: Emitter, variable: Variable): boolean {
 /** Gives the variables among the nodes their places, and writes `body` in their scope. */
 function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: Scope) => void): void {
   const endings: string[] = [];
-  e.isBrief = false;
+  e.sharesSlots = false;
   const maySkip = nodes.some(({ kind }) => kind === "CaseLabel");
   for (const node of nodes) {
     if (node.kind !== "Variable" || !e.b.slots.has(node)) continue;
@@ -123,7 +123,7 @@ function continuing(e: Emitter, node: Continuing, outer: Scope): void {
 /** Begins an expression that is part of no other. The closures make a call that waits before all else in it. */
 function fullExpression(e: Emitter, node: Expression, mayWait = false): Expression {
   if (mayBeUnsequenced(e.b, node)) throw new NotGenerated();
-  e.isBrief = !e.b.waits(node);
+  e.sharesSlots = !e.b.waits(node);
   e.mayWait = mayWait ? (node.kind === "Assign" ? node.value : node) : undefined;
   return node;
 }

@@ -1,5 +1,5 @@
-// Takes values from the closures' form to that of generated code, which has no taint. There a
-// 64-bit integer is a number if it is a safe one, and else a bigint.
+// Takes values from the closures' form to that of generated code, which has no taint. There a 64-bit integer is a
+// number if it is a safe one, and else a bigint.
 import type { Lane } from "../../ir/types.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";

@@ -54,7 +54,8 @@ function isModerate(x: number): boolean {
 
 const SMALLEST_FLOAT = 2 ** -126;
 
-function isOrdinary(x: number): boolean {
+/** Neither a denormal `float` nor NaN. */
+export function isOrdinary(x: number): boolean {
   return Math.abs(x) >= SMALLEST_FLOAT || x === 0;
 }
 

@@ -10,6 +10,7 @@ import { type Emitter, NotGenerated, type Parts } from "../../../../reference/co
 import { store } from "../../../../reference/codegen/slot-memory.js";
 import * as slots from "../../../../reference/codegen/slots.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
+import { isSubnormal } from "../../../../reference/numerics/floats.js";
 import { type Allocation, SHADOW } from "../../../../reference/runtime/allocation.js";
 import type { Site } from "../../../../reference/runtime/faults.js";
 import { BAILOUT } from "../../../../reference/runtime/journal.js";
@@ -86,7 +87,7 @@ function readSlot(to: Slot, { block, channels, hasFloats }: Pixels, offset: numb
   }
   const value = lane < channels ? block.view.getFloat32(offset + 4 * lane, true) : Number(lane === 3);
   slots.setExact(to, value);
-  return !(Math.abs(value) < 2 ** -126) || value === 0;
+  return !isSubnormal(value, "float");
 }
 
 /** Checks the write, and so lets it be undone. */
