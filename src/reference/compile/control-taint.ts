@@ -1,17 +1,14 @@
 // A branch on a value that a driver need not agree on. Whichever way this run goes, all that either way might change
 // is then tainted. Nothing here is compiled until such a branch is taken.
-import type { Call, Expression, FunctionDeclaration, Node, Variable } from "../../ir/tree.js";
-import type { Type } from "../../ir/types.js";
+import type { Expression, Node, Variable } from "../../ir/tree.js";
 import { isLoop, nodesOf } from "../../ir/walk.js";
 import type { Frame } from "../runtime/frame.js";
 import { type Cause, FatPointer, type Image, taintAll, UNSET } from "../runtime/values.js";
-import { followsPointer, wholeOf } from "./addresses.js";
 import type { Builder } from "./builder.js";
 import { addressOf } from "./lvalues.js";
-import { isPointerLike, targetOf } from "./pointers.js";
-import { isLanes } from "./swizzles.js";
-import { holdsPointer, opaqueWrites, rootOf } from "./unknown-writes.js";
-import { blockOf, registerOf, storedSize, variableOf } from "./variables.js";
+import { controlledBy, type PossibleWrite, possibleWrites } from "./possible-writes.js";
+import { opaqueWrites } from "./unknown-writes.js";
+import { blockOf, registerOf, storedSize } from "./variables.js";
 
 /** Pointers may change on the way, so what they reach is tainted both before and after. */
 type Tainter = (frame: Frame, cause: Cause, when: "before" | "after") => void;
@@ -19,7 +16,7 @@ type Tainter = (frame: Frame, cause: Cause, when: "before" | "after") => void;
 export function tainterOf(b: Builder, code: () => readonly Node[]): Tainter {
   let tainters: readonly Tainter[] | undefined;
   return (frame, cause, when) => {
-    tainters ??= new Changes(b, code().flatMap(nodesOf)).tainters;
+    tainters ??= possibleWrites(b, code()).map((write) => writeTainter(b, write));
     for (const taintWrites of tainters) taintWrites(frame, cause, when);
   };
 }
@@ -29,7 +26,7 @@ export function controlTainterOf(b: Builder, statement: Node): (frame: Frame, ca
   let region: Node | undefined;
   const taintWrites = tainterOf(b, () => (region === b.owner ? codeFrom(b, statement) : [region ?? statement]));
   return (frame, cause) => {
-    region ??= regionOf(b, statement);
+    region ??= controlledBy(b, statement);
     const span = b.spans.get(region);
     const [start, end] = [span?.start ?? 0, span?.end.at ?? Infinity];
     for (let open = frame.controlTaint; open; open = open.outer) if (open.start <= start && end <= open.end) return;
@@ -40,18 +37,6 @@ export function controlTainterOf(b: Builder, statement: Node): (frame: Frame, ca
     };
     frame.controlTaint = { start, end, outer: frame.controlTaint, taintOnExit };
   };
-}
-
-/** The smallest statement around this one that every path leaves by its end, else the function. */
-function regionOf(b: Builder, statement: Node): Node {
-  for (const node of nodesOf(statement)) {
-    if (node.kind === "Return" || node.kind === "Goto") return b.owner;
-    if (node.kind !== "Break" && node.kind !== "Continue") continue;
-    const line = b.ancestry(node);
-    const target = line.findIndex((outer) => isLoop(outer) || (outer.kind === "Switch" && node.kind === "Break"));
-    if (target > line.indexOf(statement)) return regionOf(b, line[target]);
-  }
-  return statement;
 }
 
 /** All that may run from this statement on, to the end of the function. */
@@ -66,183 +51,59 @@ function codeFrom(b: Builder, statement: Node): Node[] {
   return [line[outermost], ...following];
 }
 
-const taintAllMemory: Tainter = ({ run }, cause) => {
-  for (const block of run.reachableBlocks()) run.taintObject(block.pointer, cause);
-};
+function writeTainter(b: Builder, write: PossibleWrite): Tainter {
+  switch (write.kind) {
+    case "element":
+      return elementTainter(b, write.target);
+    case "variable":
+      return variableTainter(b, write.variable);
+    case "pointee":
+      return pointeeTainter(b.registerOf(write.variable) as number);
+    case "opaque":
+      return opaqueWrites(b, write.node);
+    case "stdout":
+      return ({ run }, cause) => run.taintStdout(cause);
+    case "memory":
+      return ({ run }, cause) => {
+        for (const block of run.reachableBlocks()) run.taintObject(block.pointer, cause);
+      };
+  }
+}
 
-/** Where no pointer is kept in memory, functions change only what they assign to, point to, or pass as a handle. */
-function staticsChangedBy(b: Builder, functions: readonly FunctionDeclaration[]): Set<Variable> {
-  const targetsIn = (node: Node): readonly Expression[] => {
-    if (node.kind === "Assign" || node.kind === "Update") return [node.target];
-    if (node.kind === "Unary") return node.operator === "&" ? [node.operand] : [];
-    return node.kind === "Call" ? node.args.filter((arg) => b.typeOf(arg).kind === "handle") : [];
+function elementTainter(b: Builder, target: Expression): Tainter {
+  const address = addressOf(b, target);
+  const size = storedSize(b.typeOf(target));
+  const registers = nodesOf(target).flatMap((node) => (node.kind === "Name" ? (registerOf(b, node) ?? []) : []));
+  return (frame, cause, when) => {
+    if (when === "before" || registers.some((register) => frame.registers[register] === undefined)) return;
+    frame.run.muted = UNSET;
+    const { block, offset, history } = address(frame);
+    frame.run.muted = undefined;
+    if (history?.cause) frame.run.taintObject(block.pointer, cause);
+    else if (offset >= 0 && offset + size <= block.size) block.setCause(offset, size, cause);
   };
-  const roots = functions
-    .flatMap(nodesOf)
-    .flatMap(targetsIn)
-    .flatMap((target) => rootOf(b, target) ?? []);
-  return new Set(roots.filter((variable) => b.unit.isStatic(variable)));
 }
 
-/** What else a constant, a uniform, a swizzle or a conversion depends on. Undefined for any other value. */
-function shaderOperandsOf(b: Builder, node: Expression): readonly Expression[] | undefined {
-  const isUniform = node.kind === "Name" && b.analysis.storageOf(node)?.space === "constant";
-  if (isUniform || b.analysis.constantOf(node) !== undefined) return [];
-  if (node.kind === "Member") return followsPointer(b, node) ? undefined : [node.base];
-  return node.kind === "Call" && b.analysis.overloadOf(node)?.name === "construct" ? node.args : undefined;
-}
-
-/** What some code might change. */
-class Changes {
-  readonly tainters: Tainter[] = [];
-  /** The values that the code gives to variables. */
-  private readonly assigned = new Map<Variable, Expression[]>();
-  private readonly followed = new Set<Variable>();
-
-  constructor(
-    private readonly b: Builder,
-    nodes: readonly Node[],
-  ) {
-    for (const node of nodes) {
-      if (node.kind === "Variable") this.noteValue(node, node.init);
-      if (node.kind !== "Assign" && node.kind !== "Update") continue;
-      let { target } = node;
-      while (isLanes(b, target)) target = target.base;
-      this.noteValue(variableOf(b, target), node.kind === "Assign" && !node.operator ? node.value : undefined);
-    }
-    for (const node of nodes) {
-      if (node.kind === "Assign" || node.kind === "Update") this.store(node.target);
-      else if (node.kind === "Call") this.call(node);
-      else if (node.kind === "Opaque" || node.kind === "OpaqueExpression") this.tainters.push(opaqueWrites(b, node));
-      else if (node.kind === "Variable" && node.init && b.slots.has(node)) this.variable(node);
-    }
-  }
-
-  private noteValue(variable: Variable | undefined, value: Expression | undefined): void {
-    if (variable) this.assigned.set(variable, [...(this.assigned.get(variable) ?? []), ...(value ? [value] : [])]);
-  }
-
-  /** Only the element is tainted if the code cannot change which one it is. */
-  private store(target: Expression): void {
-    if (isLanes(this.b, target) || target.kind === "Name" || !this.isFixed(target)) {
-      this.object(target);
-      return;
-    }
-    const address = addressOf(this.b, target);
-    const size = storedSize(this.b.typeOf(target));
-    const registers = nodesOf(target).flatMap((node) => (node.kind === "Name" ? (registerOf(this.b, node) ?? []) : []));
-    this.tainters.push((frame, cause, when) => {
-      if (when === "before" || registers.some((register) => frame.registers[register] === undefined)) return;
-      frame.run.muted = UNSET;
-      const { block, offset, history } = address(frame);
-      frame.run.muted = undefined;
-      if (history?.cause) frame.run.taintObject(block.pointer, cause);
-      else if (offset >= 0 && offset + size <= block.size) block.setCause(offset, size, cause);
-    });
-  }
-
-  /** Whether an lvalue's address comes from no memory, and from no variable that the code changes. */
-  private isFixed(node: Expression): boolean {
-    const { b } = this;
-    const isFixedValue = (value: Expression): boolean => {
-      if (b.typeOf(value).kind === "array") return this.isFixed(value);
-      if (value.kind === "Binary")
-        return "+-*".includes(value.operator) && [value.left, value.right].every(isFixedValue);
-      const operands = b.analysis.resourcesOf && shaderOperandsOf(b, value);
-      if (operands) return operands.every(isFixedValue);
-      if (value.kind === "Cast") return isFixedValue(value.operand);
-      const isBuiltin = value.kind === "Call" && !b.unit.calleeOf(value);
-      if (isBuiltin) return b.language.effectOf(value.callee) === "work-item" && value.args.every(isFixedValue);
-      const variable = variableOf(b, value);
-      if (!variable) return b.analysis.constantOf(value) !== undefined;
-      return registerOf(b, value) !== undefined && !this.assigned.has(variable);
+function variableTainter(b: Builder, variable: Variable): Tainter {
+  const register = b.registerOf(variable);
+  if (register !== undefined) {
+    return ({ registers }, cause, when) => {
+      if (when === "after") registers[register] = taintAll(registers[register], cause);
     };
-    if (node.kind === "Index") return isFixedValue(node.base) && isFixedValue(node.index);
-    if (node.kind === "Member") return followsPointer(b, node) ? isFixedValue(node.base) : this.isFixed(node.base);
-    return node.kind === "Unary" ? isFixedValue(node.operand) : node.kind === "Name";
   }
+  const blockIn = blockOf(b, variable);
+  return (frame, cause, when) => {
+    if (when === "before") return;
+    const block = blockIn(frame);
+    if (block.space === "private") block.setCause(0, block.size, cause);
+    else frame.run.taintObject(block.pointer, cause);
+  };
+}
 
-  /** The whole object that an lvalue lies in. */
-  private object(node: Expression): void {
-    const whole = wholeOf(this.b, node);
-    const variable = variableOf(this.b, node);
-    if (whole) this.object(whole);
-    else if (variable) this.variable(variable);
-    else if (node.kind === "Member") this.pointee(node.base);
-    else if (node.kind === "Index") this.pointee(isPointerLike(this.b.typeOf(node.base)) ? node.base : node.index);
-    else if (node.kind === "Unary") this.pointee(node.operand);
-  }
-
-  private variable(variable: Variable): void {
-    const slot = this.b.slots.get(variable);
-    if (slot && "register" in slot) {
-      this.tainters.push(({ registers }, cause, when) => {
-        if (when === "after") registers[slot.register] = taintAll(registers[slot.register], cause);
-      });
-      return;
-    }
-    const blockIn = blockOf(this.b, variable);
-    this.tainters.push((frame, cause, when) => {
-      if (when === "before") return;
-      const block = blockIn(frame);
-      if (block.space === "private") block.setCause(0, block.size, cause);
-      else frame.run.taintObject(block.pointer, cause);
-    });
-  }
-
-  /** Every object that a pointer may point into. */
-  private pointee(node: Expression): void {
-    const { b } = this;
-    const variable = variableOf(b, node);
-    const register = registerOf(b, node);
-    if (b.typeOf(node).kind === "array") this.object(node);
-    else if (b.typeOf(node).kind === "numeric" && b.analysis.constantOf(node) !== undefined) return;
-    else if (variable && register !== undefined) this.follow(variable, register);
-    else if (variable && b.typeOf(node).kind === "handle") this.variable(variable);
-    else if (node.kind === "Unary" && node.operator === "&") this.object(node.operand);
-    else if (node.kind === "Cast") this.pointee(node.operand);
-    else if (node.kind === "Update") this.pointee(node.target);
-    else if (node.kind === "Conditional") for (const arm of [node.consequent, node.alternate]) this.pointee(arm);
-    else if (node.kind === "Binary" && node.operator !== ",") {
-      this.pointee(isPointerLike(b.typeOf(node.left)) ? node.left : node.right);
-    } else this.tainters.push(taintAllMemory);
-  }
-
-  private follow(variable: Variable, register: number): void {
-    if (this.followed.has(variable)) return;
-    this.followed.add(variable);
-    if (this.b.typeOf(variable).kind === "numeric") this.tainters.push(taintAllMemory);
-    this.tainters.push(({ run, registers }, cause) => {
-      const value = registers[register];
-      if (value instanceof FatPointer) run.taintObject(value, cause);
-      else if (typeof value === "object" && "format" in value) run.taintObject((value as Image).block.pointer, cause);
-    });
-    for (const value of this.assigned.get(variable) ?? []) this.pointee(value);
-  }
-
-  private call(node: Call): void {
-    const { b } = this;
-    const callee = b.unit.calleeOf(node);
-    const reached = [...b.unit.reachableFrom(node)];
-    if (b.unit.prints([node])) this.tainters.push(({ run }, cause) => run.taintStdout(cause));
-    if (b.analysis.resourcesOf) for (const variable of staticsChangedBy(b, reached)) this.variable(variable);
-    else if (reached.some((declaration) => nodesOf(declaration).some((inner) => this.isMutableStatic(inner)))) {
-      this.tainters.push(taintAllMemory);
-    }
-    if (!callee && b.language.effectOf(node.callee)) return;
-    const typeOf = (part: Node): Type => b.typeOf(part);
-    const params = callee?.params.map(typeOf) ?? b.analysis.overloadOf(node)?.params ?? node.args.map(typeOf);
-    params.forEach((type, index) => {
-      if (holdsPointer(targetOf(type))) this.tainters.push(taintAllMemory);
-      const isImage = type.kind === "handle" && /^(image|texture_storage)/.test(type.name);
-      const mayChange = type.kind === "pointer" ? !type.storage.const : isImage;
-      if (mayChange) this.pointee(node.args[index]);
-    });
-  }
-
-  private isMutableStatic(node: Node): boolean {
-    const variable = node.kind === "Name" ? variableOf(this.b, node) : undefined;
-    const storage = variable && this.b.unit.isStatic(variable) ? this.b.analysis.storageOf(variable) : undefined;
-    return storage !== undefined && !storage.const && storage.space !== "constant";
-  }
+function pointeeTainter(register: number): Tainter {
+  return ({ run, registers }, cause) => {
+    const value = registers[register];
+    if (value instanceof FatPointer) run.taintObject(value, cause);
+    else if (typeof value === "object" && "format" in value) run.taintObject((value as Image).block.pointer, cause);
+  };
 }
