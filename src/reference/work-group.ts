@@ -1,8 +1,7 @@
 // Runs one work-group: each work-item in turn, up to the next barrier.
 
 import { product } from "../ir/product.js";
-import type { GeneratedRunner } from "./codegen/runner.js";
-import type { Tiers } from "./codegen/tiers.js";
+import type { GeneratedCode, Tiers } from "./codegen/tiers.js";
 import { BlockedLoop, Faulted, quoteSite, Unchecked, waiting, where } from "./runtime/faults.js";
 import { enter, type Frame, type Routine, resume } from "./runtime/frame.js";
 import { type Run, WorkItem } from "./runtime/run.js";
@@ -13,7 +12,7 @@ export class GroupRunner {
   private items: WorkItem[] = [];
   /** The first work-item that was left in a loop, to see whether another ends that loop. */
   private blocked: BlockedLoop | undefined;
-  private generated: GeneratedRunner | undefined;
+  private generated: GeneratedCode | undefined;
 
   constructor(
     private readonly run: Run,
@@ -30,7 +29,7 @@ export class GroupRunner {
       for (const group of groups) {
         if (!isLong && this.tiers.isDue(run, maxSteps)) {
           isLong = true;
-          this.generated = this.tiers.runnerFor(run, this.args);
+          this.generated = this.tiers.generatedFor(run, this.args);
         }
         run.stepLimit = run.steps + maxSteps;
         this.runGroup(group);
@@ -86,15 +85,15 @@ export class GroupRunner {
     run.clocks.global.startGroup(size);
     run.clocks.texture.startGroup(size);
     this.resetLocalMemory();
-    if (this.generated?.byGroup) {
-      if (this.generated.attempt(0, size)) return;
+    for (const runner of this.generated?.byGroup ? this.generated.runners : []) {
+      if (runner.attempt(0, size)) return;
       for (const clock of Object.values(run.clocks)) clock.restartGroup();
       run.choices.startGroup(index);
       this.resetLocalMemory();
     }
     let waiting: Frame[] = [];
     for (let item = 0; item < size; item++) {
-      if (this.generated?.byGroup === false && this.generated.attempt(item, item + 1)) continue;
+      if (this.generated?.byGroup === false && this.attempt(this.generated, item)) continue;
       // A work-item that ends leaves its frames to the next.
       this.items[waiting.length] ??= new WorkItem();
       run.item = this.items[waiting.length];
@@ -116,6 +115,11 @@ export class GroupRunner {
     }
     const [pending] = run.group.copies;
     if (pending) throw new Unchecked("unsupported", `${where(pending.site.at)}: nothing waits for this copy`);
+  }
+
+  private attempt({ runners }: GeneratedCode, item: number): boolean {
+    for (let index = 0; index < runners.length; index++) if (runners[index].attempt(item, item + 1)) return true;
+    return false;
   }
 
   private resetLocalMemory(): void {

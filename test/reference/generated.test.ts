@@ -204,11 +204,53 @@ test.each([
   expect(defined(result).bounds.buffers[0]).toBeDefined();
 });
 
+const OPEN = "sqrt(f[id] * f[id]) < f[id]";
+
 test.each([
   "float s = sqrt(f[id]); o[id] = s - s;",
   "float s = sqrt(f[id]), t = s * 100; o[id] = (t + 1) - s * 99;",
-  "o[id] = sqrt(f[id] * f[id]) < f[id];",
-])("errors that cancel and tests that are open are left to the closures: %s", (code) => {
+  "float a[2] = { f[id] / 3 }; a[1] = -a[0]; o[id] = a[0] + a[1]; o[id + 8] = a[0] * 0.5 + a[1];",
+  `local float l[4]; float s = l[id & 3] = exp(f[id]); ${BARRIER} o[id] = l[id & 3] - s; o[id + 8] = l[0] - s;`,
+  "float x = f[id]; for (int i = 0; i < 30; i++) x = x - 0.9f * x + f[i & 7] / 7; o[id] = x;",
+  "float3 v = vload3(0, f + id) / 3; o[id] = dot(v, cross(v, v.zxy)); o[id + 8] = length(v) * normalize(v).x - v.x;",
+  "float s = f[id] / 3; o[id] = sin(s) - s; o[id + 8] = fma(s, f[1], -s) - distance((float2)(s, 1), (float2)(0, s));",
+])("errors that cancel get the closures' bounds in generated code: %s", (code) => {
+  const { result, expected, shares } = inBothTiers(code.replaceAll("o[", "((global float *)out)["), {
+    args: floatArgs(),
+  });
+  expect(shares.slice(0, 2)).toEqual([1, 1]);
+  expect(result.buffers).toEqual(expected.buffers);
+  for (let at = 0; at < 16; at++) {
+    const [own, wanted] = [boundOf(result, at), boundOf(expected, at)];
+    for (const end of [0, 1])
+      expect(Math.abs(own[end] - wanted[end])).toBeLessThanOrEqual(0.35 * (wanted[1] - wanted[0]));
+  }
+});
+
+test.each([
+  `float x = 1, y = 2; if (${OPEN}) x = 3; o[id] = x * 2; o[id + 8] = y;`,
+  `int a[2] = { 1, 2 }; if (id < 9 && ${OPEN}) { int n = a[0]; n++; } else a[0]++; *(global int2 *)&o[2 * id] = 0;`,
+  `typedef struct { int n; float x; } R;@ R r = { 1, 2 }; if (${OPEN}) r.n = 5; ((global R *)out)[id] = r;`,
+  `typedef struct { int n; float x; } R;@ R r = { 1, 2 }; if (${OPEN}) r.n = 5; if (${OPEN} || r.n) r.x = r.n; o[id] = r.x;`,
+  `void set(float *p) { *p = 4; } void g(float *p, global float *f, int id) { if (${OPEN}) set(p + 1); }@
+    float a[2] = { 1, 2 }; g(a, f, id); o[id] = a[1];`,
+  "float s = sqrt(f[id]), x = 1 / (s - sqrt(f[id]) + 1e-9f), y = 1; if (x > 0) y = sin(x); o[id] = y; o[id + 8] = dot((float2)x, 1);",
+])("generated code takes the bound from what an open branch may change: %s", (code) => {
+  const { result, expected, shares } = inBothTiers(code.replaceAll("o[", "((global float *)out)["), {
+    args: floatArgs(),
+  });
+  expect(shares.slice(0, 2)).toEqual([1, 1]);
+  expect(result).toEqual(expected);
+});
+
+test.each([
+  `o[id] = ${OPEN};`,
+  `if (${OPEN}) o[id] = 1;`,
+  `int n = 0; if (${OPEN}) n = 1; out[id] = n;`,
+  `int a[1] = { 0 }; if (${OPEN}) a[0] = 1; out[id] = a[0];`,
+  `float x = 0; for (int i = 0; i < 2; i++) { if (${OPEN}) break; x++; } o[id] = x;`,
+  `void set(global float *p) { *p = 1; }@ global float *p = &o[id]; if (${OPEN}) set(p);`,
+])("other open tests are left to the closures: %s", (code) => {
   const { shares } = expectSame(code.replaceAll("o[", "((global float *)out)["), { args: floatArgs() });
   expect(shares.slice(0, 2)).toEqual([1, 0]);
 });

@@ -62,6 +62,10 @@ export function combined(x: number, a: Readonly<AffineForm>, y = 0, b = NO_ERROR
   return copyOf(SCRATCH[0]);
 }
 
+export function shifted(form: Readonly<AffineForm>, by: number): Readonly<AffineForm> {
+  return { shift: form.shift + by, radius: form.radius, terms: form.terms, end: form.end };
+}
+
 /** A new form: the sum of each of `forms` times its weight. */
 export function weightedSum(weights: readonly number[], forms: readonly Readonly<AffineForm>[]): AffineForm {
   let sum = NO_ERROR;

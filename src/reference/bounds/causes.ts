@@ -23,6 +23,9 @@ export class ErrorCauses {
   readonly seen = { open: false, narrow: false };
   /** Called before a test or a rounding is found to be open. */
   beforeStep: (() => void) | undefined = undefined;
+  /** Those that generated code knows by their index. */
+  readonly numbered: Cause[] = [];
+  private readonly numbers = new Map<Cause, number>();
   private readonly bySite = new Map<Site, Cause[]>();
   private readonly flipped = new Map<Cause, Map<Site, Cause>>();
 
@@ -35,6 +38,12 @@ export class ErrorCauses {
     const cause = { reason: kind === "unbounded" ? kind : "inexact", source: { kind, site, product } } as const;
     this.bySite.set(site, [...known, cause]);
     return cause;
+  }
+
+  numberOf(cause: Cause): number {
+    const number = this.numbers.get(cause) ?? this.numbered.push(cause) - 1;
+    this.numbers.set(cause, number);
+    return number;
   }
 
   /** Notes a result that the errors of `operands` can change by a step. Gives its cause, or undefined to flip it. */

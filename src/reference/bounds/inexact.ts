@@ -129,7 +129,7 @@ export interface RealResult {
 }
 
 /** Covers our own rounding in the arithmetic on errors. */
-const OWN_ERROR = 1 + 2 ** -30;
+export const OWN_ERROR = 1 + 2 ** -30;
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {
   const { error, remainder, ulps } = real;

@@ -1,7 +1,7 @@
-// A float with its bound as plain numbers, which generated code uses in place of an Inexact. It has no affine form.
+// A float with its bound as plain numbers, which generated code uses in place of an Inexact.
 import type { Site } from "../runtime/faults.js";
 import type { Cause } from "../runtime/values.js";
-import { independent } from "./affine.js";
+import { type AffineForm, independent } from "./affine.js";
 import type { ErrorCauses, SiteSource } from "./causes.js";
 import { Inexact } from "./inexact.js";
 
@@ -23,6 +23,8 @@ export class Slot {
   /** When the first and the last of its errors arose. Values whose periods do not meet share no error. */
   oldest = 0;
   newest = 0;
+  /** Only in the `affine` style. Without one, the error is shared with no other value yet. */
+  form: Readonly<AffineForm> | undefined = undefined;
 }
 
 const KINDS: readonly SiteSource["kind"][] = ["fusing", "accuracy", "unbounded", "relaxed", "denormal", "order"];
@@ -37,9 +39,11 @@ export interface BoundsRun {
   siteOf(id: number): Site;
 }
 
+/** A negative code is the complement of a number from `ErrorCauses`. */
 export function causeOfCode(run: BoundsRun, code: number, product: number): Cause {
-  const site = run.siteOf(Math.floor(code / KINDS.length));
   const causes = run.choices.causes as ErrorCauses;
+  if (code < 0) return causes.numbered[~code];
+  const site = run.siteOf(Math.floor(code / KINDS.length));
   return causes.at(KINDS[code % KINDS.length], site, product ? run.siteOf(product) : undefined);
 }
 
@@ -52,7 +56,8 @@ export function inexactOf(run: BoundsRun, slot: Slot): Inexact {
     unrounded && Object.is(low, high)
       ? causeOfCode(run, causeCode("fusing", unrounded.site), 0)
       : causeOfCode(run, slot.cause, slot.product);
-  return new Inexact(value, cause, low, high, independent(low - value, high - value), unrounded);
+  const form = (low < high && slot.form) || independent(low - value, high - value);
+  return new Inexact(value, cause, low, high, form, unrounded);
 }
 
 const PAGE_BITS = 12;
@@ -62,6 +67,8 @@ const ROW_LENGTH = 10;
 /** The bounds of the `float`s in a block, each as a row of numbers. Pages are allocated on first use. */
 export class StoredIntervals {
   private readonly pages: (Float32Array | undefined)[];
+  /** By word. An output keeps none, to save memory. */
+  private forms: Slot["form"][] | undefined = undefined;
   private readonly scratch = new Slot();
   /** Neighbours mostly have the same cause. */
   private last: { readonly key: number; readonly cause: Cause } | undefined = undefined;
@@ -69,6 +76,7 @@ export class StoredIntervals {
   constructor(
     readonly run: BoundsRun,
     private readonly size: number,
+    private readonly isOutput: boolean,
   ) {
     this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);
   }
@@ -87,6 +95,7 @@ export class StoredIntervals {
     to.excess = page[row + 7];
     to.oldest = page[row + 8] | 0;
     to.newest = page[row + 9] | 0;
+    to.form = this.forms?.[offset >> 2];
     return to;
   }
 
@@ -103,6 +112,8 @@ export class StoredIntervals {
     page[row + 7] = from.excess;
     page[row + 8] = from.oldest;
     page[row + 9] = from.newest;
+    if (from.form !== undefined && !this.isOutput) this.forms ??= new Array(this.size >> 2).fill(undefined);
+    if (this.forms !== undefined) this.forms[offset >> 2] = from.form;
   }
 
   inexactAt(offset: number, value: number): Inexact {

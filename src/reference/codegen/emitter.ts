@@ -11,6 +11,7 @@ import type { Site } from "../runtime/faults.js";
 import { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
 import { narrowed, pointerAt } from "./accesses.js";
+import * as affine from "./affine-slots.js";
 import * as slots from "./slots.js";
 import { knownFloat, knownLane, knownPointer, noteDenormal } from "./values.js";
 
@@ -25,9 +26,10 @@ export class NotGenerated extends Error {}
 
 /**
  * How floats are computed. `nearest` makes the usual choices, in line once the run has noted that there are any.
- * `general` leaves each choice to the closures' operators. `bounded` keeps floats in slots.
+ * `general` leaves each choice to the closures' operators. The others find bounds, and keep floats in
+ * slots: `intervals` is fast, and `affine` takes the work-items for which those are too wide.
  */
-export type FloatStyle = "nearest" | "general" | "bounded";
+export type FloatStyle = "nearest" | "general" | "intervals" | "affine";
 
 /** What the functions of one kernel share. */
 export interface Module {
@@ -87,6 +89,10 @@ export class Emitter {
   taken: Readonly<Record<"shared" | "own", number>>;
   frameEnd: number;
   private readonly sharedSlots: string[] = [];
+  /** For each `if` around that may go either way, the variable that then holds the cause. */
+  openCauses: readonly string[] = [];
+  /** Whether the condition of the last of those is being written. */
+  isInCondition = false;
   /** Those that no line counts yet. */
   pendingSteps = 0;
 
@@ -145,8 +151,16 @@ export class Emitter {
     return name;
   }
 
+  get isAffine(): boolean {
+    return this.module.style === "affine";
+  }
+
+  get findsBounds(): boolean {
+    return this.isAffine || this.module.style === "intervals";
+  }
+
   inSlots(type: Type): boolean {
-    return this.module.style === "bounded" && isFloat(type);
+    return this.findsBounds && isFloat(type);
   }
 
   slot(): string {
@@ -176,7 +190,8 @@ export class Emitter {
     const from = own.some((part, index) => to.slice(0, index).includes(part)) ? this.copy(type, own) : own;
     to.forEach((part, index) => {
       if (part === from[index]) return;
-      this.line(this.inSlots(type) ? this.call(slots.move, part, from[index]) : `${part}=${from[index]}`);
+      const { move } = this.isAffine ? affine : slots;
+      this.line(this.inSlots(type) ? this.call(move, part, from[index]) : `${part}=${from[index]}`);
     });
   }
 
@@ -211,7 +226,7 @@ export class Emitter {
   /** The same for a float that may be denormal. */
   normal(element: ScalarName, code: string): string {
     const value = this.temp(code);
-    const least = formatOf(element === "double" && this.module.style === "bounded" ? "float" : element).normal;
+    const least = formatOf(element === "double" && this.findsBounds ? "float" : element).normal;
     const isDenormal = `abs(${value})<${least}&&${value}!==0`;
     if (this.module.style === "nearest") this.line(`if(${isDenormal})${this.call(noteDenormal, "run")}`);
     else this.bailIf(isDenormal);
@@ -244,7 +259,8 @@ export class Emitter {
       const cell = type.lanes === 1 ? value : `${value}[${lane}]`;
       if (!this.inSlots(type)) return this.temp(this.known(type, cell));
       const slot = this.slot();
-      this.line(this.call(slots.setCell, slot, cell, ...(operands ? [`[${operands(lane)}]`] : [])));
+      if (this.isAffine) this.line(this.call(affine.setCell, "run", slot, cell));
+      else this.line(this.call(slots.setCell, slot, cell, ...(operands ? [`[${operands(lane)}]`] : [])));
       return slot;
     });
   }

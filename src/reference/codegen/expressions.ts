@@ -8,6 +8,7 @@ import { registerOf, storedSize, variableOf } from "../compile/variables.js";
 import type { Combine } from "../language-runtime.js";
 import { INTEGERS, wrapperOf } from "../numerics/convert.js";
 import { requireRelated } from "./accesses.js";
+import * as affine from "./affine-slots.js";
 import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
@@ -107,7 +108,7 @@ function unary(e: Emitter, node: Unary, type: Type): Parts {
   if (!e.inSlots(on) || on.element === "half") return operate(e, "-", on, site, splat(e, on, -0), value);
   return value.map((lane) => {
     const slot = e.slot();
-    e.line(e.call(negate, slot, lane));
+    e.line(e.call(e.isAffine ? affine.negate : negate, slot, lane));
     return slot;
   });
 }

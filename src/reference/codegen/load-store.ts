@@ -11,6 +11,7 @@ import { Allocation, SHADOW } from "../runtime/allocation.js";
 import type { Site } from "../runtime/faults.js";
 import { memberBytes, typeCode } from "../stored-types.js";
 import { beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
+import * as affine from "./affine-slots.js";
 import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
 import * as slots from "./slot-memory.js";
 import { readLong, writeLong } from "./values.js";
@@ -112,11 +113,16 @@ export function readLanes(e: Emitter, block: string, at: string, type: Numeric):
   const places = Array.from({ length: lanes }, (_, lane) => `${at}+${lane * bytes}`);
   if (element === "float" && e.inSlots(type)) {
     const loaded = e.variable(type);
-    for (const [lane, place] of places.entries()) e.line(e.call(slots.load, loaded[lane], block, place));
+    places.forEach((place, lane) => {
+      const args = [loaded[lane], block, place];
+      e.line(e.isAffine ? e.call(affine.load, "run", ...args) : e.call(slots.load, ...args));
+    });
     return loaded;
   }
   const states = shadowCells(e, block, at, lanes * bytes, (method, place) => `get${method}(${place},true)`);
-  e.bailIf(`${block}.shadow!==undefined&&(${states.join("|")})!==0`);
+  // Within an open branch, all that comes of the value loses its bound anyway.
+  const isMoot = `(${e.openCauses.join("??")})&&${block}.has(${at},${lanes * bytes},${SHADOW.cause})`;
+  e.bailIf(`${block}.shadow!==undefined&&(${states.join("|")})!==0${e.openCauses.length > 0 ? `&&!(${isMoot})` : ""}`);
   const view = e.temp(`${block}.view`);
   return places.map((place) => {
     if (isWide(element)) return e.temp(e.call(readLong, view, place, INTEGERS[element].signed));
@@ -139,7 +145,8 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
   const view = e.temp(`${block}.view`);
   value.forEach((lane, index) => {
     const place = `${at}+${index * bytes}`;
-    if (element === "float" && e.inSlots(type)) e.line(e.call(slots.store, "run", block, place, lane));
+    if (element === "float" && e.inSlots(type))
+      e.line(e.call((e.isAffine ? affine : slots).store, "run", block, place, lane));
     else if (isWide(element)) e.line(e.call(writeLong, view, place, lane));
     else {
       const number = e.inSlots(type) ? e.temp(e.call(slots.plainValueIn, lane)) : lane;
@@ -170,7 +177,7 @@ export function write(e: Emitter, block: string, [region, at]: Parts, type: Type
     const isCopied = `${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, sizeOf(type))}`;
     e.nested(`if(!(${isCopied}))`, () => {
       e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
-      if (e.module.style === "bounded") e.line(e.call(slots.requireTightCopy, block, at, sizeOf(type)));
+      if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, at, sizeOf(type)));
     });
     return;
   }

@@ -6,10 +6,12 @@ import { causeCode } from "../bounds/intervals.js";
 import { operatorOf } from "../compile/operators.js";
 import { INTEGERS } from "../numerics/convert.js";
 import type { Site } from "../runtime/faults.js";
+import { laneOf } from "../runtime/values.js";
+import * as affine from "./affine-slots.js";
 import { type Emitter, isWide, type Parts } from "./emitter.js";
-import { product, quotient, sum } from "./slot-arithmetic.js";
+import * as intervals from "./slot-arithmetic.js";
 import { areOrdered } from "./slots.js";
-import { knownLane } from "./values.js";
+import { causeOfTest, knownLane } from "./values.js";
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
@@ -58,6 +60,7 @@ export function operate(
     const b = right[lane];
     const general = (): Parts => {
       const call = e.call(closure, e.boxed(scalar, [a]), e.boxed(scalar, [b]), "run");
+      if (isTest && isFloat(type) && e.isInCondition) return openTest(e, call);
       return e.unboxed(isTest ? numeric("int") : scalar, call, () => [a, b]);
     };
     const operation = { operator, type: scalar, site, a, b, general };
@@ -69,6 +72,13 @@ export function operate(
       return e.inSlots(type) ? onSlots(e, operation, mayOverwrite && !right.includes(a)) : onFloats(e, operation);
     return isWide(type.element) ? onLongs(e, operation) : onIntegers(e, operation);
   });
+}
+
+/** Notes for the `if` around that the result may be another. */
+function openTest(e: Emitter, code: string): Parts {
+  const cell = e.temp(code);
+  e.line(`${e.openCauses.at(-1)}??=${e.call(causeOfTest, cell)}`);
+  return [e.temp(e.call(laneOf, cell))];
 }
 
 function test(e: Emitter, { operator, type, a, b, general }: Operation): string {
@@ -160,6 +170,7 @@ function onSlots(e: Emitter, { operator, type, site, a, b, general }: Operation,
   if (type.element !== "float") return general()[0];
   const { floatMode } = e.module;
   const { contracts } = e.b;
+  const { product, quotient, sum } = e.isAffine ? affine : intervals;
   const [id, accuracy] = [contracts ? site.id : -site.id, causeCode("accuracy", site)];
   const fast = (to: string): string => {
     if (operator === "*") return e.call(product, to, a, b, id, accuracy);

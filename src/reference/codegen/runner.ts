@@ -2,6 +2,7 @@
 import { Faulted, Unchecked } from "../runtime/faults.js";
 import { BAILOUT, type Journal } from "../runtime/journal.js";
 import { type Run, WorkItem } from "../runtime/run.js";
+import type { FloatStyle } from "./emitter.js";
 import type { Entry } from "./module.js";
 import { resetClock } from "./slots.js";
 
@@ -11,25 +12,23 @@ const MOST_STEPS = 2 ** 30;
 /** After this many bailouts in a row, attempts grow rarer. */
 const FREE_BAILOUTS = 16;
 
+function bailOut(): never {
+  throw BAILOUT;
+}
+
 export class GeneratedRunner {
   private readonly items: WorkItem[] = [];
+  private entry: Entry | undefined = undefined;
   private bailouts = 0;
   private skips = 0;
 
-  /** With `byGroup`, work-items share local memory or barriers, so a whole work-group is tried and undone. */
+  /** `generate` is called at the first attempt, and gives undefined if the run needs the closures throughout. */
   constructor(
     private readonly run: Run,
-    private readonly entry: Entry,
-    readonly byGroup: boolean,
+    private readonly style: FloatStyle,
+    private readonly generate: () => Entry | undefined,
     private readonly journal: Journal,
-  ) {
-    const { causes } = run.choices;
-    if (!causes) return;
-    // The closures' tighter bounds may decide it.
-    causes.beforeStep = () => {
-      if (run.journal) throw BAILOUT;
-    };
-  }
+  ) {}
 
   /** Whether it has run these work-items of the present group to their end. */
   attempt(first: number, end: number): boolean {
@@ -37,13 +36,21 @@ export class GeneratedRunner {
       this.skips--;
       return false;
     }
-    const { run, journal } = this;
+    this.entry ??= this.generate();
+    const { run, journal, entry } = this;
+    if (!entry) {
+      this.skips = Infinity;
+      return false;
+    }
     const { steps, stepLimit } = run;
+    const { causes } = run.choices;
+    // Tighter bounds may decide the test.
+    if (causes && this.style === "intervals") causes.beforeStep = bailOut;
     run.journal = journal;
     run.stepLimit = Math.min(stepLimit, steps + MOST_STEPS);
     resetClock();
     try {
-      this.runItems(first, end);
+      this.runItems(entry, first, end);
       if (run.steps > stepLimit) throw BAILOUT;
       journal.commit();
       run.generatedSteps += run.steps - steps;
@@ -59,10 +66,11 @@ export class GeneratedRunner {
     } finally {
       run.journal = undefined;
       run.stepLimit = stepLimit;
+      if (causes) causes.beforeStep = undefined;
     }
   }
 
-  private runItems(first: number, end: number): void {
+  private runItems(entry: Entry, first: number, end: number): void {
     const { run, items } = this;
     let waiting: Generator<number, void>[] | undefined;
     for (let index = first; index < end; index++) {
@@ -70,7 +78,7 @@ export class GeneratedRunner {
       run.item = items[index];
       run.item.index = index;
       run.item.localId = run.grid.localId(run.group, index);
-      const generator = this.entry(index);
+      const generator = entry(index);
       if (generator === undefined) continue;
       waiting ??= [];
       waiting.push(generator);

@@ -10,12 +10,12 @@ function greater(a: number, b: number): number {
   return (a + b + Math.abs(a - b)) * 0.5;
 }
 
-function maxError(slot: Slot): number {
+export function maxError(slot: Slot): number {
   const value = slot.value;
   return Math.max(value - slot.low, slot.high - value);
 }
 
-function magnitude(slot: Slot): number {
+export function magnitude(slot: Slot): number {
   return Math.max(-slot.low, slot.high);
 }
 

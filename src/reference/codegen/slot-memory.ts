@@ -1,6 +1,6 @@
 // Moves floats between slots and memory, at places that have passed their checks.
 import { SMALL_ERROR } from "../bounds/inexact.js";
-import { Slot, StoredIntervals } from "../bounds/intervals.js";
+import { Slot, type StoredIntervals } from "../bounds/intervals.js";
 import { isOrdinary } from "../compile/floats.js";
 import { type Allocation, INTERVAL_WORD } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
@@ -44,8 +44,7 @@ export function store(run: Run, block: Allocation, at: number, from: Slot): void
   const isRounded =
     isFusable && (Math.fround(from.fuseLow) !== from.fuseLow || Math.fround(from.fuseHigh) !== from.fuseHigh);
   if ((at & 3) !== 0 || isRounded) throw BAILOUT;
-  if (block.intervals?.run !== run) block.intervals = new StoredIntervals(run, block.size);
-  block.intervals.write(at, from);
+  block.intervalsFor(run).write(at, from);
   block.shadowView().setInt32(at, INTERVAL_WORD, true);
 }
 

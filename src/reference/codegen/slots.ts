@@ -1,10 +1,11 @@
 // The floats of generated code in a bounds run. Each lies in a slot, which is made once and then overwritten.
+import { shifted } from "../bounds/affine.js";
 import { type Inexact, isBounded } from "../bounds/inexact.js";
 import { causeCode, causeOfCode, inexactOf, type Slot } from "../bounds/intervals.js";
 import { formatOf } from "../numerics/floats.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
-import type { Cause, Cell } from "../runtime/values.js";
+import { type Cause, type Cell, Tainted } from "../runtime/values.js";
 
 const clock = new Int32Array(1);
 const NORMAL = formatOf("float").normal;
@@ -20,6 +21,11 @@ export function tick(): number {
 
 export function isExactIn(slot: Slot): boolean {
   return Object.is(slot.low, slot.high);
+}
+
+/** Only the `affine` style has such values. */
+export function isUnbounded(slot: Slot): boolean {
+  return slot.high - slot.low === Infinity;
 }
 
 export function isFusableIn(slot: Slot): boolean {
@@ -51,6 +57,7 @@ export function move(to: Slot, from: Slot): void {
   to.excess = from.excess;
   to.oldest = from.oldest;
   to.newest = from.newest;
+  to.form = from.form;
 }
 
 /** Bails out where the range is not finite, or where flushing denormals would widen it. */
@@ -62,6 +69,7 @@ export function setRange(to: Slot, value: number, least: number, most: number): 
   to.low = low;
   to.high = high;
   to.fuseSite = 0;
+  to.form = undefined;
 }
 
 /** A value whose error is new, and shared with no other. `cause` is a `causeCode`. */
@@ -79,6 +87,7 @@ export function setFromTable(to: Slot, table: Float64Array, index: number, cause
   to.low = table[index + 1];
   to.high = table[index + 2];
   to.fuseSite = to.product = to.excess = 0;
+  to.form = undefined;
   to.cause = cause;
   to.oldest = to.newest = tick();
 }
@@ -121,10 +130,13 @@ function excessShare(slot: Slot): number {
 
 /** Replaces the value in this run by another, which the range then holds too. */
 export function setValue(slot: Slot, value: number): void {
+  const { form, value: before } = slot;
   setRange(slot, value, slot.low, slot.high);
+  slot.form = form && shifted(form, before - value);
 }
 
 export function cellIn(run: Run, slot: Slot): Cell {
+  if (isUnbounded(slot)) return new Tainted(slot.value, causeIn(run, slot) as Cause);
   return isExactIn(slot) && !isFusableIn(slot) ? slot.value : inexactOf(run, slot);
 }
 
@@ -142,8 +154,20 @@ export function setCell(to: Slot, cell: Cell, operands?: readonly Slot[]): void 
   setInexact(to, value as number, low, high, causeCode(source.kind, source.site));
   to.product = source.product?.id ?? 0;
   if (unrounded) setUnrounded(to, (unrounded.contracts ? 1 : -1) * unrounded.site.id, unrounded.low, unrounded.high);
-  const inexact = operands?.filter((slot) => !isExactIn(slot));
-  const shares = inexact?.some((a, index) => inexact.some((b, other) => other < index && mayShareErrors(a, b)));
-  to.excess = width(to) * (!inexact || shares ? 1 : Math.max(0, ...inexact.map(excessShare)));
-  for (const slot of inexact ?? []) to.oldest = Math.min(to.oldest, slot.oldest);
+  if (operands) inheritHistory(to, operands);
+  else to.excess = width(to);
+}
+
+/** Estimates the excess of a result from its operands alone. */
+export function inheritHistory(to: Slot, operands: readonly Slot[]): void {
+  let share = 0;
+  for (let index = 0; index < operands.length; index++) {
+    const slot = operands[index];
+    if (isExactIn(slot)) continue;
+    share = Math.max(share, excessShare(slot));
+    for (let other = 0; other < index; other++)
+      if (!isExactIn(operands[other]) && mayShareErrors(slot, operands[other])) share = 1;
+    to.oldest = Math.min(to.oldest, slot.oldest);
+  }
+  to.excess = width(to) * share;
 }

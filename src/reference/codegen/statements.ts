@@ -13,6 +13,7 @@ import { converted } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { truthOf } from "./expressions.js";
 import { hasPointers, privateBlock, regionOf, write } from "./load-store.js";
+import { branch } from "./open-branches.js";
 import { mayBeUnsequenced } from "./sequencing.js";
 
 /** What a statement can jump to. `depth` is how many of `endings` stay open there. */
@@ -189,11 +190,14 @@ function decision(e: Emitter, owner: Node, condition: Expression): string {
 
 function conditional(e: Emitter, node: If, scope: Scope): void {
   const { consequent, alternate } = node;
-  e.nested(`if(${decision(e, node, node.condition)})`, () => {
-    statement(e, consequent, scope);
-    if (alternate) e.count();
-  });
-  if (alternate) e.nested("else", () => statement(e, alternate, scope));
+  const arms = (truth: string): void => {
+    e.nested(`if(${truth})`, () => {
+      statement(e, consequent, scope);
+      if (alternate) e.count();
+    });
+    if (alternate) e.nested("else", () => statement(e, alternate, scope));
+  };
+  branch(e, node, () => decision(e, node, node.condition), arms);
 }
 
 function loop(e: Emitter, node: Loop, outer: Scope): void {

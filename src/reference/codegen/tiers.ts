@@ -9,11 +9,19 @@ import { BAILOUT, Journal } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import { FatPointer, type RuntimeValue } from "../runtime/values.js";
 import { type FloatStyle, NotGenerated } from "./emitter.js";
-import { GeneratedKernel } from "./module.js";
+import { type Entry, GeneratedKernel } from "./module.js";
 import { GeneratedRunner } from "./runner.js";
 
 /** Generating code, and V8's work on it, take about as long as this many steps in closures. */
 const LONG_RUN = { plain: 1_000_000, bounds: 200_000 };
+
+/** That of one run. */
+export interface GeneratedCode {
+  /** Each takes what those before it have bailed out of. */
+  readonly runners: readonly GeneratedRunner[];
+  /** Work-items share local memory or barriers, so a whole work-group is tried and undone. */
+  readonly byGroup: boolean;
+}
 
 /** The generated code of one launch, which its runs share. */
 export class Tiers {
@@ -45,22 +53,31 @@ export class Tiers {
   }
 
   /** Undefined for a run that needs the closures throughout. */
-  runnerFor(run: Run, args: readonly RuntimeValue[]): GeneratedRunner | undefined {
-    const { choices, grid, options } = run;
-    const { contention, allow } = options;
-    if (run.recorder || run.faults || allow.has("data-race") || (choices.causes && !choices.strict)) return undefined;
+  generatedFor(run: Run, args: readonly RuntimeValue[]): GeneratedCode | undefined {
+    const { choices } = run;
+    if (run.recorder || run.faults || run.options.allow.has("data-race") || (choices.causes && !choices.strict))
+      return undefined;
     if (args.some((arg) => arg instanceof FatPointer && arg.block.restrictions)) return undefined;
-    const style = choices.causes ? "bounded" : choices.isUsual && !choices.floatMode.embedded ? "nearest" : "general";
+    const plain = choices.isUsual && !choices.floatMode.embedded ? "nearest" : "general";
+    const styles: FloatStyle[] = choices.causes ? ["intervals", "affine"] : [plain];
+    const journal = new Journal(this.learnt);
+    this.sharesState ??= this.cooperates();
+    return {
+      runners: styles.map((style) => new GeneratedRunner(run, style, () => this.entryOf(run, args, style), journal)),
+      // The choices of a sample start afresh with each work-group.
+      byGroup: this.sharesState || styles[0] === "general",
+    };
+  }
+
+  private entryOf(run: Run, args: readonly RuntimeValue[], style: FloatStyle): Entry | undefined {
+    const { choices, grid } = run;
+    const { read, write } = run.options.contention;
     try {
       const generated =
         this.kernels.get(style) ?? new GeneratedKernel(this.unit, this.kernel, style, choices.floatMode, grid.guessed);
       this.kernels.set(style, generated);
-      if ([...contention.read, ...contention.write].some((site) => generated.accessSites.has(site))) return undefined;
-      // The choices of a sample start afresh with each work-group.
-      this.sharesState ??= this.cooperates();
-      const byGroup = this.sharesState || style === "general";
-      const entry = generated.bind(run, args, product(grid.local));
-      return new GeneratedRunner(run, entry, byGroup, new Journal(this.learnt));
+      if ([...read, ...write].some((site) => generated.accessSites.has(site))) return undefined;
+      return generated.bind(run, args, product(grid.local));
     } catch (error) {
       if (error === BAILOUT || error instanceof NotGenerated || isExhaustion(error)) return undefined;
       throw error;

@@ -3,7 +3,7 @@
 import type { Lane } from "../../ir/types.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
-import type { Cell, FatPointer } from "../runtime/values.js";
+import { type Cause, type Cell, causeOf, type FatPointer } from "../runtime/values.js";
 
 const MOST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
@@ -11,6 +11,13 @@ export function knownLane(cell: Cell): Lane {
   if (typeof cell === "number") return cell;
   if (typeof cell !== "bigint") throw BAILOUT;
   return cell <= MOST_SAFE && cell >= -MOST_SAFE ? Number(cell) : cell;
+}
+
+/** Undefined if every driver gives this result. */
+export function causeOfTest(cell: Cell): Cause | undefined {
+  const cause = causeOf(cell);
+  if (cause && !cause.source) throw BAILOUT;
+  return cause;
 }
 
 export function knownFloat(cell: Cell, leastNormal: number): number {

@@ -2,7 +2,7 @@ import { copyBytes } from "../../copy-bytes.js";
 import { viewOf } from "../../ir/lanes.js";
 import { SCALARS, type ScalarName, type Type } from "../../ir/types.js";
 import type { Inexact } from "../bounds/inexact.js";
-import { StoredIntervals } from "../bounds/intervals.js";
+import { type BoundsRun, StoredIntervals } from "../bounds/intervals.js";
 import type { EvaluationRules } from "../language-runtime.js";
 import { MASK } from "../result.js";
 import { typeCode, typeOfCode } from "../stored-types.js";
@@ -168,6 +168,11 @@ export class Allocation {
     this.setShadow(offset, 1, INEXACT + typeCode(element));
   }
 
+  intervalsFor(run: BoundsRun): StoredIntervals {
+    if (this.intervals?.run !== run) this.intervals = new StoredIntervals(run, this.size, this.output);
+    return this.intervals;
+  }
+
   hasIntervalAt(offset: number): boolean {
     return this.shadow?.[offset] === INTERVAL && this.has(offset + 1, 3, INEXACT);
   }
@@ -278,8 +283,7 @@ export class Allocation {
   private copyInterval(source: Allocation, from: number, to: number): void {
     const intervals = source.intervals as StoredIntervals;
     if ((to & 3) === 0) {
-      if (this.intervals?.run !== intervals.run) this.intervals = new StoredIntervals(intervals.run, this.size);
-      this.intervals.write(to, intervals.read(from));
+      this.intervalsFor(intervals.run).write(to, intervals.read(from));
       this.setShadow(to, 1, INTERVAL);
       return;
     }

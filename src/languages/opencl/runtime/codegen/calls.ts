@@ -1,5 +1,6 @@
 // The code for calls of built-ins. The common ones are written in line, and the others call the closures' built-in.
 import { isFloat, type Numeric, SCALARS } from "../../../../ir/types.js";
+import { requireBounded } from "../../../../reference/codegen/affine-slots.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../../reference/codegen/emitter.js";
 import { checked, readLanes, writeLanes } from "../../../../reference/codegen/load-store.js";
@@ -19,7 +20,8 @@ export function generateCall(e: Emitter, call: CallSite, args: readonly Parts[])
   if (/^(vstore|write_image)/.test(name)) {
     const index = name.startsWith("vstore") ? 0 : args.length - 1;
     const isNarrowed = name.includes("half") || index > 0;
-    if (isNarrowed && e.inSlots(params[index])) for (const lane of args[index]) e.line(e.call(requireTight, lane));
+    const check = e.isAffine ? requireBounded : requireTight;
+    if (isNarrowed && e.inSlots(params[index])) for (const lane of args[index]) e.line(e.call(check, lane));
   }
   return (
     workItemQuery(e, call, args) ??

@@ -16,7 +16,7 @@ import type { Site } from "../../../../reference/runtime/faults.js";
 import { BAILOUT } from "../../../../reference/runtime/journal.js";
 import type { Run } from "../../../../reference/runtime/run.js";
 import type { Cause, Image } from "../../../../reference/runtime/values.js";
-import { furthest } from "./intervals.js";
+import { furthestInUlps } from "./intervals.js";
 
 /** One image, as one call accesses it. */
 interface Pixels {
@@ -75,7 +75,7 @@ function floatAt({ choices }: Run, { block, channels, hasFloats }: Pixels, offse
 const COLOURS = Float64Array.from(
   Array.from({ length: 256 }, (_, byte) => byte / 255).flatMap((exact) => [
     Math.fround(exact),
-    ...[-1, 1].map((way) => (Number.isInteger(exact) ? exact : furthest(exact, NORMALIZED_ERROR.ulps, way))),
+    ...[-1, 1].map((way) => (Number.isInteger(exact) ? exact : furthestInUlps(exact, NORMALIZED_ERROR.ulps, way))),
   ]),
 );
 

@@ -1,9 +1,18 @@
 // The common built-ins on `float`s in slots. They give the ranges of `bounds/lanewise.ts`, or false to leave it to that.
+import { addError, combined } from "../../../../reference/bounds/affine.js";
 import type { Slot } from "../../../../reference/bounds/intervals.js";
-import { floatUlp, makeFusable, product, sum } from "../../../../reference/codegen/slot-arithmetic.js";
+import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
+import {
+  floatUlp,
+  magnitude,
+  makeFusable,
+  type product,
+  type sum,
+} from "../../../../reference/codegen/slot-arithmetic.js";
 import {
   isExactIn,
   isFusableIn,
+  isUnbounded,
   move,
   setExact,
   setImage,
@@ -60,6 +69,8 @@ export function multiplyAdd(
   y: Slot,
   z: Slot,
   scratch: Slot,
+  multiply: typeof product,
+  add: typeof sum,
   isFused: boolean,
   site: number,
   fusing: number,
@@ -70,8 +81,9 @@ export function multiplyAdd(
   const c = z.value;
   const isSum = !isFused || Math.abs(a) === 1 || Math.abs(b) === 1;
   const fuses = isSum && (isFusableIn(x) || isFusableIn(y) || isFusableIn(z));
+  if (isUnbounded(x) || isUnbounded(y) || isUnbounded(z)) return false;
   if (fuses || !isExactIn(x) || !isExactIn(y) || !isExactIn(z)) {
-    if (!product(scratch, x, y, site, accuracy) || !sum(to, scratch, z, 1, true, fusing)) return false;
+    if (!multiply(scratch, x, y, site, accuracy) || !add(to, scratch, z, 1, true, fusing)) return false;
     if (isFused) setValue(to, fusedMultiplyAdd(a, b, c, "float"));
     to.fuseSite = 0;
     return true;
@@ -88,26 +100,49 @@ export function multiplyAdd(
   return true;
 }
 
-/** The `float` that is furthest from `exact` in this direction, within the allowance. */
-export function furthest(exact: number, ulps: number, direction: number): number {
-  const ulp = floatUlp(Math.abs(exact));
-  const far = Math.fround(exact + direction * ulps * ulp);
-  return Math.abs(far - exact) > ulps * ulp ? Math.fround(far - direction * ulp) : far;
+/** The `float` that is furthest from `exact` in this direction, and at most `error` away. */
+export function furthest(exact: number, error: number, direction: number): number {
+  const far = Math.fround(exact + direction * error);
+  return Math.abs(far - exact) > error ? Math.fround(far - direction * floatUlp(Math.abs(exact))) : far;
+}
+
+/** The same for an error in ULPs. */
+export function furthestInUlps(exact: number, ulps: number, direction: number): number {
+  return furthest(exact, ulps * floatUlp(Math.abs(exact)), direction);
 }
 
 /** For a function of one argument, with an error in ULPs. */
 export function approximate(to: Slot, x: Slot, builtin: SpecifiedFunction, site: number, cause: number): boolean {
-  const { compute, isPrescribed, ulps } = builtin;
-  const [low, high] = [x.low, x.high];
-  if (low !== high && !(builtin.isMonotonic && (low > 0 || high < 0))) return false;
+  const { compute, isPrescribed, ulps, pieceOf } = builtin;
+  const { low, high } = x;
+  if (low !== high && !((low > 0 || high < 0) && pieceOf(low) === pieceOf(high))) return false;
   if (isPrescribed(low, 0) || isPrescribed(high, 0)) return false;
   const exact = compute(x.value, 0, 0, "float");
   const atLow = low === high ? exact : compute(low, 0, 0, "float");
   const atHigh = low === high ? exact : compute(high, 0, 0, "float");
   if (!isModerate(atLow) || !isModerate(atHigh)) return false;
-  const [least, most] = [furthest(atLow, ulps, -1), furthest(atLow, ulps, 1)];
-  const from = Math.min(least, furthest(atHigh, ulps, -1));
-  setImage(to, x, Math.fround(exact), from, Math.max(most, furthest(atHigh, ulps, 1)), most - least, cause);
+  const least = furthestInUlps(atLow, ulps, -1);
+  const most = furthestInUlps(atLow, ulps, 1);
+  const from = Math.min(least, furthestInUlps(atHigh, ulps, -1));
+  setImage(to, x, Math.fround(exact), from, Math.max(most, furthestInUlps(atHigh, ulps, 1)), most - least, cause);
   makeFusable(to, site, 0);
+  return true;
+}
+
+/** The same in the `affine` style. The chord is off by at most twice what it is off in the middle. */
+export function approximateAffine(to: Slot, x: Slot, builtin: SpecifiedFunction, site: number, cause: number): boolean {
+  const { compute, ulps } = builtin;
+  const { low, high } = x;
+  if (isUnbounded(x)) setUnbounded(to, Math.fround(compute(x.value, 0, 0, "float")), x.cause);
+  else if (!approximate(to, x, builtin, site, cause)) return false;
+  else if (low !== high) {
+    const first = compute(low, 0, 0, "float");
+    const last = compute(high, 0, 0, "float");
+    const slope = (last - first) / (high - low);
+    const bend = 2 * Math.abs(compute(low / 2 + high / 2, 0, 0, "float") - (first / 2 + last / 2));
+    const form = combined(slope, formOf(x));
+    form.shift += first - to.value + slope * (x.value - low);
+    setForm(to, addError(form, bend + (ulps + 1) * floatUlp(magnitude(to))));
+  }
   return true;
 }

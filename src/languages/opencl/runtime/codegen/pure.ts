@@ -1,17 +1,20 @@
 // The code for the common built-ins that touch no memory. Each has a fast path for ordinary arguments.
 import { isFloat, type Numeric, numeric, SCALARS, type ScalarName } from "../../../../ir/types.js";
 import { causeCode, type Slot } from "../../../../reference/bounds/intervals.js";
+import * as affine from "../../../../reference/codegen/affine-slots.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { fromInteger, toInteger } from "../../../../reference/codegen/conversions.js";
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
 import { isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
+import * as intervals from "../../../../reference/codegen/slot-arithmetic.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
 import type { Site } from "../../../../reference/runtime/faults.js";
 import { pureBuiltin } from "../pure/lookup.js";
 import { specifiedFunction } from "../pure/transcendental.js";
+import { geometric } from "./geometric.js";
 import * as bounded from "./intervals.js";
 
 /** One lane of a call. */
@@ -136,30 +139,12 @@ const inSlots: LaneGenerator = (e, { name, element, result, args: [x, y, z], sit
   if (name === "fabs") return by(bounded.absolute, x, accuracy);
   if (/^f?(min|max)$/.test(name)) return by(bounded.extreme, x, y, name.endsWith("max"));
   if (name === "clamp") return by(bounded.clamp, x, y, z);
-  if (name === "mad" || name === "fma")
-    return by(bounded.multiplyAdd, x, y, z, e.slot(), name === "fma", site.id, fusing, accuracy);
+  if (name === "mad" || name === "fma") {
+    const { product, sum } = e.isAffine ? affine : intervals;
+    const steps = [e.slot(), e.constant(product), e.constant(sum)];
+    return by(bounded.multiplyAdd, x, y, z, ...steps, name === "fma", site.id, fusing, accuracy);
+  }
   const specified = specifiedFunction(name, element, e.module.floatMode);
   if (!specified?.ulps || y !== undefined) return undefined;
-  return by(bounded.approximate, x, e.constant(specified), site.id, accuracy);
+  return by(e.isAffine ? bounded.approximateAffine : bounded.approximate, x, e.constant(specified), site.id, accuracy);
 };
-
-function geometric(e: Emitter, call: CallSite, args: readonly Parts[]): Parts | undefined {
-  const { name, params, result } = call.overload;
-  const [a, b = a] = args;
-  if ((params[0] as Numeric).element !== "float" || e.module.floatMode.relaxed) return undefined;
-  const dot = a.map((lane, index) => `${lane}*${b[index]}`).join("+");
-  const cross = (j: number, k: number): string => `${a[j]}*${b[k]}-${a[k]}*${b[j]}`;
-  const lanes = new Map([
-    ["dot", [dot]],
-    ["length", [`${e.constant(Math.sqrt)}(${dot})`]],
-    ["cross", [cross(1, 2), cross(2, 0), cross(0, 1), "0"].slice(0, a.length)],
-  ]).get(name);
-  const applies = isSettled(e, "float", "error");
-  if (!lanes || applies === "false") return undefined;
-  const isModerate = `${args
-    .flat()
-    .map((lane) => `abs(${lane})`)
-    .join("+")}<1e15`;
-  const fast = (): Parts => lanes.map((code) => e.normal("float", `fround(${code})`));
-  return e.either(result, `${applies}&&${isModerate}`, fast, () => generalCall(e, call, args));
-}

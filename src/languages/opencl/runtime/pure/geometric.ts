@@ -21,7 +21,8 @@ interface Estimate {
   readonly allowance: Allowance | undefined;
 }
 
-type Geometry = (a: Vector, b: Vector, type: ScalarName, model: ErrorModel) => Estimate;
+type Model = Pick<ErrorModel, "floatMode">;
+export type Geometry = (a: Vector, b: Vector, type: ScalarName, model: Model) => Estimate;
 type UlpsByType = (lanes: number) => { float: number; double: number; half: number };
 
 const FLT_EPSILON = ulpOf(1, "float");
@@ -58,7 +59,7 @@ function magnitude(v: Vector, type: ScalarName): number {
 }
 
 /** The length of `a - b`. */
-function ofDifference(errorOf: (v: Vector, type: ScalarName, model: ErrorModel) => Allowance | undefined): Geometry {
+function ofDifference(errorOf: (v: Vector, type: ScalarName, model: Model) => Allowance | undefined): Geometry {
   return (a, b, type, model) => {
     const v = a.map((x, lane) => x - b[lane]);
     return { exact: [magnitude(v, type)], allowance: errorOf(v, type, model) };
@@ -79,7 +80,7 @@ function squaresLeaveRange(v: Vector, type: ScalarName): boolean {
   return !Number.isFinite(roundTo(sum, type)) || isSubnormal(sum, type);
 }
 
-function preciseError(table: UlpsByType, v: Vector, type: ScalarName, model: ErrorModel): Allowance | undefined {
+function preciseError(table: UlpsByType, v: Vector, type: ScalarName, model: Model): Allowance | undefined {
   if (model.floatMode.relaxed && squaresLeaveRange(v, type)) return undefined;
   if (largest(v) === 0) return {};
   if (largest(v) === Infinity && v.some(Number.isNaN)) return undefined;
@@ -91,7 +92,7 @@ function fast(ulps: number, v: Vector, type: ScalarName): Allowance | undefined 
   return largest(v) === 0 ? {} : { ulps };
 }
 
-const GEOMETRY: Readonly<Record<string, Geometry>> = {
+export const GEOMETRY: Readonly<Record<string, Geometry>> = {
   dot: (a, b, type) => ({ exact: [sumOfProducts(a, b)], allowance: productError(a, b, 2 * a.length - 1, type) }),
   cross: (a, b, type) => {
     const exact = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
@@ -121,7 +122,7 @@ function operand(value: Value, type: ScalarName, model: ErrorModel): Vector {
 }
 
 /** Such floats are multiples of 2^-63, so a sum of their products is zero or at least 2^-126: never subnormal. */
-function isModerate(x: unknown): x is number {
+export function isModerate(x: unknown): x is number {
   return typeof x === "number" && Math.abs(x) < 1e12 && (Math.abs(x) > 1e-12 || x === 0);
 }
 

@@ -106,17 +106,23 @@ export interface SpecifiedFunction {
   readonly compute: Exact;
   readonly isPrescribed: Prescribed;
   readonly ulps: number;
-  /** On each side of zero. */
-  readonly isMonotonic: boolean;
+  /** On one side of zero, it is monotonic, and convex or concave, between arguments for which this gives the same. */
+  pieceOf(x: number): number;
 }
 
 const MONOTONIC = /^(r?sqrt|cbrt|exp(2|10|m1)?|log(2|10|1p)?|a(sin|cos|tan)h?|(sin|cos|tan)h|erfc?|degrees|radians)$/;
+
+/** Further out, a double is too coarse to tell. */
+function quadrantOf(x: number): number {
+  return Math.abs(x) < 2 ** 16 ? Math.floor(x / (Math.PI / 2)) : NaN;
+}
 
 export function specifiedFunction(name: string, type: ScalarName, floatMode: FloatMode): SpecifiedFunction | undefined {
   if (!Object.hasOwn(FUNCTIONS, name) || floatMode.relaxed) return undefined;
   const [compute, isPrescribed, row] = FUNCTIONS[name];
   const ulps = accuracyOf(name, row, type, floatMode)(0, 0)?.ulps;
-  return ulps === undefined ? undefined : { compute, isPrescribed, ulps, isMonotonic: MONOTONIC.test(name) };
+  const pieceOf = /^(sin|cos)$/.test(name) ? quadrantOf : MONOTONIC.test(name) ? () => 0 : () => NaN;
+  return ulps === undefined ? undefined : { compute, isPrescribed, ulps, pieceOf };
 }
 
 const rounded: Maker = (binding) => floatwise(binding, roundedFunction(binding.name, binding.type));
