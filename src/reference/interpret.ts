@@ -75,8 +75,11 @@ function watchWriter(launcher: Launcher, first: Run): TraceRecorder | undefined 
 }
 
 function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedResult {
-  const { once, skipSamples, maxSteps, trace } = launcher.request;
-  const first = runFirst(launcher, runner, { groups: order.length, maxSteps });
+  const { once, skipSamples, maxSteps, trace, listFaults } = launcher.request;
+  const spec = { groups: order.length, maxSteps };
+  // Only samples need to know each choice that a driver has, so without them one run mostly does it all.
+  const bounded = skipSamples && !once && !trace && !listFaults ? tryBounds(runner, spec) : undefined;
+  const first = bounded?.areComplete ? bounded : runFirst(launcher, runner, spec);
   const coverage = { groups: first.groups, of: product(launcher.grid.groups) };
   const isPartial = coverage.groups < coverage.of;
   const lacksOnlyBounds = first.textReasons.every((reason) => reason === "unbounded" || reason === "unknown");
@@ -90,7 +93,7 @@ function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedR
   };
   const { stdoutUnbounded, ...legal }: LegalOutputs = once
     ? { alternatives: [] }
-    : legalOutputsOf(runner, first, ignored, skipSamples);
+    : legalOutputsOf(runner, first, ignored, skipSamples, bounded);
   const wordings = { ...UNSPECIFIED_CAUSES, ...launcher.unit.language.wording.causes };
   const causes = Object.entries(wordings).filter(([reason]) => ignored.reasons.has(reason as TaintReason));
   return {
@@ -109,6 +112,16 @@ function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedR
     coverage,
     steps: first.steps,
   };
+}
+
+/** Undefined if it does not end well. A run without bounds then says why. */
+function tryBounds(runner: Runner, spec: RunSpec): WholeRun | undefined {
+  try {
+    return runner({ ...spec, bounds: "find" });
+  } catch (error) {
+    if (error instanceof Faulted || error instanceof Unchecked) return undefined;
+    throw error;
+  }
 }
 
 function runFirst(launcher: Launcher, runner: Runner, spec: RunSpec): WholeRun {

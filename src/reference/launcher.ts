@@ -25,6 +25,7 @@ export interface RunPlan {
   readonly maxSteps: number;
   readonly policy?: ChoicePolicy;
   readonly alsoAllow?: readonly FaultKind[];
+  readonly skipsRaces?: boolean;
   readonly recorder?: TraceRecorder;
   /** Called once the arguments are bound, before the first work-group. */
   onStart?(started: FinishedRun): void;
@@ -85,12 +86,21 @@ export class Launcher {
     }
   }
 
-  private launchOnce({ groups, maxSteps, policy, alsoAllow = [], recorder, onStart }: RunPlan): FinishedRun {
+  private launchOnce({
+    groups,
+    maxSteps,
+    policy,
+    alsoAllow = [],
+    skipsRaces,
+    recorder,
+    onStart,
+  }: RunPlan): FinishedRun {
     const { unit, grid, kernel, request, contention } = this;
     const run = new Run({
       grid,
       contention,
       recorder,
+      skipsRaces,
       sites: unit.sites,
       rules: unit.language.rules,
       wording: unit.language.wording,

@@ -24,18 +24,24 @@ export interface Ignored {
   stdout: boolean;
 }
 
-/** What is tainted in any sample is added to `ignored`. */
-export function legalOutputsOf(runner: Runner, first: WholeRun, ignored: Ignored, skipSamples = false): LegalOutputs {
+/** What is tainted in any sample is added to `ignored`. `known` is a bounds run that has been made already, and may be `first`. */
+export function legalOutputsOf(
+  runner: Runner,
+  first: WholeRun,
+  ignored: Ignored,
+  skipSamples = false,
+  known?: RunSummary,
+): LegalOutputs {
   const { choices, steps, stdout } = first;
   const policies = otherPolicies(choices, steps < SHORT_RUN ? DRAWS.short : DRAWS.long);
-  if (policies.length === 0) return { alternatives: [] };
+  if (policies.length === 0 && known !== first) return { alternatives: [] };
   const outputOf = (run: RunSummary): Output => ({
     buffers: run.outputs.map(({ bytes }, index) => deduplicated(bytes, first.outputs[index].bytes)),
     stdout: run.stdout,
   });
   const samples = (): Output[] =>
     policies.map((policy) => outputOf(ignoreAlso(rerun(runner, first, { policy }), ignored)));
-  const bounded = boundsRun(runner, first, "find");
+  const bounded = known?.groups === first.groups ? known : boundsRun(runner, first, "find");
   if (!bounded) {
     const buffers = first.outputs.map(({ bytes }, index) => first.clearWritten[index] && withNoBound(bytes));
     return {
@@ -63,7 +69,13 @@ export function legalOutputsOf(runner: Runner, first: WholeRun, ignored: Ignored
 
 function rerun(runner: Runner, { groups, steps }: RunSummary, how: Pick<RunSpec, "policy" | "bounds">): RunSummary {
   try {
-    const run = runner({ ...how, groups, maxSteps: MOST_GROWTH * steps + 10_000, alsoAllow: ROUNDING_FAULTS });
+    const run = runner({
+      ...how,
+      groups,
+      maxSteps: MOST_GROWTH * steps + 10_000,
+      alsoAllow: ROUNDING_FAULTS,
+      isRerun: true,
+    });
     if (run.groups === groups) return run;
     throw new Unchecked("steps", "under other legal rounding, the kernel runs far longer");
   } catch (error) {

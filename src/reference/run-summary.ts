@@ -18,6 +18,8 @@ export interface RunSpec {
   /** Makes it a bounds run. With `flip`, narrow open tests go the other way, and only its bytes and text count. */
   readonly bounds?: "find" | "flip";
   readonly alsoAllow?: readonly FaultKind[];
+  /** An earlier run has found no fault in these groups. */
+  readonly isRerun?: boolean;
 }
 
 export interface OutputSummary {
@@ -45,6 +47,8 @@ export interface RunSummary {
   readonly text: OutputWrites["text"];
   readonly sources: readonly ErrorSource[];
   readonly areNarrow: boolean;
+  /** Every output has a bound, and no value without one has decided anything. So no fault can hide behind one. */
+  readonly areComplete: boolean;
 }
 
 export interface WholeRun extends RunSummary {
@@ -55,10 +59,10 @@ export interface WholeRun extends RunSummary {
 /** Throws `Faulted` or `Unchecked` if the run does not end well. */
 export type Runner = (spec: RunSpec) => WholeRun;
 
-export function planOf({ maxSteps, policy, bounds, alsoAllow }: RunSpec, groups: Iterable<number>): RunPlan {
+export function planOf({ maxSteps, policy, bounds, alsoAllow, isRerun }: RunSpec, groups: Iterable<number>): RunPlan {
   if (!bounds) return { groups, maxSteps, alsoAllow, policy };
   const state = { causes: new ErrorCauses(bounds === "flip"), writes: new OutputWrites() };
-  return { groups, maxSteps, alsoAllow, policy: { bounds: state } };
+  return { groups, maxSteps, alsoAllow, policy: { bounds: state }, skipsRaces: isRerun };
 }
 
 /** With `ranges` for each output, its arrays hold only those bytes. It consumes the shadows. */
@@ -67,11 +71,13 @@ export function summarize({ run, outputs }: FinishedRun, spec: RunSpec, ranges?:
   const taintReasons = new Set(run.taintReasons);
   const sources = new Map<SiteSource, number>();
   let areNarrow = true;
+  let areComplete = !run.hasConsumed && !run.ignoreStdout && !run.unknownConstruct && run.toleratedFaults.size === 0;
   const summaryOf = (block: Allocation, index: number): OutputSummary => {
     const own = ranges?.[index];
     const select = (whole: Uint8Array) => (own ? pack(whole, own) : whole);
     const found = writes && spec.bounds === "find" ? boundsOf(block, writes, sources, own) : undefined;
     areNarrow &&= found?.areNarrow ?? true;
+    areComplete &&= found?.areComplete ?? true;
     block.shadow = spec.bounds ? undefined : block.shadow && select(block.shadow);
     const ignoreMask = spec.bounds ? undefined : block.takeIgnoreMask(taintReasons);
     return {
@@ -96,6 +102,7 @@ export function summarize({ run, outputs }: FinishedRun, spec: RunSpec, ranges?:
     text: writes?.text ?? { low: "", high: "" },
     sources: [...sources.keys()].map(describeSource),
     areNarrow,
+    areComplete,
   };
 }
 

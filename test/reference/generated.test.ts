@@ -190,6 +190,41 @@ test("random kernels give the same result or fault in both tiers", () => {
   expect(Math.min(...Object.values(counts))).toBeGreaterThan(2);
 });
 
+test.each(["closures", "generated"])(
+  "a run that finds bounds and faults at once misses none of either, in %s",
+  (tier) => {
+    const counts = { one: 0, two: 0, faults: 0 };
+    const property = fc.property(kernels, fc.boolean(), (code, isLocal) => {
+      const launch = launchOf(isLocal ? code : code.replace("local int", "int"), GROUPS);
+      const resultOf = (how) => runIn(tier, () => interpret(requestFor(launch, { maxSteps: 20_000, ...how })));
+      const [{ result, shares }, plain] = [resultOf({ skipSamples: true }), resultOf({ once: true }).result];
+      if (result.status !== "ok") {
+        expect(result).toEqual(plain);
+        counts.faults++;
+        return;
+      }
+      const { stored, hasUntriedChoices, alternatives, ...expected } = plain;
+      expect(result).toMatchObject(expected);
+      const whole = resultOf({}).result;
+      const boundsOf = ({ bounds }) => bounds?.buffers.filter(Boolean) ?? [];
+      if (whole.status === "ok") expect(boundsOf(result)).toEqual(boundsOf(whole));
+      counts[shares.length === 1 ? "one" : "two"]++;
+    });
+    fc.assert(property, { seed: 3, numRuns: 30 });
+    expect(Math.min(...Object.values(counts))).toBeGreaterThan(0);
+  },
+);
+
+test.each([
+  ["data-race", "f[0] = sqrt(f[id + 1]);"],
+  ["data-race", `local float l[4]; l[id & 3] = f[id] / 3; f[id] = l[0];`],
+  ["uninitialized", "float x; if (sqrt(f[id] * f[id]) < f[id]) x = 1; out[id] = x > 0;"],
+  ["out-of-bounds", "out[id] = in[(int)sqrt(256.0f + 0 * f[id])];"],
+  ["division-by-zero", "out[id] = 1 / ((int)sqrt(4.0f + 0 * f[id]) - 2);"],
+])("a bounds run hides no %s: %s", (kind, code) => {
+  expect(expectSame(code, { skipSamples: true }).result.fault.kind).toBe(kind);
+});
+
 const NOISE = Float32Array.from({ length: 16 }, (_, at) => 1.5 + Math.sin(at));
 const floatArgs = () => [new Int32Array(16), new Int32Array(1), NOISE].map(buffer);
 

@@ -101,7 +101,7 @@ export function boundsOf(
   const [lowView, highView] = [viewOf(low), viewOf(high)];
   const intervals = block.wholeTaint || anyWildWrite ? undefined : block.intervals;
   const shadow = block.wholeTaint || anyWildWrite ? undefined : block.shadow;
-  let [areNarrow, done] = [true, 0];
+  let [areNarrow, areComplete, done] = [true, !anyWildWrite, 0];
   eachRange(ranges, (start, end) => {
     let to = done;
     done += end - start;
@@ -143,6 +143,7 @@ export function boundsOf(
         to += bytes - 1;
       } else if (wildWrite || block.wholeTaint || !block.has(at, 1, SHADOW.known)) {
         const cause = (block.has(at, 1, SHADOW.nan) ? block.wholeTaint : block.causeAt(at, 1)) ?? wildWrite;
+        areComplete &&= !cause;
         if (!cause?.reason) continue;
         bounds.unbounded[to] = 1;
         bounds.source[to] = numberOf(cause, sources);
@@ -150,7 +151,7 @@ export function boundsOf(
       }
     }
   });
-  return { bounds, stored, areNarrow };
+  return { bounds, stored, areNarrow, areComplete };
 }
 
 /** Gives the mask, with zeros where a plain store was the only change. */

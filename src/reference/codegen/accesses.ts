@@ -31,8 +31,7 @@ export function beforeRead(run: Run, region: FatPointer, at: number, size: numbe
   const block = locate(region, at, size, alignment);
   if (block.writeOnly) throw BAILOUT;
   if (region.history?.punned) checkPunned(region, at, site);
-  // A bounds run repeats the accesses of the first run, which has looked for races.
-  if (block.accesses !== undefined && run.choices.causes === undefined && !block.accesses.skipsRead(run, site))
+  if (block.accesses !== undefined && !run.skipsRaces && !block.accesses.skipsRead(run, site))
     block.accesses.record(run, at, size, "read", site);
   return block;
 }
@@ -46,7 +45,7 @@ export function beforeWrite(run: Run, region: FatPointer, at: number, size: numb
   if (block.space === "private") return block;
   if (block.accesses === undefined) throw BAILOUT;
   if (block.output && !block.stored && region.history?.punned) startStoredTypes(run, block);
-  if (block.space === "local" && run.choices.causes !== undefined) return block;
+  if (block.space === "local" && run.skipsRaces) return block;
   (run.journal as Journal).beforeChange(block, at, size);
   block.accesses.record(run, at, size, "write", site);
 

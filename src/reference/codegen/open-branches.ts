@@ -36,6 +36,7 @@ export function branch(e: Emitter, node: If, condition: () => string, arms: (tru
     e.isInCondition = false;
   }
   e.nested(`if(${cause}!==undefined)`, () => {
+    e.line("run.hasConsumed=true");
     for (const write of writes) taint(e, write, cause);
   });
 }

@@ -141,6 +141,7 @@ export class MergedRun {
       text: { low: joined((part) => part.text.low), high: joined((part) => part.text.high) },
       sources: [...this.sources.values()].map(({ source }) => source),
       areNarrow: !hasWildWrite && all.every((part) => part.areNarrow),
+      areComplete: all.every((part) => part.areComplete),
       clearWritten: outputs.map((output) => (output.footprints.length > 0 ? output.clearWritten : undefined)),
     };
   }

@@ -48,8 +48,8 @@ export class SplitRunner {
   ) {}
 
   run(spec: RunSpec): WholeRun {
-    const isFirst = !spec.policy && !spec.bounds;
-    const budget = spec.maxSteps * (isFirst && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
+    const budget =
+      spec.maxSteps * (!spec.isRerun && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
     if (typeof this.partSize === "number") return this.runInParts(spec, this.partSize, budget);
     try {
       return this.runWhileShort(spec, budget);

@@ -59,6 +59,8 @@ interface InterpreterOptions {
   readonly recorder?: TraceRecorder;
   /** With a list, a fault is added to it and the run goes on, where there is a way to. */
   readonly faults?: FaultList;
+  /** The run repeats the accesses of one that had no race, so generated code need not record them all. */
+  readonly skipsRaces?: boolean;
   /** Some work-groups are known not to run. */
   readonly skipsGroups: boolean;
   /** The program-scope variables as earlier launches have left them. */
@@ -103,6 +105,9 @@ export class Run {
   muted: Cause | undefined = undefined;
   /** No access needs more than its check for a race: faults are not listed, and atomics order no store. */
   readonly hasPlainRaces: boolean;
+  readonly skipsRaces: boolean;
+  /** Whether a value that is not known has reached a branch, an address or an output. */
+  hasConsumed = false;
   private nextAddress = 0x10000;
 
   constructor(readonly options: InterpreterOptions) {
@@ -110,6 +115,7 @@ export class Run {
     this.choices = options.choices;
     this.recorder = options.recorder;
     this.faults = options.faults;
+    this.skipsRaces = options.skipsRaces === true;
     this.hasPlainRaces = !options.faults && options.contention.write.size === 0;
   }
 
@@ -210,6 +216,7 @@ export class Run {
 
   /** An unknown value reaches a place where it matters. If the run goes on, what depends on it has the cause returned. */
   consume(cause: Cause, site: Site, what: string): Cause {
+    this.hasConsumed = true;
     if (cause.reason) {
       if (cause.reason === "order" && what === "a branch") this.group.branchedOnAtomic = true;
       return cause;
