@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { boundOf, buffer, CL2, defined, GROUP, run } from "./support.js";
+import { runIn } from "./tiers.js";
 
 const RELAXED = { options: "-cl-fast-relaxed-math" };
 const OFF = "#pragma OPENCL FP_CONTRACT OFF\n@";
@@ -34,6 +35,22 @@ describe("fusing", () => {
       expect([low <= 0, high >= 2 ** -24]).toEqual([true, true]);
     },
   );
+
+  test.each([
+    ["float", 23, "closures"],
+    ["float", 23, "generated"],
+    ["double", 52, "closures"],
+  ])("what a product loses decides a tie in a sum of %ss, with %i bits, in %s", (type, bits, tier) => {
+    const code = `${type} a = 1 + (${type})f[0], b = (1 - (${type})f[0]) * f[1]; ((global ${type} *)out)[0] = a * b + a;`;
+    const { result } = runIn(tier, () => runOn(code, [2 ** -bits, 2 ** -bits / 2]));
+    const bound = boundOf(result, 0, type === "float" ? Float32Array : Float64Array);
+    expect(bound).toEqual([1 + 2 ** -bits, 1 + 2 * 2 ** -bits]);
+  });
+
+  test.each(["closures", "generated"])("a tiny term decides a tie in a product, in %s", (tier) => {
+    const { result } = runIn(tier, () => runOn("o[0] = f[0] * f[0] + f[1];", [X, 2 ** -70]));
+    expect(boundOf(result)).toEqual([SQUARE, SQUARE + ULP]);
+  });
 
   test("a product of doubles may still be fused after a division by a power of two", () => {
     const code = "double x = 1 + f[0] * 1.0, p = x * x; o[0] = p / 2 - (0.5 + f[0]);";

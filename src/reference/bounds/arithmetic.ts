@@ -1,7 +1,16 @@
 // The bounds of `+`, `-`, `*` and `/` on floats.
 import type { ScalarName } from "../../ir/types.js";
 import type { FloatMode } from "../numerics/error-model.js";
-import { exponentOf, formatOf, fusedMultiplyAdd, powerOfTwo, roundTo, sumError, ulpOf } from "../numerics/floats.js";
+import {
+  addToOdd,
+  exponentOf,
+  formatOf,
+  fusedMultiplyAdd,
+  powerOfTwo,
+  roundTo,
+  sumError,
+  ulpOf,
+} from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Cell, causeOf, causeOfAll, laneOf, Tainted, taint } from "../runtime/values.js";
@@ -155,8 +164,8 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));
   error.shift += residual + (least + most) / 2;
-  const low = endOfSum(lowOf(a), sign > 0 ? lowOf(b) : -highOf(b), least - regrouping);
-  const high = endOfSum(highOf(a), sign > 0 ? highOf(b) : -lowOf(b), most + regrouping);
+  const low = endOfSum(lowOf(a), sign > 0 ? lowOf(b) : -highOf(b), least - regrouping, type);
+  const high = endOfSum(highOf(a), sign > 0 ? highOf(b) : -lowOf(b), most + regrouping, type);
   const fused = left && (!right || left.high - left.low >= right.high - right.low) ? left : right;
   const cause =
     largest(a, 1, b, 1, most - least + regrouping) ??
@@ -167,10 +176,12 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
   return annotated(result, cause, kept, partial);
 }
 
-/** `a + b + small`, without losing `small` where the first two are doubles. */
-function endOfSum(a: number, b: number, small: number): number {
+/** `a + b + small`, such that it rounds to the type as the exact sum does. However small, a term may decide a tie. */
+export function endOfSum(a: number, b: number, small: number, type: ScalarName): number {
   const total = a + b;
-  return small === 0 ? total : total + (small + sumError(a, b, total));
+  if (small === 0) return total;
+  const rest = addToOdd(small, sumError(a, b, total));
+  return type === "double" ? total + rest : addToOdd(total, rest);
 }
 
 function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Cell {

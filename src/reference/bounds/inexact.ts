@@ -128,12 +128,16 @@ export interface RealResult {
   readonly ulps: number;
 }
 
-/** Covers our own rounding in the arithmetic on errors. */
-export const OWN_ERROR = 1 + 2 ** -30;
+/** How far a real result may be from its value plus its shift. It covers our own rounding, which could decide a tie. */
+export function radiusOf(value: number, error: Readonly<AffineForm>, remainder: number, isDouble: boolean): number {
+  return (
+    (error.radius + remainder) * (1 + 2 ** -30) + (Math.abs(error.shift) + (isDouble ? 0 : Math.abs(value))) * 2 ** -50
+  );
+}
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {
   const { error, remainder, ulps } = real;
-  const radius = (error.radius + remainder) * OWN_ERROR;
+  const radius = radiusOf(value, error, remainder, type === "double");
   // Only the interval knows the sign of a zero.
   const from = value + (error.shift - radius);
   const to = value + (error.shift + radius);

@@ -2,7 +2,7 @@
 // an affine form, as `bounds/arithmetic.ts` does. A slot may also hold a value with no bound.
 import { type AffineForm, addError, combined, independent, NO_ERROR, newestFactor } from "../bounds/affine.js";
 import type { ErrorCauses } from "../bounds/causes.js";
-import { Inexact, isBounded, OWN_ERROR } from "../bounds/inexact.js";
+import { Inexact, isBounded, radiusOf } from "../bounds/inexact.js";
 import type { Slot } from "../bounds/intervals.js";
 import { sumError } from "../numerics/floats.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
@@ -52,7 +52,7 @@ export function requireBounded(slot: Slot): void {
 /** `error` is the real result minus the value of this run, but for `remainder`. `ulps` is beyond correct rounding. */
 function narrow(to: Slot, error: AffineForm, remainder: number, ulps: number): void {
   const { value, fuseSite } = to;
-  const radius = (error.radius + remainder) * OWN_ERROR;
+  const radius = radiusOf(value, error, remainder, false);
   const from = value + (error.shift - radius);
   const upTo = value + (error.shift + radius);
   const ulp = floatUlp(Math.min(Math.max(-from, upTo), magnitude(to)));

@@ -1,6 +1,7 @@
 // The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode.
+import { endOfSum } from "../bounds/arithmetic.js";
 import type { Slot } from "../bounds/intervals.js";
-import { formatOf, sumError } from "../numerics/floats.js";
+import { formatOf } from "../numerics/floats.js";
 import { isExactIn, mayShareErrors, move, setRange, setUnrounded, tick, width } from "./slots.js";
 
 const NORMAL = formatOf("float").normal;
@@ -8,6 +9,17 @@ const NORMAL = formatOf("float").normal;
 /** It has no branch, which a processor would guess wrong half of the time. */
 function greater(a: number, b: number): number {
   return (a + b + Math.abs(a - b)) * 0.5;
+}
+
+/** The exact sum, rounded once. */
+function roundedSum(a: number, b: number, small: number): number {
+  const total = a + b;
+  const sum = total + small;
+  const rounded = Math.fround(sum);
+  // The mirror image is a `float` at a tie, and only there can what the sum has lost matter.
+  const mirror = sum + (sum - rounded);
+  const lost = Math.abs(small - (sum - total)) + Math.abs(a - (total - b)) + Math.abs(b - (total - a));
+  return Math.abs(Math.fround(mirror) - mirror) < lost ? Math.fround(endOfSum(a, b, small, "float")) : rounded;
 }
 
 export function maxError(slot: Slot): number {
@@ -117,12 +129,6 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
     least += from;
     most += upTo;
   }
-  let low = lowA + lowB;
-  let high = highA + highB;
-  if (product !== 0) {
-    low += least + sumError(lowA, lowB, low);
-    high += most + sumError(highA, highB, high);
-  }
   if (product !== 0 || !isExactA || !isExactB) {
     const first = isExactA ? -1 : greater(x - lowA, highA - x);
     const second = isExactB ? -1 : greater(y - lowB, highB - y);
@@ -142,7 +148,7 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
     to.oldest = oldest;
     to.newest = now;
   }
-  setRange(to, value, Math.fround(low), Math.fround(high));
+  setRange(to, value, roundedSum(lowA, lowB, least), roundedSum(highA, highB, most));
   if (lowB === 0 && highB === 0) setUnrounded(to, siteA, a.fuseLow, a.fuseHigh);
   else if (lowA === 0 && highA === 0) keepUnrounded(to, b, sign);
   return true;

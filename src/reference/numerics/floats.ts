@@ -141,7 +141,7 @@ export function nextAfter(from: number, toward: number, type: ScalarName): numbe
 }
 
 /** a + b, where an inexact sum goes to the neighbour with an odd significand. A narrower rounding of it is then right. */
-function addToOdd(a: number, b: number): number {
+export function addToOdd(a: number, b: number): number {
   const sum = a + b;
   const error = sumError(a, b, sum);
   if (error === 0 || !Number.isFinite(sum)) return sum;
