@@ -70,6 +70,36 @@ test("a kernel that reads and writes local memory between two barriers bails out
   expect(expectSame(code, { global: [16], once: true }).shares).toEqual([0.75]);
 });
 
+test.each([
+  ["out-of-bounds", "for (int i = 14; i < 18; i++) out[id] += in[i];"],
+  ["misaligned", "for (int i = 0; i < 8; i += 3) out[id] += *(global const int *)((global const char *)in + i);"],
+  ["data-race", "for (int i = 0; i < 2; i++) { int x = (i ? out : (global int *)in)[0]; if (i) out[id] = x; }"],
+  [
+    "data-race",
+    `local int l[4]; l[id & 3] = 1; ${BARRIER} for (int i = 0; i < 2; i++) { int x = l[0]; if (i && id == 3) l[0] = x; ${BARRIER} }`,
+  ],
+  [
+    "aliasing",
+    "struct { int n; float x; } s = { 1, 2 }; float *p = (float *)&s; for (int i = 1; i >= 0; i--) f[id] += p[i];",
+  ],
+  ["dangling-pointer", "int g(int *p) { return *p; }@ int *p; { int n = 1; p = &n; out[id] = g(p); } out[id] = g(p);"],
+  ["dangling-pointer", "int *g(int *p) { int n = *p; return &n; }@ int n = 1; out[id] = *g(&n);"],
+])("a read that has passed its checks once may still have a %s fault: %s", (kind, code) => {
+  expect(expectSame(code).result.fault.kind).toBe(kind);
+});
+
+test("64-bit operators give the closures' results, whatever the size of the operands", () => {
+  const long = fc.tuple(fc.bigInt(0n, 2n ** 64n - 1n), fc.nat(63)).map(([bits, shift]) => bits >> BigInt(shift));
+  const results = "* >> << + - & | ^".split(" ").map((operator, at) => `o[${at}] = a ${operator} b;`);
+  const code = `ulong a = ((global ulong *)in)[id], b = ((global ulong *)in)[id + 1]; global ulong *o = (global ulong *)out + 9 * id;
+    ${results.join("")} o[8] = (int)a + (ulong)(uchar)(long)b;`;
+  const property = fc.property(fc.array(fc.noBias(long), { minLength: 65, maxLength: 65 }), (longs) => {
+    const args = [new BigUint64Array(9 * 64), BigUint64Array.from(longs), new Float32Array(1)].map(buffer);
+    expect(expectSame(code, { args, global: [64] }).shares).toEqual([1]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 5 });
+});
+
 test("lanes behind two pointers may be one", () => {
   const code = "int4 v = id; int4 *p = &v; int2 *q = (int2 *)p + 1; out[id] = p->z++ + q->x;";
   expect(expectSame(code).result.fault.kind).toBe("unsequenced");

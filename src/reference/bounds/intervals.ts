@@ -27,6 +27,25 @@ export class Slot {
   form: Readonly<AffineForm> | undefined = undefined;
 }
 
+export function move(to: Slot, from: Slot): void {
+  const { low, high, fuseSite } = from;
+  to.value = from.value;
+  to.low = low;
+  to.high = high;
+  to.fuseSite = fuseSite;
+  if (fuseSite !== 0) {
+    to.fuseLow = from.fuseLow;
+    to.fuseHigh = from.fuseHigh;
+  }
+  if (low === high && low !== 0) return;
+  to.cause = from.cause;
+  to.product = from.product;
+  to.excess = from.excess;
+  to.oldest = from.oldest;
+  to.newest = from.newest;
+  to.form = from.form;
+}
+
 const KINDS: readonly SiteSource["kind"][] = ["fusing", "accuracy", "unbounded", "relaxed", "denormal", "order"];
 
 export function causeCode(kind: SiteSource["kind"], site: Site): number {
@@ -58,82 +77,4 @@ export function inexactOf(run: BoundsRun, slot: Slot): Inexact {
       : causeOfCode(run, slot.cause, slot.product);
   const form = (low < high && slot.form) || independent(low - value, high - value);
   return new Inexact(value, cause, low, high, form, unrounded);
-}
-
-const PAGE_BITS = 12;
-const PAGE_BYTES = 1 << PAGE_BITS;
-const ROW_LENGTH = 10;
-
-/** The bounds of the `float`s in a block, each as a row of numbers. Pages are allocated on first use. */
-export class StoredIntervals {
-  private readonly pages: (Float32Array | undefined)[];
-  /** By word. An output keeps none, to save memory. */
-  private forms: Slot["form"][] | undefined = undefined;
-  private readonly scratch = new Slot();
-  /** Neighbours mostly have the same cause. */
-  private last: { readonly key: number; readonly cause: Cause } | undefined = undefined;
-
-  constructor(
-    readonly run: BoundsRun,
-    private readonly size: number,
-    private readonly isOutput: boolean,
-  ) {
-    this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);
-  }
-
-  /** Sets all of the slot but its value. */
-  read(offset: number, to = this.scratch): Slot {
-    const page = this.pages[offset >>> PAGE_BITS] as Float32Array;
-    const row = rowOf(offset);
-    to.low = page[row];
-    to.high = page[row + 1];
-    to.fuseSite = page[row + 2] | 0;
-    to.fuseLow = page[row + 3];
-    to.fuseHigh = page[row + 4];
-    to.cause = page[row + 5] | 0;
-    to.product = page[row + 6] | 0;
-    to.excess = page[row + 7];
-    to.oldest = page[row + 8] | 0;
-    to.newest = page[row + 9] | 0;
-    to.form = this.forms?.[offset >> 2];
-    return to;
-  }
-
-  write(offset: number, from: Slot): void {
-    const page = this.pages[offset >>> PAGE_BITS] ?? this.addPage(offset);
-    const row = rowOf(offset);
-    page[row] = from.low;
-    page[row + 1] = from.high;
-    page[row + 2] = from.fuseSite;
-    page[row + 3] = from.fuseLow;
-    page[row + 4] = from.fuseHigh;
-    page[row + 5] = from.cause;
-    page[row + 6] = from.product;
-    page[row + 7] = from.excess;
-    page[row + 8] = from.oldest;
-    page[row + 9] = from.newest;
-    if (from.form !== undefined && !this.isOutput) this.forms ??= new Array(this.size >> 2).fill(undefined);
-    if (this.forms !== undefined) this.forms[offset >> 2] = from.form;
-  }
-
-  inexactAt(offset: number, value: number): Inexact {
-    this.scratch.value = value;
-    return inexactOf(this.run, this.read(offset));
-  }
-
-  causeOf({ cause, product }: Slot): Cause {
-    const key = cause + 2 ** 24 * product;
-    if (key !== this.last?.key) this.last = { key, cause: causeOfCode(this.run, cause, product) };
-    return this.last.cause;
-  }
-
-  private addPage(offset: number): Float32Array {
-    const page = new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH);
-    this.pages[offset >>> PAGE_BITS] = page;
-    return page;
-  }
-}
-
-function rowOf(offset: number): number {
-  return ((offset & (PAGE_BYTES - 1)) >> 2) * ROW_LENGTH;
 }

@@ -4,7 +4,7 @@ import { LANES, viewOf } from "../../ir/lanes.js";
 import { SCALARS } from "../../ir/types.js";
 import { eachRange, pack, type Ranges } from "../ranges.js";
 import { type BufferBounds, MASK } from "../result.js";
-import { type Allocation, SHADOW } from "../runtime/allocation.js";
+import { type Allocation, INTERVAL_WORD, SHADOW } from "../runtime/allocation.js";
 import type { Cause } from "../runtime/values.js";
 import { typeCode } from "../stored-types.js";
 import type { SiteSource } from "./causes.js";
@@ -101,15 +101,22 @@ export function boundsOf(
   const [lowView, highView] = [viewOf(low), viewOf(high)];
   const intervals = block.wholeTaint || anyWildWrite ? undefined : block.intervals;
   const shadow = block.wholeTaint || anyWildWrite ? undefined : block.shadow;
+  const states = shadow && viewOf(shadow);
   let [areNarrow, areComplete, done] = [true, !anyWildWrite, 0];
   eachRange(ranges, (start, end) => {
     let to = done;
     done += end - start;
     for (let at = start; at < end; at++, to++) {
+      const word = states !== undefined && at + 4 <= end ? states.getInt32(at, true) : -1;
+      if (word === SHADOW.known) {
+        at += 3;
+        to += 3;
+        continue;
+      }
       if (shadow !== undefined && shadow[at] === SHADOW.known) continue;
-      if (intervals && block.hasIntervalAt(at)) {
+      if (intervals !== undefined && word === INTERVAL_WORD) {
         // The same as for any inexact value below, without making an object of it.
-        const slot = intervals.read(at);
+        const slot = intervals.read(at, block.view.getFloat32(at, true));
         const { low: least, high: most } = slot;
         lowView.setFloat32(to, least, true);
         highView.setFloat32(to, most, true);
@@ -119,7 +126,7 @@ export function boundsOf(
           stored[byte] = FLOAT_CODE;
           bounds.source[byte] = source;
         }
-        areNarrow &&= most - least <= SMALL_ERROR * Math.abs(block.view.getFloat32(at, true));
+        areNarrow &&= most - least <= SMALL_ERROR * Math.abs(slot.value);
         at += 3;
         to += 3;
         continue;

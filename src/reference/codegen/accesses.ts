@@ -26,14 +26,19 @@ function checkPunned({ block }: FatPointer, at: number, { alias }: Site): void {
   if (alias !== undefined && block.type !== undefined && !holds(block.type, at, alias)) throw BAILOUT;
 }
 
-/** The caller looks at the shadow. */
+/**
+ * The caller looks at the shadow. Gives the region if more reads of it at this site need only a check of their offset,
+ * until the next barrier or until other code runs, and as long as its block lives.
+ */
 export function beforeRead(run: Run, region: FatPointer, at: number, size: number, alignment: number, site: Site) {
   const block = locate(region, at, size, alignment);
   if (block.writeOnly) throw BAILOUT;
-  if (region.history?.punned) checkPunned(region, at, site);
-  if (block.accesses !== undefined && !run.skipsRaces && !block.accesses.skipsRead(run, site))
-    block.accesses.record(run, at, size, "read", site);
-  return block;
+  const isPunned = region.history?.punned === true && block.type !== undefined;
+  if (isPunned) checkPunned(region, at, site);
+  if (block.accesses === undefined || run.skipsRaces || block.accesses.skipsRead(run, site))
+    return isPunned ? undefined : region;
+  block.accesses.record(run, at, size, "read", site);
+  return undefined;
 }
 
 /** The caller sets the shadow. */

@@ -3,8 +3,8 @@
 import { type AffineForm, addError, combined, independent, NO_ERROR, newestFactor } from "../bounds/affine.js";
 import type { ErrorCauses } from "../bounds/causes.js";
 import { Inexact, isBounded, radiusOf } from "../bounds/inexact.js";
-import type { Slot } from "../bounds/intervals.js";
-import { sumError } from "../numerics/floats.js";
+import { move as moveInterval, type Slot } from "../bounds/intervals.js";
+import { floatUlp, sumError } from "../numerics/floats.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -14,7 +14,7 @@ import * as memory from "./slot-memory.js";
 import * as slots from "./slots.js";
 import { causeIn, isExactIn, isUnbounded, setRange } from "./slots.js";
 
-const { floatUlp, magnitude, maxError } = intervals;
+const { magnitude, maxError } = intervals;
 
 /** The value must have a bound. */
 export function formOf(slot: Slot): Readonly<AffineForm> {
@@ -71,7 +71,7 @@ function withoutBound(to: Slot, a: Slot, b: Slot, exact: number): true {
 
 export function move(to: Slot, from: Slot): void {
   if (!isUnbounded(from)) formOf(from);
-  slots.move(to, from);
+  moveInterval(to, from);
 }
 
 export function negate(to: Slot, a: Slot): void {

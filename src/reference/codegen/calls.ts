@@ -37,12 +37,11 @@ export function generalCall(e: Emitter, call: CallSite, args: readonly Parts[], 
   const builtin = e.b.language.builtinFor(call);
   if (!builtin) throw new NotGenerated();
   const code = e.call(builtin, `[${args.map((arg, index) => e.boxed(params[index], arg))}]`, "run");
-  if (!call.used) {
-    e.line(code);
-    return [];
-  }
+  const value = e.temp(code);
+  if (params.some(isAddress)) e.line("forget()");
+  if (!call.used) return [];
   const floats = args.filter((_, index) => isFloat(params[index]));
-  return e.unboxed(result, code, (lane) => floats.flatMap((arg) => (isLanewise ? (arg[lane] ?? arg[0]) : arg)));
+  return e.unboxed(result, value, (lane) => floats.flatMap((arg) => (isLanewise ? (arg[lane] ?? arg[0]) : arg)));
 }
 
 /** A hash of the calls and iterations that lead here. */

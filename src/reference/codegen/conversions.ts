@@ -6,6 +6,7 @@ import { converterOf, INTEGERS } from "../numerics/convert.js";
 import { NOWHERE } from "../runtime/allocation.js";
 import { requireRelated } from "./accesses.js";
 import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
+import { lowWord } from "./longs.js";
 import { isSettled, requireFinite, rounded, wrapped } from "./operators.js";
 
 export function converted(e: Emitter, node: Expression, to: Type): Parts {
@@ -82,7 +83,7 @@ export function fromInteger(e: Emitter, from: ScalarName, to: ScalarName, lane: 
   const [source, target] = [INTEGERS[from], INTEGERS[to]];
   if (source.from >= target.from && source.below <= target.below) return lane;
   if (isWide(to)) return e.either(type, to === "ulong" ? `${lane}>=0` : isNumber, () => [lane], general)[0];
-  return e.temp(wrapped(to, isWide(from) ? `${isNumber}?${lane}:Number(BigInt.asIntN(32,${lane}))` : lane));
+  return e.temp(wrapped(to, isWide(from) ? `${isNumber}?${lane}:${e.call(lowWord, lane)}` : lane));
 }
 
 /** `whole` names the function of generated code that rounds. `general` takes what does not fit, or may step. */

@@ -3,7 +3,7 @@
 
 import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, SCALARS, type ScalarName, type Type } from "../../ir/types.js";
-import { Slot } from "../bounds/intervals.js";
+import { move, Slot } from "../bounds/intervals.js";
 import type { Builder } from "../compile/builder.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf, isSubnormal } from "../numerics/floats.js";
@@ -37,12 +37,16 @@ export interface Module {
   readonly floatMode: FloatMode;
   /** Whether the launch leaves the local size to the driver. */
   readonly guessedGrid: boolean;
+  /** Whether a pointer may outlive what it points to. */
+  readonly keepsPointers: boolean;
   /** Those of the loads and stores. */
   readonly accessSites: Set<Site>;
   name(): string;
   constant(value: unknown): string;
   /** A variable that is undefined at the start of each run. */
   runVariable(): string;
+  /** A variable for what `beforeRead` gives, which `forget()` clears. */
+  checkedRegion(): string;
   constantSlot(value: number): string;
   /** Where a function leaves this lane of its result. */
   resultSlot(lane: number): string;
@@ -54,6 +58,15 @@ export interface Register {
   readonly parts: Parts;
   /** For one that may be read before it is set: a bit for each lane that is. */
   readonly mask?: string;
+}
+
+/** A private object: the code for its Allocation and for the views of its bytes and its shadow. */
+export interface Layout {
+  readonly block: string;
+  readonly view: string;
+  readonly shadow: string;
+  readonly size: number;
+  readonly alignment: number;
 }
 
 export function isWide(element: ScalarName): boolean {
@@ -76,19 +89,21 @@ export class Emitter {
   /** The name of the Allocation of each variable in private memory. */
   readonly blocks = new Map<Variable, string>();
   /** By their regions, the writable private objects that the function names. Their layout is known in advance. */
-  readonly layouts = new Map<string, { readonly block: string; readonly size: number; readonly alignment: number }>();
+  readonly layouts = new Map<string, Layout>();
   /** What runs once, at the start of the function. */
   readonly prologue: string[] = [];
   /** The counters of the open loops that hold a barrier. */
   counters: readonly string[] = [];
   /** The one call of the present statement that may wait. */
   mayWait: Expression | undefined;
-  /** Whether the slots that are taken now are needed only until the next barrier, so that work-items can share them. */
-  sharesSlots = false;
+  /** Whether the slots and blocks taken now are needed only until the next barrier, so that work-items can share them. */
+  sharesStorage = false;
   /** How many slots are in use: of those that work-items share, and of the `frame` that each has. */
   taken: Readonly<Record<"shared" | "own", number>>;
   frameEnd: number;
   private readonly sharedSlots: string[] = [];
+  /** Those that the present full expression has taken. */
+  readonly newSlots = new Set<string>();
   /** For each `if` around that may go either way, the variable that then holds the cause. */
   openCauses: readonly string[] = [];
   /** Whether the condition of the last of those is being written. */
@@ -164,8 +179,14 @@ export class Emitter {
   }
 
   slot(): string {
+    const slot = this.freeSlot();
+    this.newSlots.add(slot);
+    return slot;
+  }
+
+  private freeSlot(): string {
     const { shared, own } = this.taken;
-    if (this.waits && !this.sharesSlots) {
+    if (this.waits && !this.sharesStorage) {
       this.taken = { shared, own: own + 1 };
       this.frameEnd = Math.max(this.frameEnd, own + 1);
       return `frame[${own}]`;
@@ -190,9 +211,26 @@ export class Emitter {
     const from = own.some((part, index) => to.slice(0, index).includes(part)) ? this.copy(type, own) : own;
     to.forEach((part, index) => {
       if (part === from[index]) return;
-      const { move } = this.isAffine ? affine : slots;
-      this.line(this.inSlots(type) ? this.call(move, part, from[index]) : `${part}=${from[index]}`);
+      this.line(
+        this.inSlots(type)
+          ? this.call(this.isAffine ? affine.move : move, part, from[index])
+          : `${part}=${from[index]}`,
+      );
     });
+  }
+
+  /** The same for the last value of the statement that starts at this line. Its slots are renamed, to save moving them. */
+  assignResult(type: Type, to: Parts, value: Parts, start: number): void {
+    const { lines, newSlots } = this;
+    const pattern = (name: string): RegExp => new RegExp(`${name.replace("[", "\\[")}(?!\\d)`, "g");
+    const renamed = value.map((part, lane) => {
+      const isNew = this.inSlots(type) && newSlots.has(part) && value.indexOf(part) === value.lastIndexOf(part);
+      if (!isNew || lines.slice(start).some((line) => pattern(to[lane]).test(line)) || value.includes(to[lane]))
+        return part;
+      for (let at = start; at < lines.length; at++) lines[at] = lines[at].replace(pattern(part), to[lane]);
+      return to[lane];
+    });
+    this.assign(type, to, renamed);
   }
 
   copy(type: Type, value: Parts): Parts {
@@ -283,7 +321,7 @@ export class Emitter {
   /** A lane that `fast` sets, unless the code that it gives is false. */
   slotBy(type: Numeric, fast: (slot: string) => string, general: () => Parts, slot = this.slot()): string {
     const { taken } = this;
-    this.nested(`if(!${fast(slot)})`, () => this.assign(type, [slot], general()));
+    this.nested(`if(${fast(slot)}===false)`, () => this.assign(type, [slot], general()));
     this.taken = taken;
     return slot;
   }

@@ -13,7 +13,7 @@ import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
-import { operate, SYMBOLS } from "./operators.js";
+import { addProducts, type Factors, operate, SYMBOLS } from "./operators.js";
 import { negate } from "./slot-arithmetic.js";
 
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
@@ -131,7 +131,34 @@ function binary(e: Emitter, node: Binary, result: Type, used: boolean): Parts {
   if (isPointerLike(b.typeOf(left)) || isPointerLike(b.typeOf(right))) return pointerOperation(e, node);
   const type = b.analysis.operandTypeOf(node);
   if (type.kind !== "numeric") throw new NotGenerated();
-  return operate(e, operator, type, b.operation(node, type), converted(e, left, type), converted(e, right, type));
+  const site = b.operation(node, type);
+  if (isAddedProduct(e, operator, right, type))
+    return addProducts(e, operator, site, converted(e, left, type), factorsOf(e, right, type));
+  if (operator === "+" && isAddedProduct(e, operator, left, type)) {
+    const factors = factorsOf(e, left, type);
+    return addProducts(e, operator, site, converted(e, right, type), factors);
+  }
+  return operate(e, operator, type, site, converted(e, left, type), converted(e, right, type));
+}
+
+function isAddedProduct(
+  { b, module }: Emitter,
+  operator: BinaryOperator,
+  term: Expression,
+  type: Numeric,
+): term is Binary & { operator: "*" } {
+  if (module.style !== "intervals" || !b.contracts || (operator !== "+" && operator !== "-")) return false;
+  const own = b.typeOf(term);
+  const isProduct = term.kind === "Binary" && term.operator === "*" && own.kind === "numeric";
+  return isProduct && own.element === "float" && type.element === "float" && own.lanes === type.lanes;
+}
+
+function factorsOf(e: Emitter, node: Binary, type: Numeric): Factors {
+  return {
+    site: e.b.operation(node, type),
+    left: converted(e, node.left, type),
+    right: converted(e, node.right, type),
+  };
 }
 
 function ownOperation(
@@ -209,6 +236,13 @@ function assign(e: Emitter, node: Assign, used: boolean): Parts {
   }
   const type = target.kind === "pointer" ? b.typeOf(node.value) : b.analysis.operandTypeOf(node);
   if (type.kind !== "numeric") throw new NotGenerated();
+  if (isFloat(target) && sizeOf(target) === sizeOf(type) && isAddedProduct(e, node.operator, node.value, type)) {
+    const factors = factorsOf(e, node.value, type);
+    const location = locationOf(e, node.target, node);
+    const result = addProducts(e, node.operator, b.operation(node, type), location.read(), factors, true);
+    location.write(result);
+    return result;
+  }
   const operand = converted(e, node.value, type);
   const location = locationOf(e, node.target, node);
   const result = combined(e, node, node.operator, type, location.read(), operand);

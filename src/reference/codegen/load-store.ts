@@ -3,7 +3,6 @@ import type { Node, Variable } from "../../ir/tree.js";
 import { isFloat, type Numeric, SCALARS, type ScalarName, sizeOf, type Type } from "../../ir/types.js";
 import { isExpression } from "../../ir/walk.js";
 import { wholeOf } from "../compile/addresses.js";
-import type { Builder } from "../compile/builder.js";
 import { readerOf, writerOf } from "../compile/load-store.js";
 import { layoutOf } from "../compile/variables.js";
 import { INTEGERS } from "../numerics/convert.js";
@@ -12,9 +11,9 @@ import type { Site } from "../runtime/faults.js";
 import { memberBytes, typeCode } from "../stored-types.js";
 import { beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
 import * as affine from "./affine-slots.js";
-import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
+import { type Emitter, isWide, type Layout, NotGenerated, type Parts } from "./emitter.js";
+import { readLong, writeLong } from "./longs.js";
 import * as slots from "./slot-memory.js";
-import { readLong, writeLong } from "./values.js";
 
 /** Generated code has its private objects from the start, and one for each work-item if it waits. */
 const MOST_PRIVATE_BYTES = 1 << 20;
@@ -28,14 +27,18 @@ export function privateBlock(e: Emitter, node: Node, type: Type): string {
     block.shadowView();
     return block;
   };
-  const name = e.waits ? e.module.name() : e.constant(allocate());
-  if (!e.b.analysis.storageOf(node)?.const) e.layouts.set(regionOf(name), { ...options, block: name });
-  if (e.waits) e.prologue.push(`const ${name}=${e.constant([])}[run.item.index]??=${e.call(allocate)};`);
+  const shared = e.waits && !e.sharesStorage ? undefined : allocate();
+  const name = shared ? e.constant(shared) : e.module.name();
+  const [view, shadow] = shared
+    ? [e.constant(shared.view), e.constant(shared.shadowView())]
+    : [`${name}.view`, `${name}.shadowAsView`];
+  if (!e.b.analysis.storageOf(node)?.const) e.layouts.set(regionOf(name), { ...options, block: name, view, shadow });
+  if (!shared) e.prologue.push(`const ${name}=${e.constant([])}[run.item.index]??=${e.call(allocate)};`);
   return name;
 }
 
 /** Whether a pointer into the variable may be kept, and so outlive it. */
-export function hasPointers(b: Builder, variable: Variable): boolean {
+export function hasPointers({ b, module }: Emitter, variable: Variable): boolean {
   const isPointedTo = (node: Node): boolean => {
     const parent = b.parentOf(node);
     if (parent && isExpression(parent) && wholeOf(b, parent) === node) return isPointedTo(parent);
@@ -44,7 +47,7 @@ export function hasPointers(b: Builder, variable: Variable): boolean {
     if (passesOn && b.typeOf(node).kind === "record" && b.typeOf(parent).kind === "record") return isPointedTo(parent);
     return b.typeOf(node).kind === "array" || (parent?.kind === "Unary" && parent.operator === "&");
   };
-  return b.analysis.usesOf(variable).some(isPointedTo);
+  return module.keepsPointers && b.analysis.usesOf(variable).some(isPointedTo);
 }
 
 export function regionOf(block: string): string {
@@ -74,11 +77,24 @@ export function located(e: Emitter, pointer: Parts, size: number, alignment: num
 /** Gives the name of the block. */
 export function checked(e: Emitter, pointer: Parts, mode: "read" | "write", { site, size, alignment }: Access): string {
   e.module.accessSites.add(site);
-  const check = mode === "read" ? beforeRead : beforeWrite;
-  return (
-    checkLimits(e, pointer, size, alignment) ??
-    e.temp(e.call(check, "run", pointer[0], pointer[1], size, alignment, e.constant(site)))
+  const own = checkLimits(e, pointer, size, alignment);
+  if (own) return own;
+  const [region, at] = pointer;
+  const check = e.call(
+    mode === "read" ? beforeRead : beforeWrite,
+    "run",
+    region,
+    at,
+    size,
+    alignment,
+    e.constant(site),
   );
+  if (mode === "write") return e.temp(check);
+  const last = e.module.checkedRegion();
+  const isOutside = `${at}<${region}.start||${at}>${region}.end-${size}${alignment > 1 ? `||(${at}&${alignment - 1})!==0` : ""}`;
+  const hasEnded = e.module.keepsPointers ? `||${region}.generation!==${region}.block.generation` : "";
+  e.line(`if(${region}!==${last}||${isOutside}${hasEnded})${last}=${check}`);
+  return e.temp(`${region}.block`);
 }
 
 /** The name in DataView's methods. */
@@ -88,9 +104,13 @@ function viewType(element: ScalarName): string {
   return `${{ float: "Float", signed: "Int", unsigned: "Uint" }[kind]}${8 * bytes}`;
 }
 
-/** Whether the name is that of a private object of the function, which has a shadow and is no output. */
-function isOwn(e: Emitter, block: string): boolean {
-  return e.layouts.has(regionOf(block));
+/** Undefined unless the name is that of a private object of the function, which has a shadow and is no output. */
+function ownLayout(e: Emitter, block: string): Layout | undefined {
+  return e.layouts.get(regionOf(block));
+}
+
+function hasShadow(e: Emitter, block: string): string {
+  return ownLayout(e, block) ? "true" : `${block}.shadow!==undefined`;
 }
 
 /** The calls on a block's shadow that cover these bytes, as few as may be. */
@@ -102,7 +122,7 @@ function shadowCells(
   call: (method: string, place: string) => string,
 ) {
   const step = Math.min(4, size & -size);
-  const shadow = isOwn(e, block) ? `${block}.shadowAsView` : `${block}.shadowView()`;
+  const shadow = ownLayout(e, block)?.shadow ?? `${block}.shadowView()`;
   const onCell = (index: number): string => call(`Int${8 * step}`, `${at}+${index * step}`);
   return Array.from({ length: size / step }, (_, index) => `${shadow}.${onCell(index)}`);
 }
@@ -122,8 +142,8 @@ export function readLanes(e: Emitter, block: string, at: string, type: Numeric):
   const states = shadowCells(e, block, at, lanes * bytes, (method, place) => `get${method}(${place},true)`);
   // Within an open branch, all that comes of the value loses its bound anyway.
   const isMoot = `(${e.openCauses.join("??")})&&${block}.has(${at},${lanes * bytes},${SHADOW.cause})`;
-  e.bailIf(`${block}.shadow!==undefined&&(${states.join("|")})!==0${e.openCauses.length > 0 ? `&&!(${isMoot})` : ""}`);
-  const view = e.temp(`${block}.view`);
+  e.bailIf(`${hasShadow(e, block)}&&(${states.join("|")})!==0${e.openCauses.length > 0 ? `&&!(${isMoot})` : ""}`);
+  const view = ownLayout(e, block)?.view ?? e.temp(`${block}.view`);
   return places.map((place) => {
     if (isWide(element)) return e.temp(e.call(readLong, view, place, INTEGERS[element].signed));
     const code = `${view}.get${viewType(element)}(${place},true)`;
@@ -138,11 +158,11 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
   const { element } = type;
   const { bytes } = SCALARS[element];
   const size = value.length * bytes;
-  if (!isOwn(e, block))
+  if (!ownLayout(e, block))
     e.line(`if(${block}.stored!==undefined)${block}.noteStored(${at},${size},${typeCode(element)})`);
   const clears = shadowCells(e, block, at, size, (method, place) => `set${method}(${place},${SHADOW.known},true)`);
-  e.line(`if(${block}.shadow!==undefined)${clears}`);
-  const view = e.temp(`${block}.view`);
+  e.line(`if(${hasShadow(e, block)})${clears}`);
+  const view = ownLayout(e, block)?.view ?? e.temp(`${block}.view`);
   value.forEach((lane, index) => {
     const place = `${at}+${index * bytes}`;
     if (element === "float" && e.inSlots(type))
@@ -174,7 +194,7 @@ export function write(e: Emitter, block: string, [region, at]: Parts, type: Type
   }
   if (e.b.isAggregate(type)) {
     const [source, from] = value;
-    const isCopied = `${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, sizeOf(type))}`;
+    const isCopied = `${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, sizeOf(type))}===true`;
     e.nested(`if(!(${isCopied}))`, () => {
       e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
       if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, at, sizeOf(type)));

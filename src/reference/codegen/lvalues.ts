@@ -11,7 +11,7 @@ import type { Run } from "../runtime/run.js";
 
 import { type Emitter, isWide, NotGenerated, type Parts, type Register } from "./emitter.js";
 import { checked, located, read, readLanes, regionOf, write, writeLanes } from "./load-store.js";
-import { signedCount } from "./values.js";
+import { signedCount } from "./longs.js";
 
 /** An lvalue that has been located. */
 export interface Location {

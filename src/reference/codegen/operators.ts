@@ -9,9 +9,10 @@ import type { Site } from "../runtime/faults.js";
 import { laneOf } from "../runtime/values.js";
 import * as affine from "./affine-slots.js";
 import { type Emitter, isWide, type Parts } from "./emitter.js";
+import { WRAPPING } from "./longs.js";
 import * as intervals from "./slot-arithmetic.js";
 import { areOrdered } from "./slots.js";
-import { causeOfTest, knownLane } from "./values.js";
+import { causeOfTest } from "./values.js";
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
@@ -74,6 +75,46 @@ export function operate(
   });
 }
 
+/** The operands of a product that is yet to be computed. */
+export interface Factors {
+  readonly site: Site;
+  readonly left: Parts;
+  readonly right: Parts;
+}
+
+/** `total + factors` or `total - factors`, on `float`s in the `intervals` style. */
+export function addProducts(
+  e: Emitter,
+  operator: BinaryOperator,
+  site: Site,
+  total: Parts,
+  factors: Factors,
+  mayOverwrite = false,
+): Parts {
+  const scalar = numeric("float");
+  const { left, right } = factors;
+  return total.map((term, lane) => {
+    const inPlace = mayOverwrite && !left.includes(term) && !right.includes(term);
+    const rest = [left[lane], right[lane], operator === "-" ? -1 : 1, factors.site.id, causeCode("fusing", site)];
+    const general = (): Parts =>
+      operate(
+        e,
+        operator,
+        scalar,
+        site,
+        [term],
+        operate(e, "*", scalar, factors.site, [left[lane]], [right[lane]]),
+        inPlace,
+      );
+    return e.slotBy(
+      scalar,
+      (to) => e.call(intervals.addProduct, to, term, ...rest),
+      general,
+      inPlace ? term : undefined,
+    );
+  });
+}
+
 /** Notes for the `if` around that the result may be another. */
 function openTest(e: Emitter, code: string): Parts {
   const cell = e.temp(code);
@@ -133,10 +174,8 @@ function onLongs(e: Emitter, { operator, type, a, b, general }: Operation): stri
   const [applies, code] = byOperator[operator] ?? ["true", `${a}${symbol}${b}+0`];
   const value = e.temp(`typeof ${a}==="number"&&typeof ${b}==="number"&&${applies}?${code}:${2 * SAFE}`);
   const fits = `${value}>=${INTEGERS[type.element].signed ? -SAFE : 0}&&${value}<=${SAFE}`;
-  const count = operator === "<<" || operator === ">>" ? `BigInt(${b})&63n` : `BigInt(${b})`;
-  const wraps = (): Parts => [e.temp(e.call(knownLane, `BigInt.asUintN(64,BigInt(${a})${symbol}(${count}))`))];
-  const canFail = INTEGERS[type.element].signed || operator === "/" || operator === "%";
-  return e.either(type, fits, () => [value], canFail ? general : wraps)[0];
+  const wrapping = INTEGERS[type.element].signed ? undefined : WRAPPING[operator];
+  return e.either(type, fits, () => [value], wrapping ? () => [e.temp(e.call(wrapping, a, b))] : general)[0];
 }
 
 /** The code for whether the run has noted all that an operation could tell it, so that only the rounding is left. */
@@ -146,7 +185,7 @@ export function isSettled(e: Emitter, element: ScalarName, ...choices: readonly 
   const needed = new Set(choices);
   if (floatMode.unsignedZeros) needed.add("either");
   if (floatMode.relaxed) needed.add("error");
-  return [...needed].map((choice) => `seen.${choice}`).join("&&") || "true";
+  return [...needed].map((choice) => `seen.${choice}===true`).join("&&") || "true";
 }
 
 function onFloats(e: Emitter, { operator, type, a, b, general }: Operation): string {
@@ -154,7 +193,8 @@ function onFloats(e: Emitter, { operator, type, a, b, general }: Operation): str
   const { relaxed, divisionUlps } = e.module.floatMode;
   const code = `${a}${SYMBOLS[operator]}${b}`;
   let applies = isSettled(e, element);
-  if (operator === "*" && applies === "true" && element === "float") applies = `seen.either||fround(${code})===${code}`;
+  if (operator === "*" && applies === "true" && element === "float")
+    applies = `seen.either===true||fround(${code})===${code}`;
   else if (operator === "*") applies = isSettled(e, element, "either");
   else if (operator === "/" && divisionUlps[element] > 0) applies = isSettled(e, element, "error");
   if (operator === "/" && relaxed) applies = "false";

@@ -21,6 +21,8 @@ export class GeneratedRunner {
   private entry: Entry | undefined = undefined;
   private bailouts = 0;
   private skips = 0;
+  /** Those of the run after the last attempt, if it succeeded. */
+  private stepsAtEnd = -1;
 
   /** `generate` is called at the first attempt, and gives undefined if the run needs the closures throughout. */
   constructor(
@@ -49,11 +51,14 @@ export class GeneratedRunner {
     run.journal = journal;
     run.stepLimit = Math.min(stepLimit, steps + MOST_STEPS);
     resetClock();
+    if (first === 0 || steps !== this.stepsAtEnd) entry.forget();
+    this.stepsAtEnd = -1;
     try {
       this.runItems(entry, first, end);
       if (run.steps > stepLimit) throw BAILOUT;
       journal.commit();
       run.generatedSteps += run.steps - steps;
+      this.stepsAtEnd = run.steps;
       this.bailouts = 0;
       return true;
     } catch (error) {
@@ -78,12 +83,12 @@ export class GeneratedRunner {
       run.item = items[index];
       run.item.index = index;
       run.item.localId = run.grid.localId(run.group, index);
-      const generator = entry(index);
+      const generator = entry.start(index);
       if (generator === undefined) continue;
       waiting ??= [];
       waiting.push(generator);
     }
-    if (waiting) while (this.runToBarrier(waiting));
+    if (waiting) while (this.runToBarrier(waiting)) entry.forget();
   }
 
   /** False once all have ended. */

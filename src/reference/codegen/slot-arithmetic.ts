@@ -1,8 +1,8 @@
 // The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode.
 import { endOfSum } from "../bounds/arithmetic.js";
-import type { Slot } from "../bounds/intervals.js";
-import { formatOf } from "../numerics/floats.js";
-import { isExactIn, mayShareErrors, move, setRange, setUnrounded, tick, width } from "./slots.js";
+import { move, type Slot } from "../bounds/intervals.js";
+import { binade, floatUlp, formatOf } from "../numerics/floats.js";
+import { isExactIn, mayShareErrors, setRange, setUnrounded, tick, width } from "./slots.js";
 
 const NORMAL = formatOf("float").normal;
 
@@ -57,21 +57,6 @@ function inherit(to: Slot, a: Slot, x: number, b: Slot, y: number, own: number, 
 
 function keepUnrounded(to: Slot, from: Slot, factor: number): void {
   setUnrounded(to, from.fuseSite, factor * from.fuseLow, factor * from.fuseHigh);
-}
-
-const single = new Float32Array(1);
-const singleBits = new Int32Array(single.buffer);
-
-/** The greatest power of two that is not above the size of a `float`. */
-function binade(value: number): number {
-  single[0] = value;
-  singleBits[0] &= 0x7f800000;
-  return single[0];
-}
-
-export function floatUlp(size: number): number {
-  const power = binade(size);
-  return Math.max(power > size ? power / 2 : power, NORMAL) * 2 ** -23;
 }
 
 /** A later sum may leave out the last rounding of the value, or one of this size that it carries. */
@@ -151,6 +136,68 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
   setRange(to, value, roundedSum(lowA, lowB, least), roundedSum(highA, highB, most));
   if (lowB === 0 && highB === 0) setUnrounded(to, siteA, a.fuseLow, a.fuseHigh);
   else if (lowA === 0 && highA === 0) keepUnrounded(to, b, sign);
+  return true;
+}
+
+/**
+ * `total + sign * a * b`, for the commonest operands: a factor is exact, and nothing is fusable. It takes half the time
+ * of `product` and `sum`. `to` may be `total`. The sum is not under `FP_CONTRACT OFF`.
+ */
+export function addProduct(
+  to: Slot,
+  total: Slot,
+  a: Slot,
+  b: Slot,
+  sign: number,
+  site: number,
+  fusing: number,
+): boolean {
+  const scaled = b.low === b.high ? a : b;
+  const other = scaled === a ? b : a;
+  const factor = sign * other.value;
+  const { value: x, low: lowX, high: highX } = total;
+  const lowExact = scaled.low * factor;
+  const highExact = scaled.high * factor;
+  if (other.low !== other.high) return false;
+  if (lowExact === 0 && highExact === 0) {
+    // A zero of either sign changes nothing but a negative zero.
+    if (x === 0 ? 1 / x + 1 / lowX !== Infinity : lowX === 0 || highX === 0 || Number.isNaN(x)) return false;
+    if (to !== total) move(to, total);
+    return true;
+  }
+  if ((total.fuseSite | a.fuseSite | b.fuseSite) !== 0 || (lowX === 0 && highX === 0)) return false;
+  const y = Math.fround(scaled.value * factor);
+  const lowY = Math.fround(factor > 0 ? lowExact : highExact);
+  const highY = Math.fround(factor > 0 ? highExact : lowExact);
+  const isExactX = lowX === highX;
+  const isExactY = lowExact === highExact;
+  const most = isExactY ? greater(lowExact - y, 0) : floatUlp(Math.max(-lowY, highY)) / 2;
+  const least = isExactY ? lowExact - y - most : -most;
+  const low = roundedSum(lowX, lowY, least);
+  const high = roundedSum(highX, highY, most);
+  const areNormal = Math.abs(lowY) >= NORMAL && Math.abs(highY) >= NORMAL && Math.abs(low) >= NORMAL;
+  if (!(areNormal && Math.abs(high) >= NORMAL && high - low < Infinity)) return false;
+  const first = isExactX ? -1 : greater(x - lowX, highX - x);
+  const second = lowY === highY ? -1 : greater(y - lowY, highY - y);
+  const isOwn = first < most - least && second < most - least;
+  const largest = first >= second ? total : scaled;
+  to.cause = isOwn ? fusing : largest.cause;
+  to.product = isOwn ? site : largest.product;
+  const now = tick();
+  let excess = isExactX ? 0 : total.excess;
+  let oldest = isExactX ? now : total.oldest;
+  if (second >= 0) {
+    excess += scaled.excess * Math.abs(factor);
+    if (!isExactX && mayShareErrors(total, scaled)) excess = sharedExcess(excess, highX - lowX, highY - lowY);
+    if (scaled.oldest < oldest) oldest = scaled.oldest;
+  }
+  to.excess = excess;
+  to.oldest = oldest;
+  to.newest = now;
+  to.value = Math.fround(x + y);
+  to.low = low;
+  to.high = high;
+  to.fuseSite = 0;
   return true;
 }
 

@@ -1,6 +1,7 @@
 // Moves floats between slots and memory, at places that have passed their checks.
 import { SMALL_ERROR } from "../bounds/inexact.js";
-import { Slot, type StoredIntervals } from "../bounds/intervals.js";
+import { move, Slot } from "../bounds/intervals.js";
+import type { StoredIntervals } from "../bounds/stored-intervals.js";
 import { isOrdinary } from "../compile/floats.js";
 import { type Allocation, INTERVAL_WORD } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
@@ -15,10 +16,8 @@ export function load(to: Slot, block: Allocation, at: number): void {
   const value = block.view.getFloat32(at, true);
   const state = block.shadow === undefined ? 0 : block.shadowView().getInt32(at, true);
   if (state === 0 && isOrdinary(value)) setExact(to, value);
-  else if (state === INTERVAL_WORD) {
-    to.value = value;
-    (block.intervals as StoredIntervals).read(at, to);
-  } else loadCell(to, block, at);
+  else if (state === INTERVAL_WORD) move(to, (block.intervals as StoredIntervals).read(at, value));
+  else loadCell(to, block, at);
 }
 
 function loadCell(to: Slot, block: Allocation, at: number): void {
@@ -37,13 +36,9 @@ export function requireTight({ value, low, high, excess }: Slot): void {
 export function store(run: Run, block: Allocation, at: number, from: Slot): void {
   if (Number.isNaN(from.value)) throw BAILOUT;
   block.view.setFloat32(at, from.value, true);
-  const isFusable = isFusableIn(from);
-  if (!isFusable && isExactIn(from)) return;
+  if (!isFusableIn(from) && isExactIn(from)) return;
   if (block.output) requireTight(from);
-  // A row holds only `float`s.
-  const isRounded =
-    isFusable && (Math.fround(from.fuseLow) !== from.fuseLow || Math.fround(from.fuseHigh) !== from.fuseHigh);
-  if ((at & 3) !== 0 || isRounded) throw BAILOUT;
+  if ((at & 3) !== 0) throw BAILOUT;
   block.intervalsFor(run).write(at, from);
   block.shadowView().setInt32(at, INTERVAL_WORD, true);
 }

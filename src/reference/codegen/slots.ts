@@ -44,22 +44,6 @@ export function setExact(to: Slot, value: number): void {
   to.fuseSite = 0;
 }
 
-export function move(to: Slot, from: Slot): void {
-  to.value = from.value;
-  to.low = from.low;
-  to.high = from.high;
-  to.fuseSite = from.fuseSite;
-  if (from.fuseSite === 0 && isExactIn(from)) return;
-  to.fuseLow = from.fuseLow;
-  to.fuseHigh = from.fuseHigh;
-  to.cause = from.cause;
-  to.product = from.product;
-  to.excess = from.excess;
-  to.oldest = from.oldest;
-  to.newest = from.newest;
-  to.form = from.form;
-}
-
 /** Bails out where the range is not finite, or where flushing denormals would widen it. */
 export function setRange(to: Slot, value: number, least: number, most: number): void {
   const low = least <= value && least !== 0 ? least : Math.min(least, value);

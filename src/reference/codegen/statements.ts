@@ -74,12 +74,19 @@ function namesItself(e: Emitter, variable: Variable): boolean {
 }
 
 /** Gives the variables among the nodes their places, and writes `body` in their scope. */
-function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: Scope) => void): void {
+function scoped(
+  e: Emitter,
+  nodes: readonly Node[],
+  outer: Scope,
+  body: (scope: Scope) => void,
+  waitsAfter = false,
+): void {
   const endings: string[] = [];
-  e.sharesSlots = false;
+  const lastWait = waitsAfter ? Infinity : nodes.findLastIndex((node) => e.b.waits(node));
   const maySkip = nodes.some(({ kind }) => kind === "CaseLabel");
-  for (const node of nodes) {
+  for (const [index, node] of nodes.entries()) {
     if (node.kind !== "Variable" || !e.b.slots.has(node)) continue;
+    e.sharesStorage = index > lastWait;
     const type = e.b.typeOf(node);
     if (e.b.registerOf(node) !== undefined) {
       const mask =
@@ -90,7 +97,7 @@ function scoped(e: Emitter, nodes: readonly Node[], outer: Scope, body: (scope: 
     } else {
       if (maySkip) throw new NotGenerated();
       e.blocks.set(node, privateBlock(e, node, type));
-      if (hasPointers(e.b, node)) endings.push(`${e.blocks.get(node)}.endPointers();`);
+      if (hasPointers(e, node)) endings.push(`${e.blocks.get(node)}.endPointers();`);
     }
   }
   body({ ...outer, endings: [...outer.endings, ...endings] });
@@ -124,7 +131,8 @@ function continuing(e: Emitter, node: Continuing, outer: Scope): void {
 /** Begins an expression that is part of no other. The closures make a call that waits before all else in it. */
 function fullExpression(e: Emitter, node: Expression, mayWait = false): Expression {
   if (mayBeUnsequenced(e.b, node)) throw new NotGenerated();
-  e.sharesSlots = !e.b.waits(node);
+  e.sharesStorage = !e.b.waits(node);
+  e.newSlots.clear();
   e.mayWait = mayWait ? (node.kind === "Assign" ? node.value : node) : undefined;
   return node;
 }
@@ -142,7 +150,8 @@ function declare(e: Emitter, node: Variable): void {
   const register = e.registers.get(node);
   const init = node.init && fullExpression(e, node.init, register !== undefined);
   if (register) {
-    if (init) e.assign(type, register.parts, converted(e, init, type));
+    const start = e.lines.length;
+    if (init) e.assignResult(type, register.parts, converted(e, init, type), start);
     if (init && register.mask) e.line(`${register.mask}=-1`);
     return;
   }
@@ -204,29 +213,35 @@ function loop(e: Emitter, node: Loop, outer: Scope): void {
   const { b } = e;
   if (b.language.atomicSumOf?.(b.analysis, node)) throw new NotGenerated();
   const init = node.kind === "For" ? node.init : [];
-  scoped(e, init, outer, (scope) => {
-    for (const child of init) statement(e, child, scope);
-    const [counter] = b.waits(node) ? e.variable(numeric("int")) : [];
-    if (counter) {
-      e.count();
-      e.counters = [...e.counters, counter];
-    }
-    const [exit, again] = [0, 1].map(() => ({ label: e.module.name(), depth: scope.endings.length }));
-    const test = (condition: Expression): void =>
-      e.control(`if(!(${decision(e, node, condition)}))break ${exit.label};`);
-    e.nested(`${exit.label}:for(;;)`, () => {
-      if (node.kind !== "DoWhile" && node.condition) test(node.condition);
-      const body = (): void => statement(e, node.body, { ...scope, exit, again });
-      if (nodesOf(node.body).some(({ kind }) => kind === "Continue")) e.nested(`${again.label}:`, body);
-      else body();
-      b.statement = node;
-      if (node.kind === "DoWhile") test(node.condition);
-      if (node.kind === "For" && node.step) discard(e, node.step);
-      if (counter) e.line(`${counter}++`);
-      e.count();
-      e.bailIf("run.steps>run.stepLimit");
-    });
-  });
+  scoped(
+    e,
+    init,
+    outer,
+    (scope) => {
+      for (const child of init) statement(e, child, scope);
+      const [counter] = b.waits(node) ? e.variable(numeric("int")) : [];
+      if (counter) {
+        e.count();
+        e.counters = [...e.counters, counter];
+      }
+      const [exit, again] = [0, 1].map(() => ({ label: e.module.name(), depth: scope.endings.length }));
+      const test = (condition: Expression): void =>
+        e.control(`if(!(${decision(e, node, condition)}))break ${exit.label};`);
+      e.nested(`${exit.label}:for(;;)`, () => {
+        if (node.kind !== "DoWhile" && node.condition) test(node.condition);
+        const body = (): void => statement(e, node.body, { ...scope, exit, again });
+        if (nodesOf(node.body).some(({ kind }) => kind === "Continue")) e.nested(`${again.label}:`, body);
+        else body();
+        b.statement = node;
+        if (node.kind === "DoWhile") test(node.condition);
+        if (node.kind === "For" && node.step) discard(e, node.step);
+        if (counter) e.line(`${counter}++`);
+        e.count();
+        e.bailIf("run.steps>run.stepLimit");
+      });
+    },
+    b.waits(node),
+  );
 }
 
 function selection(e: Emitter, node: Switch, outer: Scope): void {

@@ -74,7 +74,8 @@ export class Tiers {
     const { read, write } = run.options.contention;
     try {
       const generated =
-        this.kernels.get(style) ?? new GeneratedKernel(this.unit, this.kernel, style, choices.floatMode, grid.guessed);
+        this.kernels.get(style) ??
+        new GeneratedKernel(this.unit, this.kernel, args, style, choices.floatMode, grid.guessed);
       this.kernels.set(style, generated);
       if ([...read, ...write].some((site) => generated.accessSites.has(site))) return undefined;
       return generated.bind(run, args, product(grid.local));
@@ -87,12 +88,16 @@ export class Tiers {
   private cooperates(): boolean {
     const { unit, kernel } = this;
     const { analysis } = unit;
-    const functions = [kernel, ...unit.callsIn(kernel).flatMap((call) => [...unit.reachableFrom(call)])];
-    const usesLocalMemory = [...new Set(functions)].flatMap(nodesOf).some((node) => {
-      if (node.kind !== "Variable" && node.kind !== "Name") return false;
-      const type = analysis.typeOf(node);
-      return analysis.storageOf(node)?.space === "local" || (type.kind === "pointer" && type.storage.space === "local");
-    });
+    const usesLocalMemory = unit
+      .functionsOf(kernel)
+      .flatMap(nodesOf)
+      .some((node) => {
+        if (node.kind !== "Variable" && node.kind !== "Name") return false;
+        const type = analysis.typeOf(node);
+        return (
+          analysis.storageOf(node)?.space === "local" || (type.kind === "pointer" && type.storage.space === "local")
+        );
+      });
     return usesLocalMemory || unit.waits(kernel);
   }
 }

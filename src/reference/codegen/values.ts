@@ -1,5 +1,4 @@
-// Takes values from the closures' form to that of generated code, which has no taint. There a 64-bit integer is a
-// number if it is a safe one, and else a bigint.
+// Takes values from the closures' form to that of generated code, which has no taint.
 import type { Lane } from "../../ir/types.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -37,24 +36,4 @@ export function noteDenormal({ choices: { seen, strict } }: Run): void {
 export function knownPointer(pointer: FatPointer): FatPointer {
   if (pointer.history?.cause || pointer.history?.basedOn) throw BAILOUT;
   return pointer;
-}
-
-/** A count of elements that is added to a pointer. */
-export function signedCount(count: Lane): number {
-  return typeof count === "number" ? count : Number(BigInt.asIntN(64, count));
-}
-
-export function readLong(view: DataView, at: number, signed: boolean): Lane {
-  const high = signed ? view.getInt32(at + 4, true) : view.getUint32(at + 4, true);
-  const value = high * 2 ** 32 + view.getUint32(at, true);
-  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
-  return signed ? view.getBigInt64(at, true) : view.getBigUint64(at, true);
-}
-
-export function writeLong(view: DataView, at: number, value: Lane): void {
-  if (typeof value === "bigint") view.setBigUint64(at, value, true);
-  else {
-    view.setInt32(at, value, true);
-    view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
-  }
 }

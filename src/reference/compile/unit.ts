@@ -100,6 +100,11 @@ export class CompiledUnit {
     return this.topLevel.get(declaration) ?? true;
   }
 
+  /** The kernel, and the functions that it may call. */
+  functionsOf(kernel: FunctionDeclaration): FunctionDeclaration[] {
+    return [...new Set([kernel, ...this.callsIn(kernel).flatMap((call) => [...this.reachableFrom(call)])])];
+  }
+
   calleeOf(call: Call): FunctionDeclaration | undefined {
     const declaration = this.analysis.declarationOf(call);
     return declaration?.kind === "Function" && declaration.body ? declaration : undefined;

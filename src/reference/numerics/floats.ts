@@ -76,6 +76,22 @@ export function ulpOf(value: number, type: ScalarName): number {
   return powerOfTwo(Math.max(exponent, minExponent) - precision + 1);
 }
 
+const single = new Float32Array(1);
+const singleBits = new Int32Array(single.buffer);
+
+/** The greatest power of two that is not above the size of a `float`. */
+export function binade(value: number): number {
+  single[0] = value;
+  singleBits[0] &= 0x7f800000;
+  return single[0];
+}
+
+/** A faster `ulpOf`, for a finite size. */
+export function floatUlp(size: number): number {
+  const power = binade(size);
+  return Math.max(power > size ? power / 2 : power, FLOAT.normal) * 2 ** -23;
+}
+
 function roundHalfEven(value: number): number {
   const up = Math.round(value);
   return up - value === 0.5 && up % 2 !== 0 ? up - 1 : up;

@@ -2,7 +2,8 @@ import { copyBytes } from "../../copy-bytes.js";
 import { viewOf } from "../../ir/lanes.js";
 import { SCALARS, type ScalarName, type Type } from "../../ir/types.js";
 import type { Inexact } from "../bounds/inexact.js";
-import { type BoundsRun, StoredIntervals } from "../bounds/intervals.js";
+import type { BoundsRun } from "../bounds/intervals.js";
+import { StoredIntervals } from "../bounds/stored-intervals.js";
 import type { EvaluationRules } from "../language-runtime.js";
 import { MASK } from "../result.js";
 import { typeCode, typeOfCode } from "../stored-types.js";
@@ -169,7 +170,7 @@ export class Allocation {
   }
 
   intervalsFor(run: BoundsRun): StoredIntervals {
-    if (this.intervals?.run !== run) this.intervals = new StoredIntervals(run, this.size, this.output);
+    if (this.intervals?.run !== run) this.intervals = new StoredIntervals(run, this.size, this.space === "global");
     return this.intervals;
   }
 
@@ -283,7 +284,7 @@ export class Allocation {
   private copyInterval(source: Allocation, from: number, to: number): void {
     const intervals = source.intervals as StoredIntervals;
     if ((to & 3) === 0) {
-      this.intervalsFor(intervals.run).write(to, intervals.read(from));
+      this.intervalsFor(intervals.run).write(to, intervals.read(from, source.view.getFloat32(from, true)));
       this.setShadow(to, 1, INTERVAL);
       return;
     }

@@ -4,79 +4,97 @@ import type { Allocation } from "./allocation.js";
 /** Thrown by generated code that meets what only the closures handle. It is no Error, since a stack is slow to take. */
 export const BAILOUT = Symbol("bailout");
 
-/** Beyond this many entries, the closures run the work-group, and need no journal. */
-const MOST_ENTRIES = 1 << 24;
+/** Beyond this many saved numbers, the closures run the work-group, and need no journal. */
+const MOST_NUMBERS = 1 << 25;
+const MOST_ACTIONS = 1 << 20;
 
 /** The changes to global memory since the last `commit`. Private and local memory start afresh in a rerun. */
 export class Journal {
   /** The blocks that have been passed as `restrict` parameters. */
   readonly restricted = new Set<Allocation>();
-  /** Each change has a target, and three numbers: a place in it, and the two values that were there. */
+  /** Each change has a target, and numbers: what was there, and then its place and its length. */
   private readonly targets: (Allocation | Int32Array)[] = [];
-  private numbers = new Int32Array(3 << 10);
   private count = 0;
+  private numbers = new Int32Array(1 << 12);
+  private end = 0;
   private readonly actions: (() => void)[] = [];
 
   /** `launch` is what the runs of a launch have learnt. */
   constructor(readonly launch: { recordsAllReads: boolean }) {}
 
+  /** It saves the value and the state of each word, or of each byte if the size is no multiple of 4. */
   beforeChange(block: Allocation, offset: number, size: number): void {
     if (block.restrictedCalls > 0) throw BAILOUT;
     if (block.space !== "global") return;
     const { view, shadow } = block;
-    let at = offset;
-    for (; at + 4 <= offset + size; at += 4)
-      this.add(block, at, view.getInt32(at, true), shadow ? block.shadowView().getInt32(at, true) : 0);
-    // The place of a single byte is negative.
-    for (; at < offset + size; at++) this.add(block, ~at, view.getUint8(at), shadow ? shadow[at] : 0);
+    const step = (size & 3) === 0 ? 4 : 1;
+    let to = this.add(block, offset, size, step === 4 ? size >> 1 : 2 * size);
+    const { numbers } = this;
+    for (let at = offset; at < offset + size; at += step, to += 2) {
+      numbers[to] = step === 4 ? view.getInt32(at, true) : view.getUint8(at);
+      numbers[to + 1] = shadow === undefined ? 0 : step === 4 ? block.shadowView().getInt32(at, true) : shadow[at];
+    }
   }
 
-  /** For the stamp and the site of one cell in a record of accesses. */
-  beforeStamp(plane: Int32Array, cell: number): void {
-    this.add(plane, cell, plane[cell], plane[cell + 1]);
+  /** For some cells in a record of accesses. */
+  beforeStamps(plane: Int32Array, start: number, end: number): void {
+    let to = this.add(plane, start, end - start, end - start);
+    const { numbers } = this;
+    for (let at = start; at < end; at++) numbers[to++] = plane[at];
   }
 
   onUndo(action: () => void): void {
-    if (this.actions.push(action) > MOST_ENTRIES / 16) throw BAILOUT;
+    if (this.actions.push(action) > MOST_ACTIONS) throw BAILOUT;
   }
 
   commit(): void {
-    this.count = 0;
+    this.count = this.end = 0;
     if (this.actions.length > 0) this.actions.length = 0;
   }
 
   undo(): void {
-    for (let entry = this.count - 1; entry >= 0; entry--) {
+    const { numbers } = this;
+    for (let entry = this.count - 1, end = this.end; entry >= 0; entry--) {
       const target = this.targets[entry];
-      const [at, first, second] = this.numbers.subarray(3 * entry, 3 * entry + 3);
-      if (target instanceof Int32Array) target.set([first, second], at);
-      else if (at < 0) {
-        target.bytes[~at] = first;
-        target.setShadow(~at, 1, second);
-      } else {
-        target.view.setInt32(at, first, true);
-        if (target.shadow) target.shadowView().setInt32(at, second, true);
-      }
+      const [start, length] = [numbers[end - 2], numbers[end - 1]];
+      const saved = target instanceof Int32Array ? length : (length & 3) === 0 ? length >> 1 : 2 * length;
+      end -= saved + 2;
+      if (target instanceof Int32Array) target.set(numbers.subarray(end, end + saved), start);
+      else restore(target, start, length, numbers.subarray(end, end + saved));
     }
     for (const action of this.actions.reverse()) action();
     for (const block of this.restricted) block.restrictedCalls = 0;
     this.commit();
   }
 
-  private add(target: Allocation | Int32Array, at: number, first: number, second: number): void {
-    const start = 3 * this.count;
-    if (start === this.numbers.length) this.grow();
-    const { numbers } = this;
-    numbers[start] = at;
-    numbers[start + 1] = first;
-    numbers[start + 2] = second;
+  /** Gives where to put the `saved` numbers. */
+  private add(target: Allocation | Int32Array, start: number, length: number, saved: number): number {
+    const { end } = this;
+    if (end + saved + 2 > this.numbers.length) this.grow(end + saved + 2);
+    this.numbers[end + saved] = start;
+    this.numbers[end + saved + 1] = length;
+    this.end = end + saved + 2;
     this.targets[this.count++] = target;
+    return end;
   }
 
-  private grow(): void {
-    if (this.count >= MOST_ENTRIES) throw BAILOUT;
-    const larger = new Int32Array(2 * this.numbers.length);
+  private grow(length: number): void {
+    if (length > MOST_NUMBERS) throw BAILOUT;
+    const larger = new Int32Array(2 * length);
     larger.set(this.numbers);
     this.numbers = larger;
+  }
+}
+
+function restore(block: Allocation, start: number, length: number, saved: Int32Array): void {
+  for (let at = start, from = 0; from < saved.length; from += 2) {
+    if ((length & 3) !== 0) {
+      block.bytes[at] = saved[from];
+      block.setShadow(at++, 1, saved[from + 1]);
+      continue;
+    }
+    block.view.setInt32(at, saved[from], true);
+    if (block.shadow) block.shadowView().setInt32(at, saved[from + 1], true);
+    at += 4;
   }
 }

@@ -164,7 +164,8 @@ export class Accesses {
     const mine = epochStart + run.item.index;
     // Stamps below this one, but for 0, are of other groups and conflict.
     const ordered = this.isLocal ? 0 : clock.groupStart;
-    const journal = this.isLocal ? undefined : run.journal;
+    // The first change saves all cells from there on.
+    let journal = this.isLocal ? undefined : run.journal;
     const last = ((start + size) >> shift) * 2;
     for (let cell = (start >> shift) * 2; cell < last; cell += 2) {
       const written = writes === undefined ? 0 : writes[cell];
@@ -175,7 +176,8 @@ export class Accesses {
         if (isWrite && (isShared || read !== mine)) return false;
         if (!isWrite) {
           if (isShared || read === mine) continue;
-          journal?.beforeStamp(own, cell);
+          journal?.beforeStamps(own, cell, last);
+          journal = undefined;
           own[cell + 1] = -own[cell + 1];
           continue;
         }
@@ -183,7 +185,10 @@ export class Accesses {
         if (isWrite) return false;
         continue;
       }
-      if (own[cell] !== mine) journal?.beforeStamp(own, cell);
+      if (own[cell] !== mine) {
+        journal?.beforeStamps(own, cell, last);
+        journal = undefined;
+      }
       own[cell] = mine;
       own[cell + 1] = site.id;
     }
@@ -291,10 +296,10 @@ export class Accesses {
       if (index > 0 && stamp > 0 && stamp < groupStart && this.block.space !== "local") continue;
       if (index > 0 && this.clock.isConcurrent(stamp, run.item.index)) {
         if (stamp === mine || plane[cell + 1] < 0) continue;
-        journal?.beforeStamp(plane, cell);
+        journal?.beforeStamps(plane, cell, cell + 2);
         plane[cell + 1] = -plane[cell + 1];
       } else {
-        if (stamp !== mine) journal?.beforeStamp(plane, cell);
+        if (stamp !== mine) journal?.beforeStamps(plane, cell, cell + 2);
         plane[cell] = mine;
         plane[cell + 1] = site.id;
       }

@@ -6,10 +6,11 @@ import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/aff
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import type { Emitter, Parts } from "../../../../reference/codegen/emitter.js";
 import { isSettled } from "../../../../reference/codegen/operators.js";
-import { floatUlp, makeFusable, maxError } from "../../../../reference/codegen/slot-arithmetic.js";
+import { makeFusable, maxError } from "../../../../reference/codegen/slot-arithmetic.js";
 import { inheritHistory, isExactIn, isUnbounded, setExact, setInexact } from "../../../../reference/codegen/slots.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
+import { floatUlp } from "../../../../reference/numerics/floats.js";
 import { allowanceScale, LINEARISERS, type Linearise, laneBound, type Operand } from "../bounds/linearised.js";
 import { GEOMETRY, type Geometry, isModerate } from "../pure/geometric.js";
 import { furthest } from "./intervals.js";

@@ -9,8 +9,8 @@ import { generalCall } from "../../../../reference/codegen/calls.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../../reference/codegen/emitter.js";
 import { store } from "../../../../reference/codegen/slot-memory.js";
 import * as slots from "../../../../reference/codegen/slots.js";
+import { isOrdinary } from "../../../../reference/compile/floats.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
-import { isSubnormal } from "../../../../reference/numerics/floats.js";
 import { type Allocation, SHADOW } from "../../../../reference/runtime/allocation.js";
 import type { Site } from "../../../../reference/runtime/faults.js";
 import { BAILOUT } from "../../../../reference/runtime/journal.js";
@@ -59,12 +59,16 @@ function offsetToRead({ block, width, height, bytes, channels, clamps }: Pixels,
   return (Math.min(Math.max(y, 0), height - 1) * width + Math.min(Math.max(x, 0), width - 1)) * bytes;
 }
 
+function absentLane(lane: number): number {
+  return lane === 3 ? 1 : 0;
+}
+
 function byteAt({ block, channels }: Pixels, offset: number, lane: number): number {
-  return lane < channels ? block.bytes[offset + lane] : Number(lane === 3);
+  return lane < channels ? block.bytes[offset + lane] : absentLane(lane);
 }
 
 function floatAt({ choices }: Run, { block, channels, hasFloats }: Pixels, offset: number, lane: number): number {
-  if (lane >= channels) return Number(lane === 3);
+  if (lane >= channels) return absentLane(lane);
   if (hasFloats) return block.view.getFloat32(offset + 4 * lane, true);
   const exact = block.bytes[offset + lane] / 255;
   if (choices.takesNearest || exact === 0 || exact === 1) return Math.fround(exact);
@@ -79,15 +83,23 @@ const COLOURS = Float64Array.from(
   ]),
 );
 
-/** False for a denormal, which an alpha that is not used often holds. */
-function readSlot(to: Slot, { block, channels, hasFloats }: Pixels, offset: number, lane: number, cause: number) {
-  if (lane < channels && !hasFloats) {
-    slots.setFromTable(to, COLOURS, 3 * block.bytes[offset + lane], cause);
-    return true;
+/** False for a NaN or a denormal, which an alpha that is not used often holds. */
+function readSlots(
+  { block, channels, hasFloats }: Pixels,
+  offset: number,
+  cause: number,
+  colour: readonly Slot[],
+): boolean {
+  for (let lane = 0; lane < 4; lane++) {
+    if (lane >= channels) slots.setExact(colour[lane], absentLane(lane));
+    else if (hasFloats === false) slots.setFromTable(colour[lane], COLOURS, 3 * block.bytes[offset + lane], cause);
+    else {
+      const value = block.view.getFloat32(offset + 4 * lane, true);
+      if (!isOrdinary(value)) return false;
+      slots.setExact(colour[lane], value);
+    }
   }
-  const value = lane < channels ? block.view.getFloat32(offset + 4 * lane, true) : Number(lane === 3);
-  slots.setExact(to, value);
-  return !isSubnormal(value, "float");
+  return true;
 }
 
 /** Checks the write, and so lets it be undone. */
@@ -105,16 +117,27 @@ function writeLane({ choices }: Run, { block, channels, hasFloats }: Pixels, off
   else block.bytes[offset + lane] = quantise(Math.fround(x * 255), 0, 255, choices);
 }
 
+/** A value this close to a whole number must be rounded to it. */
+const CLEAR_OF_TIE = 0.39;
 const [LESSER, GREATER] = [{ either: Math.min }, { either: Math.max }];
 
-function writeSlot(run: Run, pixels: Pixels, offset: number, lane: number, slot: Slot, site: Site): void {
+function writeSlots(run: Run, pixels: Pixels, offset: number, site: Site, colour: readonly Slot[]): void {
+  for (let lane = 0; lane < pixels.channels; lane++) {
+    const slot = colour[lane];
+    if (pixels.hasFloats === false) writeByte(run, pixels, offset, lane, slot, site);
+    else if (slots.isExactIn(slot)) writeLane(run, pixels, offset, lane, slot.value);
+    else store(run, pixels.block, offset + 4 * lane, slot);
+  }
+}
+
+function writeByte(run: Run, pixels: Pixels, offset: number, lane: number, slot: Slot, site: Site): void {
   const { block } = pixels;
-  writeLane(run, pixels, offset, lane, slot.value);
-  if (lane >= pixels.channels) return;
-  if (pixels.hasFloats) {
-    if (!slots.isExactIn(slot)) store(run, block, offset + 4 * lane, slot);
+  const nearest = Math.floor(slot.value * 255 + 0.5);
+  if (nearest - slot.low * 255 < CLEAR_OF_TIE && slot.high * 255 - nearest < CLEAR_OF_TIE) {
+    block.bytes[offset + lane] = Math.min(Math.max(nearest, 0), 255);
     return;
   }
+  writeLane(run, pixels, offset, lane, slot.value);
   const low = quantise(Math.fround(slot.low * 255), 0, 255, LESSER);
   const high = quantise(Math.fround(slot.high * 255), 0, 255, GREATER);
   if (low === high) return;
@@ -157,8 +180,8 @@ function read(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   if (e.inSlots(result)) {
     const colour = e.variable(result);
     const cause = causeCode("accuracy", call.site());
-    const reads = colour.map((slot, lane) => e.call(readSlot, slot, pixels, offset, lane, cause));
-    e.nested(`if(!(${offset}>=0&&${reads.join("&&")}))`, () => e.assign(result, colour, general()));
+    const reads = e.call(readSlots, pixels, offset, cause, `[${colour}]`);
+    e.nested(`if(${offset}<0||${reads}===false)`, () => e.assign(result, colour, general()));
     return colour;
   }
   const laneOf = (lane: number): string =>
@@ -176,8 +199,8 @@ function write(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   const pixels = pixelsFor(e, image, true);
   const offset = e.temp(e.call(offsetToWrite, "run", pixels, ...point, e.constant(site)));
   const fast = (): Parts => {
-    for (const [lane, value] of colour.entries())
-      e.line(e.call(e.inSlots(type) ? writeSlot : writeLane, "run", pixels, offset, lane, value, e.constant(site)));
+    if (e.inSlots(type)) e.line(e.call(writeSlots, "run", pixels, offset, e.constant(site), `[${colour}]`));
+    else for (const [lane, value] of colour.entries()) e.line(e.call(writeLane, "run", pixels, offset, lane, value));
     return [];
   };
   const applies = type.element === "float" ? `${pixels}.channels>0` : "false";

@@ -1,25 +1,18 @@
 // The common built-ins on `float`s in slots. They give the ranges of `bounds/lanewise.ts`, or false to leave it to that.
 import { addError, combined } from "../../../../reference/bounds/affine.js";
-import type { Slot } from "../../../../reference/bounds/intervals.js";
+import { move, type Slot } from "../../../../reference/bounds/intervals.js";
 import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
-import {
-  floatUlp,
-  magnitude,
-  makeFusable,
-  type product,
-  type sum,
-} from "../../../../reference/codegen/slot-arithmetic.js";
+import { magnitude, makeFusable, type product, type sum } from "../../../../reference/codegen/slot-arithmetic.js";
 import {
   isExactIn,
   isFusableIn,
   isUnbounded,
-  move,
   setExact,
   setImage,
   setInexact,
   setValue,
 } from "../../../../reference/codegen/slots.js";
-import { fusedMultiplyAdd } from "../../../../reference/numerics/floats.js";
+import { floatUlp, fusedMultiplyAdd } from "../../../../reference/numerics/floats.js";
 import type { SpecifiedFunction } from "../pure/transcendental.js";
 
 /** Far from the denormals and from overflow. */

@@ -1,0 +1,91 @@
+// The bounds of the `float`s that generated code has stored in a block.
+import { floatUlp } from "../numerics/floats.js";
+import type { Cause } from "../runtime/values.js";
+import type { Inexact } from "./inexact.js";
+import { type BoundsRun, causeOfCode, inexactOf, move, Slot } from "./intervals.js";
+
+const PAGE_BITS = 12;
+const PAGE_BYTES = 1 << PAGE_BITS;
+const ROW_LENGTH = 5;
+
+/**
+ * Private and local memory keep a slot for each word. Global memory is large, so it keeps a row of numbers, in pages
+ * that are allocated on first use. A row forgets which errors the value shares, and how much its product has lost.
+ */
+export class StoredIntervals {
+  private readonly slots: (Slot | undefined)[] | undefined;
+  private readonly pages: (Float32Array | undefined)[];
+  private readonly scratch = new Slot();
+  /** Neighbours mostly have the same cause. */
+  private last: { readonly cause: number; readonly product: number; readonly decoded: Cause } | undefined = undefined;
+
+  constructor(
+    readonly run: BoundsRun,
+    private readonly size: number,
+    isGlobal: boolean,
+  ) {
+    this.slots = isGlobal ? undefined : new Array(size >> 2).fill(undefined);
+    this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);
+  }
+
+  /** `value` is the one in memory. The slot must not be changed, and holds until the next call. */
+  read(offset: number, value: number): Slot {
+    return this.slots === undefined ? this.readRow(offset, value) : (this.slots[offset >> 2] as Slot);
+  }
+
+  write(offset: number, from: Slot): void {
+    const { slots } = this;
+    if (slots === undefined) this.writeRow(offset, from);
+    else {
+      slots[offset >> 2] ??= new Slot();
+      move(slots[offset >> 2] as Slot, from);
+    }
+  }
+
+  inexactAt(offset: number, value: number): Inexact {
+    return inexactOf(this.run, this.read(offset, value));
+  }
+
+  causeOf({ cause, product }: Slot): Cause {
+    if (this.last?.cause !== cause || this.last.product !== product)
+      this.last = { cause, product, decoded: causeOfCode(this.run, cause, product) };
+    return this.last.decoded;
+  }
+
+  private readRow(offset: number, value: number): Slot {
+    const page = this.pages[offset >>> PAGE_BITS] as Float32Array;
+    const row = rowOf(offset);
+    const to = this.scratch;
+    to.value = value;
+    to.low = page[row];
+    to.high = page[row + 1];
+    to.cause = page[row + 2] | 0;
+    to.product = page[row + 3] | 0;
+    to.fuseSite = page[row + 4] | 0;
+    to.excess = 0;
+    if (to.fuseSite === 0) return to;
+    to.fuseHigh = floatUlp(Math.max(-to.low, to.high)) / 2;
+    to.fuseLow = -to.fuseHigh;
+    return to;
+  }
+
+  private writeRow(offset: number, from: Slot): void {
+    const page = this.pages[offset >>> PAGE_BITS] ?? this.addPage(offset);
+    const row = rowOf(offset);
+    page[row] = from.low;
+    page[row + 1] = from.high;
+    page[row + 2] = from.cause;
+    page[row + 3] = from.product;
+    page[row + 4] = from.fuseSite;
+  }
+
+  private addPage(offset: number): Float32Array {
+    const page = new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH);
+    this.pages[offset >>> PAGE_BITS] = page;
+    return page;
+  }
+}
+
+function rowOf(offset: number): number {
+  return ((offset & (PAGE_BYTES - 1)) >> 2) * ROW_LENGTH;
+}
