@@ -100,6 +100,15 @@ test("64-bit operators give the closures' results, whatever the size of the oper
   fc.assert(property, { seed: 1, numRuns: 5 });
 });
 
+test("arguments that are passed by value may be changed by each work-item", () => {
+  const source = `typedef struct { int n; } S; kernel void k(global float *out, float4 same, float4 v, long n, S s) {
+    out += get_global_id(0); v.y *= 0.3f; n++; s.n++; *out = dot(same, v) + n + s.n; }`;
+  const scalar = (array) => ({ kind: "scalar", data: new Uint8Array(array.buffer) });
+  const values = [Float32Array.of(-0, 2, -0, 2), Float32Array.of(1, 1, 3, 1), BigInt64Array.of(-7n), Int32Array.of(5)];
+  const args = [buffer(new Float32Array(8)), ...values.map(scalar)];
+  expect(expectSame("", { source, args }).shares.slice(0, 2)).toEqual([1, 1]);
+});
+
 test("lanes behind two pointers may be one", () => {
   const code = "int4 v = id; int4 *p = &v; int2 *q = (int2 *)p + 1; out[id] = p->z++ + q->x;";
   expect(expectSame(code).result.fault.kind).toBe("unsequenced");

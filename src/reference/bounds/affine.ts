@@ -14,68 +14,60 @@ export interface AffineForm {
 const MOST_TERMS = 24;
 let lastSymbol = 0;
 
-/** Its fractions make V8 keep all terms as doubles. */
-const roomForTerm = (): number[] => [0.5, 0.5];
+function roomFor(numbers: number): number[] {
+  const terms = new Array(numbers);
+  // The fraction makes V8 keep all terms as doubles.
+  terms[0] = 0.5;
+  return terms;
+}
 
-export const NO_ERROR: Readonly<AffineForm> = { shift: 0, radius: 0, terms: roomForTerm(), end: 0 };
+export const NO_ERROR: Readonly<AffineForm> = { shift: 0, radius: 0, terms: roomFor(2), end: 0 };
 
-/** Sums are made in these, so that a new form takes one array, of the right size. */
-const SCRATCH: readonly AffineForm[] = [0, 1].map(() => ({ shift: 0, radius: 0, terms: roomForTerm(), end: 0 }));
-
-function combineInto(sum: AffineForm, x: number, a: Readonly<AffineForm>, y: number, b: Readonly<AffineForm>): void {
-  const { terms } = sum;
+/** A new form: `x * a + y * b`. It has room for the term that `addError` adds. */
+export function combined(x: number, a: Readonly<AffineForm>, y = 0, b = NO_ERROR): AffineForm {
   const { terms: first, end: firstEnd } = a;
   const { terms: second, end: secondEnd } = b;
-  while (terms.length < firstEnd + secondEnd + 2) terms.push(0);
+  const terms = roomFor(firstEnd + secondEnd + 2);
   let end = 0;
   let radius = 0;
   for (let i = 0, j = 0; i < firstEnd || j < secondEnd; ) {
     const left = i < firstEnd ? first[i] : Infinity;
     const right = j < secondEnd ? second[j] : Infinity;
-    let factor = 0;
-    if (left <= right) {
+    let factor: number;
+    if (left < right) {
+      terms[end] = left;
       factor = x * first[i + 1];
       i += 2;
-    }
-    if (right <= left) {
-      factor += y * second[j + 1];
+    } else {
+      terms[end] = right;
+      factor = y * second[j + 1];
       j += 2;
+      if (left === right) {
+        factor += x * first[i + 1];
+        i += 2;
+      }
     }
-    if (factor === 0) continue;
-    terms[end++] = Math.min(left, right);
-    terms[end++] = factor;
+    terms[end + 1] = factor;
     radius += Math.abs(factor);
+    if (factor !== 0) end += 2;
   }
-  sum.shift = x * a.shift + y * b.shift;
-  sum.radius = radius;
-  sum.end = end;
-}
-
-/** It has room for the term that `addError` adds. */
-function copyOf({ shift, radius, terms, end }: Readonly<AffineForm>): AffineForm {
-  return { shift, radius, terms: end === 0 ? roomForTerm() : terms.slice(0, end + 2), end };
-}
-
-/** A new form: `x * a + y * b`. */
-export function combined(x: number, a: Readonly<AffineForm>, y = 0, b = NO_ERROR): AffineForm {
-  combineInto(SCRATCH[0], x, a, y, b);
-  return copyOf(SCRATCH[0]);
+  return { shift: x * a.shift + y * b.shift, radius, terms, end };
 }
 
 export function shifted(form: Readonly<AffineForm>, by: number): Readonly<AffineForm> {
   return { shift: form.shift + by, radius: form.radius, terms: form.terms, end: form.end };
 }
 
-/** A new form: the sum of each of `forms` times its weight. */
-export function weightedSum(weights: readonly number[], forms: readonly Readonly<AffineForm>[]): AffineForm {
-  let sum = NO_ERROR;
-  for (let index = 0; index < forms.length; index++) {
-    if (forms[index] === NO_ERROR) continue;
-    const next = SCRATCH[sum === SCRATCH[0] ? 1 : 0];
-    combineInto(next, 1, sum, weights[index], forms[index]);
-    sum = next;
-  }
-  return copyOf(sum);
+/** A new form: the sum of the first `count` of `forms`, each times its weight. */
+export function weightedSum(
+  weights: ArrayLike<number>,
+  forms: readonly Readonly<AffineForm>[],
+  count: number,
+): AffineForm {
+  if (count < 2) return count === 0 ? combined(0, NO_ERROR) : combined(weights[0], forms[0]);
+  let sum = combined(weights[0], forms[0], weights[1], forms[1]);
+  for (let index = 2; index < count; index++) sum = combined(1, sum, weights[index], forms[index]);
+  return sum;
 }
 
 /** Adds an independent error of this size to the form, which it changes. */
@@ -102,14 +94,14 @@ function removeSmallTerms(form: AffineForm): number {
   let radius = 0;
   let removed = 0;
   for (let i = 0; i < end; i += 2) {
-    const size = Math.abs(terms[i + 1]);
-    if (size <= mean) {
-      removed += size;
-    } else {
-      terms[kept++] = terms[i];
-      terms[kept++] = terms[i + 1];
-      radius += size;
-    }
+    // It has no branch, which a processor would guess wrong half of the time.
+    const factor = terms[i + 1];
+    const stays = Number(Math.abs(factor) > mean);
+    terms[kept] = terms[i];
+    terms[kept + 1] = factor;
+    kept += 2 * stays;
+    radius += stays * Math.abs(factor);
+    removed += (1 - stays) * Math.abs(factor);
   }
   form.end = kept;
   form.radius = radius;
@@ -118,5 +110,5 @@ function removeSmallTerms(form: AffineForm): number {
 
 /** The form of an error that lies from `low` to `high`, and is shared with no other value. */
 export function independent(low: number, high: number): AffineForm {
-  return addError({ shift: low / 2 + high / 2, radius: 0, terms: roomForTerm(), end: 0 }, high / 2 - low / 2);
+  return addError({ shift: low / 2 + high / 2, radius: 0, terms: roomFor(2), end: 0 }, high / 2 - low / 2);
 }

@@ -194,7 +194,7 @@ function functionBody(e: Emitter, declaration: FunctionDeclaration, given?: read
     if (b.registerOf(param) !== undefined) {
       // A slot is the caller's.
       const own = (given || e.inSlots(type)) && isChanged(e, param) ? e.variable(type) : parts;
-      e.assign(type, own, parts);
+      if (own !== parts) e.assign(type, own, parts);
       e.registers.set(param, { parts: own });
       return parts;
     }

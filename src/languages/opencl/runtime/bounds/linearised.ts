@@ -10,20 +10,28 @@ export interface Operand {
   readonly forms: readonly Readonly<AffineForm>[];
 }
 
+const MOST_OPERANDS = 8;
+
 /** One lane of the result moves by each error times its slope, and by at most `remainder` more. */
 class Linearised {
-  readonly slopes: number[] = [];
-  readonly forms: Readonly<AffineForm>[] = [];
+  readonly slopes = new Float64Array(MOST_OPERANDS);
+  readonly forms = Array.from(this.slopes, () => NO_ERROR);
+  count = 0;
   /** How far it moves by the slopes, if no errors cancel. */
-  reach = 0;
+  reach = NaN;
+  remainder = NaN;
 
-  constructor(public remainder = 0) {}
+  start(remainder = 0): this {
+    this.count = this.reach = 0;
+    this.remainder = remainder;
+    return this;
+  }
 
   add(slope: number, { errors, forms }: Operand, lane: number): this {
     this.reach += Math.abs(slope) * errors[lane];
     if (forms[lane] === NO_ERROR) return this;
-    this.slopes.push(slope);
-    this.forms.push(forms[lane]);
+    this.slopes[this.count] = slope;
+    this.forms[this.count++] = forms[lane];
     return this;
   }
 
@@ -33,10 +41,13 @@ class Linearised {
   }
 }
 
+const LINEAR = new Linearised();
+
+/** Its result holds until the next call. */
 export type Linearise = (a: Operand, b: Operand, lane: number) => Linearised;
 
 const dot: Linearise = (a, b) => {
-  const linear = new Linearised();
+  const linear = LINEAR.start();
   for (let lane = 0; lane < a.values.length; lane++) linear.addProduct(1, a, lane, b, lane);
   return linear;
 };
@@ -44,15 +55,15 @@ const dot: Linearise = (a, b) => {
 const cross: Linearise = (a, b, lane) => {
   const j = (lane + 1) % 3;
   const k = (lane + 2) % 3;
-  return new Linearised().addProduct(1, a, j, b, k).addProduct(-1, a, k, b, j);
+  return LINEAR.start().addProduct(1, a, j, b, k).addProduct(-1, a, k, b, j);
 };
 
 function distance(a: Operand, b?: Operand): Linearised {
   const difference = b ? a.values.map((value, lane) => value - b.values[lane]) : a.values;
   const length = Math.hypot(...difference);
   const reach = Math.hypot(...(b ? a.errors.map((error, lane) => error + b.errors[lane]) : a.errors));
-  if (!(reach < length / 2)) return new Linearised(reach);
-  const linear = new Linearised((reach * reach) / length);
+  if (!(reach < length / 2)) return LINEAR.start(reach);
+  const linear = LINEAR.start((reach * reach) / length);
   for (let lane = 0; lane < difference.length; lane++) {
     linear.add(difference[lane] / length, a, lane);
     if (b) linear.add(-difference[lane] / length, b, lane);
@@ -64,8 +75,8 @@ const normalize: Linearise = (v, _, lane) => {
   const { values } = v;
   const length = Math.hypot(...values);
   const reach = Math.hypot(...v.errors);
-  if (!(reach < length / 4)) return new Linearised(reach === 0 ? 0 : 2);
-  const linear = new Linearised(4 * (reach / length) ** 2);
+  if (!(reach < length / 4)) return LINEAR.start(reach === 0 ? 0 : 2);
+  const linear = LINEAR.start(4 * (reach / length) ** 2);
   for (let at = 0; at < values.length; at++)
     linear.add((Number(at === lane) - (values[lane] / length) * (values[at] / length)) / length, v, at);
   return linear;
@@ -108,8 +119,8 @@ export function laneBound(
   type: ScalarName,
   hasForms: boolean,
 ): LaneBound {
-  const { slopes, forms, reach, remainder } = linear;
-  const form = hasForms ? weightedSum(slopes, forms) : undefined;
+  const { slopes, forms, count, reach, remainder } = linear;
+  const form = hasForms ? weightedSum(slopes, forms, count) : undefined;
   const carried = form ? Math.min(Math.abs(form.shift) + form.radius, reach) : reach;
   const rest = remainder + allowance + (carried + remainder) * 2 ** -9 + ulpOf(Math.abs(value) + carried, type);
   return {
