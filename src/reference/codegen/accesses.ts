@@ -1,11 +1,14 @@
 // The checks that generated code calls before it touches memory. Each bails out where `access` would have more to do.
 // A pointer is a FatPointer for its provenance and bounds, called its region, and an offset of its own.
-import { type Allocation, NOWHERE, SHADOW } from "../runtime/allocation.js";
+import { type Allocation, NOWHERE, SHADOW, type Words } from "../runtime/allocation.js";
 import type { Site } from "../runtime/faults.js";
 import { BAILOUT, type Journal } from "../runtime/journal.js";
 import { holds } from "../runtime/memory.js";
 import type { Run } from "../runtime/run.js";
 import { FatPointer, TAINT } from "../runtime/values.js";
+
+/** The states of a word that was never set. */
+const ALL_UNSET = SHADOW.unset * 0x01010101;
 
 /** Checks the bounds and the alignment. */
 export function locate(region: FatPointer, at: number, size: number, alignment: number): Allocation {
@@ -67,14 +70,29 @@ function startStoredTypes(run: Run, block: Allocation): void {
 /** Copies a struct whose bytes are known or unset, or does nothing that matters and returns false. */
 export function copyPlainly(block: Allocation, at: number, { block: source }: FatPointer, from: number, size: number) {
   if (source === block || block.stored !== undefined || (size & 3) !== 0) return false;
+  const own = block.words;
+  const other = source.words;
+  if (own !== undefined && other !== undefined && ((at | from) & 3) === 0)
+    return copyWords(own, at >> 2, other, from >> 2, size >> 2);
   const states = source.shadow === undefined ? undefined : source.shadowView();
   const ownStates = block.shadow === undefined ? undefined : block.shadowView();
-  const mayBeUnset = block.space === "private" && ownStates !== undefined ? SHADOW.unset * 0x01010101 : 0;
+  const mayBeUnset = block.space === "private" && ownStates !== undefined ? ALL_UNSET : 0;
   for (let i = 0; i < size; i += 4) {
     const state = states === undefined ? 0 : states.getInt32(from + i, true);
     if ((state & ~mayBeUnset) !== 0) return false;
     ownStates?.setInt32(at + i, state, true);
     block.view.setInt32(at + i, source.view.getInt32(from + i, true), true);
+  }
+  return true;
+}
+
+function copyWords(own: Words, at: number, other: Words, from: number, count: number): boolean {
+  const { values, states } = own;
+  for (let i = 0; i < count; i++) {
+    const state = other.states[from + i];
+    if ((state & ~ALL_UNSET) !== 0) return false;
+    states[at + i] = state;
+    values[at + i] = other.values[from + i];
   }
   return true;
 }

@@ -4,6 +4,7 @@ import { type AffineForm, addError, combined, independent, NO_ERROR, newestFacto
 import type { ErrorCauses } from "../bounds/causes.js";
 import { Inexact, isBounded, radiusOf } from "../bounds/inexact.js";
 import { move as moveInterval, type Slot } from "../bounds/intervals.js";
+import type { Operator } from "../compile/operators.js";
 import { floatUlp, sumError } from "../numerics/floats.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
@@ -69,6 +70,12 @@ function withoutBound(to: Slot, a: Slot, b: Slot, exact: number): true {
   return true;
 }
 
+/** The general code then shares its errors. */
+export function cellOf(run: Run, slot: Slot): Cell {
+  if (!isUnbounded(slot)) formOf(slot);
+  return slots.cellIn(run, slot);
+}
+
 export function move(to: Slot, from: Slot): void {
   if (!isUnbounded(from)) formOf(from);
   moveInterval(to, from);
@@ -127,6 +134,10 @@ export function setCell(run: Run, to: Slot, cell: Cell): void {
   if (!isBounded(cell)) setUnbounded(to, cell.value as number, codeOf(run, cell.cause));
   else slots.setCell(to, cell);
   if (cell instanceof Inexact) to.form = cell.error;
+}
+
+export function operateOnCells(run: Run, operator: Operator, to: Slot, a: Slot, b: Slot): void {
+  setCell(run, to, operator(cellOf(run, a), cellOf(run, b), run) as Cell);
 }
 
 export function load(run: Run, to: Slot, block: Allocation, at: number): void {

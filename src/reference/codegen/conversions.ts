@@ -1,11 +1,12 @@
 // The code for casts and implicit conversions.
 import type { Expression } from "../../ir/tree.js";
-import { isFloat, type Numeric, numeric, type ScalarName, type Type } from "../../ir/types.js";
+import { isFloat, type Numeric, numeric, type ScalarName, sameType, type Type } from "../../ir/types.js";
+import { Slot } from "../bounds/intervals.js";
 import { conversionOf } from "../compile/conversions.js";
 import { converterOf, INTEGERS } from "../numerics/convert.js";
 import { NOWHERE } from "../runtime/allocation.js";
 import { requireRelated } from "./accesses.js";
-import { type Emitter, isWide, NotGenerated, type Parts } from "./emitter.js";
+import { type Emitter, isWide, NotGenerated, type Parts, partCount } from "./emitter.js";
 import { lowWord } from "./longs.js";
 import { isSettled, requireFinite, rounded, wrapped } from "./operators.js";
 
@@ -20,7 +21,20 @@ export function converted(e: Emitter, node: Expression, to: Type): Parts {
     if (node.kind === "Number" && to.kind === "numeric" && to.lanes === 1)
       return [e.literal(to.element, converterOf((from as Numeric).element, to.element)(constant))];
   }
-  return convert(e, node, from, to, e.expression(node));
+  const value = (): Parts => convert(e, node, from, to, e.expression(node));
+  return node.kind === "Number" && e.inSlots(from) && e.inSlots(to) && !sameType(from, to)
+    ? once(e, to, value)
+    : value();
+}
+
+/** For floats that are the same each time. */
+function once(e: Emitter, type: Type, value: () => Parts): Parts {
+  const isSet = e.module.runVariable();
+  const slots = Array.from({ length: partCount(type) }, () => e.constant(new Slot()));
+  e.line(`if(${isSet}===undefined){`);
+  e.assign(type, slots, value());
+  e.line(`${isSet}=true}`);
+  return slots;
 }
 
 export function nullPointer(e: Emitter): Parts {

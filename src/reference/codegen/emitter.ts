@@ -94,6 +94,10 @@ export class Emitter {
   readonly prologue: string[] = [];
   /** The counters of the open loops that hold a barrier. */
   counters: readonly string[] = [];
+  /** What ends the function, where it has no value to return. */
+  returning = "return;";
+  /** The code for the region of each private object that always has the same one. */
+  readonly regions = new Map<string, string>();
   /** The one call of the present statement that may wait. */
   mayWait: Expression | undefined;
   /** Whether the slots and blocks taken now are needed only until the next barrier, so that work-items can share them. */
@@ -257,8 +261,13 @@ export class Emitter {
   exact(element: ScalarName, code: string): string {
     if (!this.inSlots(numeric(element))) return this.temp(code);
     const slot = this.slot();
-    this.line(this.call(slots.setExact, slot, code));
+    this.line(this.settingExact(slot, this.temp(code)));
     return slot;
+  }
+
+  /** `setExact` in line, since V8 soon stops inlining in a long function. */
+  settingExact(slot: string, value: string): string {
+    return `${slot}.value=${slot}.low=${slot}.high=${value},${slot}.fuseSite=0`;
   }
 
   /** The same for a float that may be denormal. */
@@ -282,7 +291,7 @@ export class Emitter {
     if (isAddress(type)) return this.call(pointerAt, ...this.escaped(value));
     if (type.kind !== "numeric") return value[0];
     const cells = value.map((lane) => {
-      if (this.inSlots(type)) return this.call(slots.cellIn, "run", lane);
+      if (this.inSlots(type)) return this.call(this.isAffine ? affine.cellOf : slots.cellIn, "run", lane);
       return isWide(type.element) ? `BigInt(${lane})` : lane;
     });
     return type.lanes === 1 ? cells[0] : `[${cells}]`;

@@ -24,7 +24,10 @@ export function privateBlock(e: Emitter, node: Node, type: Type): string {
   if (options.size > MOST_PRIVATE_BYTES) throw new NotGenerated();
   const allocate = (): Allocation => {
     const block = new Allocation(options);
-    block.shadowView();
+    const [values, states] = [block.view, block.shadowView()].map(
+      ({ buffer }) => new Int32Array(buffer, 0, block.size >> 2),
+    );
+    block.words = { values, states };
     return block;
   };
   const shared = e.waits && !e.sharesStorage ? undefined : allocate();
@@ -32,7 +35,8 @@ export function privateBlock(e: Emitter, node: Node, type: Type): string {
   const [view, shadow] = shared
     ? [e.constant(shared.view), e.constant(shared.shadowView())]
     : [`${name}.view`, `${name}.shadowAsView`];
-  if (!e.b.analysis.storageOf(node)?.const) e.layouts.set(regionOf(name), { ...options, block: name, view, shadow });
+  if (shared && !e.module.keepsPointers) e.regions.set(name, e.constant(shared.pointer));
+  if (!e.b.analysis.storageOf(node)?.const) e.layouts.set(regionOf(e, name), { ...options, block: name, view, shadow });
   if (!shared) e.prologue.push(`const ${name}=${e.constant([])}[run.item.index]??=${e.call(allocate)};`);
   return name;
 }
@@ -50,8 +54,8 @@ export function hasPointers({ b, module }: Emitter, variable: Variable): boolean
   return module.keepsPointers && b.analysis.usesOf(variable).some(isPointedTo);
 }
 
-export function regionOf(block: string): string {
-  return `${block}.pointer`;
+export function regionOf(e: Emitter, block: string): string {
+  return e.regions.get(block) ?? `${block}.pointer`;
 }
 
 export interface Access {
@@ -106,7 +110,11 @@ function viewType(element: ScalarName): string {
 
 /** Undefined unless the name is that of a private object of the function, which has a shadow and is no output. */
 function ownLayout(e: Emitter, block: string): Layout | undefined {
-  return e.layouts.get(regionOf(block));
+  return e.layouts.get(regionOf(e, block));
+}
+
+function viewOf(e: Emitter, block: string): string {
+  return ownLayout(e, block)?.view ?? `${block}.view`;
 }
 
 function hasShadow(e: Emitter, block: string): string {
@@ -127,6 +135,22 @@ function shadowCells(
   return Array.from({ length: size / step }, (_, index) => `${shadow}.${onCell(index)}`);
 }
 
+/** The code for whether these bytes are known. */
+function isKnown(e: Emitter, block: string, at: string, size: number): string {
+  const states = shadowCells(e, block, at, size, (method, place) => `get${method}(${place},true)`);
+  return `!(${hasShadow(e, block)}&&(${states.join("|")})!==0)`;
+}
+
+/** Up to this size, an object is unset in line. */
+const SMALL_OBJECT = 32;
+
+export function unset(e: Emitter, block: string): void {
+  const size = ownLayout(e, block)?.size ?? Infinity;
+  const state = SHADOW.unset * 0x01010101;
+  const cell = (method: string, place: string): string => `set${method}(${place},${state},true)`;
+  e.line(size <= SMALL_OBJECT ? `${shadowCells(e, block, "0", size, cell)}` : `${block}.unset()`);
+}
+
 export function readLanes(e: Emitter, block: string, at: string, type: Numeric): Parts {
   const { element, lanes } = type;
   const { bytes } = SCALARS[element];
@@ -139,11 +163,10 @@ export function readLanes(e: Emitter, block: string, at: string, type: Numeric):
     });
     return loaded;
   }
-  const states = shadowCells(e, block, at, lanes * bytes, (method, place) => `get${method}(${place},true)`);
   // Within an open branch, all that comes of the value loses its bound anyway.
   const isMoot = `(${e.openCauses.join("??")})&&${block}.has(${at},${lanes * bytes},${SHADOW.cause})`;
-  e.bailIf(`${hasShadow(e, block)}&&(${states.join("|")})!==0${e.openCauses.length > 0 ? `&&!(${isMoot})` : ""}`);
-  const view = ownLayout(e, block)?.view ?? e.temp(`${block}.view`);
+  e.bailIf(`!(${isKnown(e, block, at, lanes * bytes)}${e.openCauses.length > 0 ? `||${isMoot}` : ""})`);
+  const view = e.temp(viewOf(e, block));
   return places.map((place) => {
     if (isWide(element)) return e.temp(e.call(readLong, view, place, INTEGERS[element].signed));
     const code = `${view}.get${viewType(element)}(${place},true)`;
@@ -162,7 +185,7 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
     e.line(`if(${block}.stored!==undefined)${block}.noteStored(${at},${size},${typeCode(element)})`);
   const clears = shadowCells(e, block, at, size, (method, place) => `set${method}(${place},${SHADOW.known},true)`);
   e.line(`if(${hasShadow(e, block)})${clears}`);
-  const view = ownLayout(e, block)?.view ?? e.temp(`${block}.view`);
+  const view = e.temp(viewOf(e, block));
   value.forEach((lane, index) => {
     const place = `${at}+${index * bytes}`;
     if (element === "float" && e.inSlots(type))
@@ -193,18 +216,31 @@ export function write(e: Emitter, block: string, [region, at]: Parts, type: Type
     return;
   }
   if (e.b.isAggregate(type)) {
-    const [source, from] = value;
-    const isCopied = `${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, sizeOf(type))}===true`;
-    e.nested(`if(!(${isCopied}))`, () => {
-      e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
-      if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, at, sizeOf(type)));
-    });
+    copyObject(e, block, [region, at], type, site, value);
     return;
   }
   if (type.kind !== "pointer") throw new NotGenerated();
   // The addresses of private objects are not those that the closures give, so they must not reach shared memory.
   e.bailIf(`${block}.space!=="private"`);
   e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, value)));
+}
+
+function copyObject(
+  e: Emitter,
+  block: string,
+  [region, at]: Parts,
+  type: Type,
+  site: Site,
+  [source, from]: Parts,
+): void {
+  const size = sizeOf(type);
+  e.nested(
+    `if(!(${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, size)}===true))`,
+    () => {
+      e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
+      if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, at, size));
+    },
+  );
 }
 
 /** The code for whether a store to the block may copy an object's padding like its members. */
@@ -216,7 +252,7 @@ function mayCopyWhole({ b }: Emitter, block: string, type: Type): string {
 /** A struct's value is its address, so one that must outlive its source is copied. */
 export function temporaryCopy(e: Emitter, node: Node, type: Type, value: Parts): Parts {
   const block = privateBlock(e, node, type);
-  const pointer = [regionOf(block), "0"];
+  const pointer = [regionOf(e, block), "0"];
   write(e, block, pointer, type, e.b.site(node), value);
   return pointer;
 }

@@ -54,7 +54,7 @@ function staticRegion(e: Emitter, variable: Variable): string {
       run.journal = journal;
     }
   };
-  const region = regionOf(e.call(find, "run"));
+  const region = regionOf(e, e.call(find, "run"));
   return e.temp(e.b.unit.isPrivate(variable) ? region : `${e.module.runVariable()}??=${region}`);
 }
 
@@ -69,7 +69,7 @@ export function addressOf(e: Emitter, node: Expression): Parts {
       if (variable && b.unit.isStatic(variable)) return [staticRegion(e, variable), "0"];
       const block = variable && e.blocks.get(variable);
       if (!block) throw new NotGenerated();
-      return [regionOf(block), "0"];
+      return [regionOf(e, block), "0"];
     }
     case "Index":
       if (b.language.rules.arraysAreValues) return elementAddress(e, node);

@@ -1,32 +1,28 @@
 // Generates JavaScript for a kernel and the functions that it calls.
-import type { Expression, FunctionDeclaration, Node, Variable } from "../../ir/tree.js";
-import type { Lane, Type } from "../../ir/types.js";
+import type { FunctionDeclaration, Node } from "../../ir/tree.js";
 import { nodesOf } from "../../ir/walk.js";
 import { Slot } from "../bounds/intervals.js";
-import { wholeOf } from "../compile/addresses.js";
-import { builderOf, isRestrict } from "../compile/functions.js";
+import { builderOf } from "../compile/functions.js";
 import type { CompiledUnit } from "../compile/unit.js";
 import { holdsPointer } from "../compile/unknown-writes.js";
-import { variableOf } from "../compile/variables.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { TO_INTEGRAL } from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
-import type { FatPointer, RuntimeValue } from "../runtime/values.js";
-import { enterRestricted } from "./accesses.js";
-import { Emitter, type FloatStyle, isAddress, type Module, NotGenerated, type Parts, partCount } from "./emitter.js";
+import type { RuntimeValue } from "../runtime/values.js";
+import { Emitter, type FloatStyle, type Module, NotGenerated, type Parts } from "./emitter.js";
 import { expression } from "./expressions.js";
-import { hasPointers, privateBlock } from "./load-store.js";
+import { argumentParts, functionCode, kernelCode } from "./functions.js";
 import { setExact } from "./slots.js";
-import { initialise, returnFrom, statement } from "./statements.js";
 
-export interface Entry {
-  /** Runs a work-item. If the kernel waits, it gives a generator, which yields a path hash at each barrier. */
-  start(item: number): Generator<number, void> | undefined;
+/** Runs a work-item of each group in turn. It yields a path hash at each barrier, and nothing at the end. */
+export type WaitingKernel = Generator<number | undefined, void>;
+
+export type Entry = {
   /** Call it after a barrier, and after other code has run. */
   forget(): void;
-}
+} & ({ readonly waits: false; kernel(): void } | { readonly waits: true; kernel(): WaitingKernel });
 
 /** The names that all generated code has. */
 const PRELUDE = `"use strict";
@@ -65,27 +61,27 @@ export class GeneratedKernel implements Module {
       .some((node) => keepsPointer(unit, node));
     const binder = new Emitter(this, builderOf(unit, kernel), false);
     const starter = unit.starterOf(kernel);
-    const args = kernel.params.map((param, index) => {
-      const [type, code] = [binder.b.typeOf(param), `args[${index}]`];
-      return starter ? binder.unboxed(type, code) : argumentParts(binder, type, values[index], code);
-    });
-    const name = this.functionName(kernel);
-    const functions: string[] = [];
-    for (const [declaration, own] of this.functions)
-      functions.push(this.generate(declaration, own, declaration === kernel && !starter ? args : undefined));
-    const newFrame = this.constant(() => Array.from({ length: this.frameSlots }, () => new Slot()));
-    const context = unit.waits(kernel) ? [`${this.constant([])}[item]??=${newFrame}()`, 0, 0] : [];
-    const binding = binder.lines.join("\n");
-    const start = starter
-      ? `return{forget,start(item){const args=${this.constant(starter)}(run);${binding}return ${name}(${[...context, ...args.flat()]})}}`
-      : `${binding}return{forget,start:item=>${name}(${context})}`;
+    const argumentsIn = (e: Emitter): Parts[] => {
+      const args = starter ? e.temp(e.call(starter, "run")) : "args";
+      return kernel.params.map((param, index) => {
+        const [type, code] = [e.b.typeOf(param), `${args}[${index}]`];
+        return starter ? e.unboxed(type, code) : argumentParts(binder, type, values[index], code);
+      });
+    };
+    const newFrame = (): Slot[] => Array.from({ length: this.frameSlots }, () => new Slot());
+    const frame = `${this.constant([])}[run.item.index]??=${binder.call(newFrame)}`;
+    const functions = [this.generate(kernel, "kernel", (e) => kernelCode(e, kernel, argumentsIn(e), frame))];
+    for (const [declaration, name] of this.functions)
+      functions.push(this.generate(declaration, name, (e) => functionCode(e, declaration)));
     const source = [
       PRELUDE,
       ...[...this.constants.values()].map((constant, index) => `const ${constant}=constants[${index}];`),
       `var ${[...this.runVariables, ...this.checkedRegions]};`,
       `const forget=()=>{${this.checkedRegions.join("=")}=undefined};`,
       ...functions,
-      `return(own,args)=>{run=own;seen=run.choices.seen;${this.runVariables.join("=")}=undefined;${start}};`,
+      `return(own,args)=>{run=own;seen=run.choices.seen;${this.runVariables.join("=")}=undefined;`,
+      ...binder.lines,
+      `return{forget,kernel,waits:${unit.waits(kernel)}}};`,
     ].join("\n");
     const define = new Function("constants", "bailout", "rint", source);
     this.start = define([...this.constants.keys()], BAILOUT, TO_INTEGRAL.rte);
@@ -138,38 +134,19 @@ export class GeneratedKernel implements Module {
     return name;
   }
 
-  private generate(declaration: FunctionDeclaration, name: string, given?: readonly Parts[]): string {
+  private generate(declaration: FunctionDeclaration, name: string, write: (e: Emitter) => string): string {
     const waits = this.unit.waits(declaration);
     const e = new Emitter(this, builderOf(this.unit, declaration), waits, this.frameSlots);
     const head = `const ${name}=function${waits ? "*" : ""}`;
     try {
-      const params = functionBody(e, declaration, given);
+      const code = write(e);
       this.frameSlots = e.frameEnd;
-      const context = waits ? ["frame", "depth", "path"] : [];
-      return `${head}(${[...context, ...params]}){\n${[...e.prologue, ...e.lines].join("\n")}\n};`;
+      return `${head}${code};`;
     } catch (error) {
       if (!(error instanceof NotGenerated)) throw error;
       return `${head}(){throw bailout};`;
     }
   }
-}
-
-function isChanged({ b }: Emitter, variable: Variable): boolean {
-  const rootOf = (node: Expression): Expression => {
-    const whole = wholeOf(b, node);
-    return whole ? rootOf(whole) : node;
-  };
-  return nodesOf(b.owner).some(
-    (node) => (node.kind === "Assign" || node.kind === "Update") && variableOf(b, rootOf(node.target)) === variable,
-  );
-}
-
-/** The parts of a kernel's argument: literals, or variables that `binder` sets for each run. */
-function argumentParts(binder: Emitter, type: Type, value: RuntimeValue, code: string): Parts {
-  if (type.kind === "numeric") return ([value].flat() as Lane[]).map((lane) => binder.literal(type.element, lane));
-  const name = binder.module.runVariable();
-  binder.line(`${name}=${binder.unboxed(type, code)[0]}`);
-  return isAddress(type) ? [name, `${(value as FatPointer).offset}`] : [name];
 }
 
 /** A pointer can dangle only if it is assigned, returned or kept in memory. */
@@ -180,35 +157,4 @@ function keepsPointer({ analysis }: CompiledUnit, node: Node): boolean {
     (node.kind === "Function" || (node.kind === "Assign" && !node.operator)) &&
     holdsPointer(analysis.typeOf(node.kind === "Assign" ? node.target : node))
   );
-}
-
-/** Gives the names of the parameters. There are none if their values are `given`. */
-function functionBody(e: Emitter, declaration: FunctionDeclaration, given?: readonly Parts[]): Parts {
-  const { b } = e;
-  const endings: string[] = [];
-  const names = declaration.params.flatMap((param, index) => {
-    const type = b.typeOf(param);
-    const parts = given?.[index] ?? Array.from({ length: partCount(type) }, () => e.module.name());
-    if (isRestrict(param) && isAddress(type) && !declaration.specifiers.includes("kernel"))
-      endings.push(`${e.temp(e.call(enterRestricted, "run", parts[0]))}.restrictedCalls--;`);
-    if (b.registerOf(param) !== undefined) {
-      // A slot is the caller's.
-      const own = (given || e.inSlots(type)) && isChanged(e, param) ? e.variable(type) : parts;
-      if (own !== parts) e.assign(type, own, parts);
-      e.registers.set(param, { parts: own });
-      return parts;
-    }
-    const block = privateBlock(e, param, type);
-    e.blocks.set(param, block);
-    initialise(e, block, 0, type, param, parts);
-    e.line(`${block}.readOnly=${b.analysis.storageOf(param)?.const === true}`);
-    if (hasPointers(e, param)) endings.push(`${block}.endPointers();`);
-    return parts;
-  });
-  // Calls without loops can take many steps too.
-  if (b.unit.callsIn(declaration).some((call) => b.unit.calleeOf(call))) e.bailIf("run.steps>run.stepLimit");
-  if (declaration.body) statement(e, declaration.body, { endings });
-  if (b.typeOf(declaration).kind === "void") returnFrom(e, undefined, { endings });
-  else e.line("throw bailout");
-  return given ? [] : names;
 }

@@ -67,7 +67,7 @@ function taint(e: Emitter, write: PossibleWrite, cause: string): void {
   } else if ("variable" in write) {
     const register = e.registers.get(write.variable);
     if (register?.mask && write.kind === "pointee") e.bailIf(`${register.mask}===0`);
-    if (!register) e.line(e.call(taintBytes, regionOf(e.blocks.get(write.variable) as string), cause));
+    if (!register) e.line(e.call(taintBytes, regionOf(e, e.blocks.get(write.variable) as string), cause));
     else if (write.kind === "pointee") e.line(e.call(taintBytes, register.parts[0], cause));
     else
       for (const slot of register.parts)

@@ -3,7 +3,7 @@ import { COMPARISONS } from "../../ir/operators.js";
 import type { BinaryOperator } from "../../ir/tree.js";
 import { isFloat, type Numeric, numeric, type ScalarName } from "../../ir/types.js";
 import { causeCode } from "../bounds/intervals.js";
-import { operatorOf } from "../compile/operators.js";
+import { type Operator, operatorOf } from "../compile/operators.js";
 import { INTEGERS } from "../numerics/convert.js";
 import type { Site } from "../runtime/faults.js";
 import { laneOf } from "../runtime/values.js";
@@ -70,7 +70,9 @@ export function operate(
         ? e.temp(`0-${test(e, operation)}`)
         : test(e, operation);
     if (isFloat(type))
-      return e.inSlots(type) ? onSlots(e, operation, mayOverwrite && !right.includes(a)) : onFloats(e, operation);
+      return e.inSlots(type)
+        ? onSlots(e, operation, closure, mayOverwrite && !right.includes(a))
+        : onFloats(e, operation);
     return isWide(type.element) ? onLongs(e, operation) : onIntegers(e, operation);
   });
 }
@@ -206,17 +208,25 @@ function onFloats(e: Emitter, { operator, type, a, b, general }: Operation): str
   return e.either(type, applies, fast, general)[0];
 }
 
-function onSlots(e: Emitter, { operator, type, site, a, b, general }: Operation, mayOverwrite: boolean): string {
-  if (type.element !== "float") return general()[0];
+function onSlots(
+  e: Emitter,
+  { operator, type, site, a, b }: Operation,
+  closure: Operator,
+  mayOverwrite: boolean,
+): string {
   const { floatMode } = e.module;
   const { contracts } = e.b;
-  const { product, quotient, sum } = e.isAffine ? affine : intervals;
+  const { product, quotient, sum, operateOnCells } = e.isAffine ? affine : intervals;
   const [id, accuracy] = [contracts ? site.id : -site.id, causeCode("accuracy", site)];
-  const fast = (to: string): string => {
+  const to = mayOverwrite && "+-".includes(operator) ? a : e.slot();
+  const fast = (): string => {
     if (operator === "*") return e.call(product, to, a, b, id, accuracy);
     if (operator === "/") return e.call(quotient, to, a, b, id, accuracy, floatMode.divisionUlps.float);
     const sign = operator === "-" ? -1 : 1;
     return e.call(sum, to, a, b, sign, contracts || floatMode.mad, causeCode("fusing", site));
   };
-  return e.slotBy(type, fast, general, mayOverwrite && "+-".includes(operator) ? a : undefined);
+  // It is one call, since V8 does not optimize a function with much code, even if that is never run.
+  const general = e.call(operateOnCells, "run", e.constant(closure), to, a, b);
+  e.line(type.element === "float" ? `if(${fast()}===false)${general}` : general);
+  return to;
 }

@@ -3,7 +3,7 @@ import { Faulted, Unchecked } from "../runtime/faults.js";
 import { BAILOUT, type Journal } from "../runtime/journal.js";
 import { type Run, WorkItem } from "../runtime/run.js";
 import type { FloatStyle } from "./emitter.js";
-import type { Entry } from "./module.js";
+import type { Entry, WaitingKernel } from "./module.js";
 import { resetClock } from "./slots.js";
 
 /** Generated code does not see that a loop is endless, so it gives up after this many steps. */
@@ -18,6 +18,7 @@ function bailOut(): never {
 
 export class GeneratedRunner {
   private readonly items: WorkItem[] = [];
+  private readonly waiting: WaitingKernel[] = [];
   private entry: Entry | undefined = undefined;
   private bailouts = 0;
   private skips = 0;
@@ -64,6 +65,7 @@ export class GeneratedRunner {
     } catch (error) {
       if (error !== BAILOUT && !(error instanceof Faulted || error instanceof Unchecked)) throw error;
       journal.undo();
+      this.waiting.length = 0;
       run.steps = steps;
       run.muted = undefined;
       this.skips = Math.max(0, ++this.bailouts - FREE_BAILOUTS);
@@ -76,28 +78,28 @@ export class GeneratedRunner {
   }
 
   private runItems(entry: Entry, first: number, end: number): void {
-    const { run, items } = this;
-    let waiting: Generator<number, void>[] | undefined;
+    const { run, items, waiting } = this;
     for (let index = first; index < end; index++) {
       items[index] ??= new WorkItem();
-      run.item = items[index];
-      run.item.index = index;
-      run.item.localId = run.grid.localId(run.group, index);
-      const generator = entry.start(index);
-      if (generator === undefined) continue;
-      waiting ??= [];
-      waiting.push(generator);
+      const item = items[index];
+      item.index = index;
+      item.localId = run.grid.localId(run.group, index);
+      if (entry.waits === true) waiting[index] ??= entry.kernel();
+      else {
+        run.item = item;
+        entry.kernel();
+      }
     }
-    if (waiting) while (this.runToBarrier(waiting)) entry.forget();
+    if (entry.waits) while (this.runToBarrier(end)) entry.forget();
   }
 
   /** False once all have ended. */
-  private runToBarrier(waiting: readonly Generator<number, void>[]): boolean {
-    const { run, items } = this;
+  private runToBarrier(count: number): boolean {
+    const { run, items, waiting } = this;
     const [first] = items;
     run.item = first;
     const { value: path } = waiting[0].next();
-    for (let index = 1; index < waiting.length; index++) {
+    for (let index = 1; index < count; index++) {
       run.item = items[index];
       const { value } = waiting[index].next();
       if (value !== path || (path !== undefined && run.item.collective !== first.collective)) throw BAILOUT;

@@ -1,8 +1,11 @@
 // The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode.
 import { endOfSum } from "../bounds/arithmetic.js";
-import { move, type Slot } from "../bounds/intervals.js";
+import { move, Slot } from "../bounds/intervals.js";
+import type { Operator } from "../compile/operators.js";
 import { binade, floatUlp, formatOf } from "../numerics/floats.js";
-import { isExactIn, mayShareErrors, setRange, setUnrounded, tick, width } from "./slots.js";
+import type { Run } from "../runtime/run.js";
+import type { Cell } from "../runtime/values.js";
+import { cellIn, isExactIn, mayShareErrors, setCell, setRange, setUnrounded, tick, width } from "./slots.js";
 
 const NORMAL = formatOf("float").normal;
 
@@ -282,4 +285,12 @@ export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: num
   inherit(to, a, weightA, b, lowB === highB ? -1 : Math.abs(value / y), ulps * floatUlp(Math.abs(value)), accuracy);
   makeFusable(to, site, keepsFusable(a, b) ? unroundedReach(a) / Math.abs(y) : 0);
   return true;
+}
+
+const RESULT = new Slot();
+
+/** Leaves an operation to the general code. `to` may be `a`. */
+export function operateOnCells(run: Run, operator: Operator, to: Slot, a: Slot, b: Slot): void {
+  setCell(RESULT, operator(cellIn(run, a), cellIn(run, b), run) as Cell, [a, b]);
+  move(to, RESULT);
 }

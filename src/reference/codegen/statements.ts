@@ -12,7 +12,7 @@ import { resultParts } from "./calls.js";
 import { converted } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { truthOf } from "./expressions.js";
-import { hasPointers, privateBlock, regionOf, write } from "./load-store.js";
+import { hasPointers, privateBlock, regionOf, unset, write } from "./load-store.js";
 import { branch } from "./open-branches.js";
 import { mayBeUnsequenced } from "./sequencing.js";
 
@@ -161,7 +161,8 @@ function declare(e: Emitter, node: Variable): void {
   if (isList && (hasUnion || namesItself(e, node))) throw new NotGenerated();
   const items = isList ? b.analysis.initialisedBy(init) : init ? [{ value: init, type, offset: 0 }] : [];
   if (isList && coversAll(items, sizeOf(type))) e.line(`${block}.readOnly=false`);
-  else e.line(isList || b.language.rules.variablesStartAtZero ? `${block}.zero()` : `${block}.unset()`);
+  else if (isList || b.language.rules.variablesStartAtZero) e.line(`${block}.zero()`);
+  else unset(e, block);
   const padding = isList ? paddingOf(type) : [];
   if (padding.length > 0) e.line(e.call(markPadding, block, e.constant(padding)));
   for (const item of items)
@@ -176,7 +177,7 @@ function coversAll(items: readonly Pick<Initialised, "offset" | "type">[], size:
 }
 
 export function initialise(e: Emitter, block: string, offset: number, type: Type, node: Node, value: Parts): void {
-  write(e, block, [regionOf(block), `${offset}`], type, e.b.operation(node, type), value);
+  write(e, block, [regionOf(e, block), `${offset}`], type, e.b.operation(node, type), value);
 }
 
 export function returnFrom(e: Emitter, node: Expression | undefined, { endings }: Scope): void {
@@ -188,7 +189,7 @@ export function returnFrom(e: Emitter, node: Expression | undefined, { endings }
   const parts = resultParts(e, type);
   if (parts) e.assign(type, parts, value);
   e.lines.push(...endings);
-  e.control(parts || type.kind === "void" ? "return;" : `return ${value[0]};`);
+  e.control(parts || type.kind === "void" ? e.returning : `return ${value[0]};`);
 }
 
 function decision(e: Emitter, owner: Node, condition: Expression): string {

@@ -38,6 +38,8 @@ export interface BlockOptions {
   readonly data?: Uint8Array;
 }
 
+export type Words = Readonly<Record<"values" | "states", Int32Array>>;
+
 /** One object in memory: a variable, a buffer, an image or a string. */
 export class Allocation {
   readonly name: string;
@@ -69,6 +71,8 @@ export class Allocation {
   restrictedCalls = 0;
   /** What `shadowView` has given. */
   shadowAsView: DataView | undefined = undefined;
+  /** Its bytes and its shadow as words, if it is a private object of generated code. */
+  words: Words | undefined = undefined;
   /** If present, it gets the start and the end of what is given a cause. An open branch gives one with no access. */
   causeRanges: number[] | undefined = undefined;
   private inexact: Map<number, Inexact> | undefined = undefined;

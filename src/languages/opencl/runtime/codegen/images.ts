@@ -84,22 +84,14 @@ const COLOURS = Float64Array.from(
 );
 
 /** False for a NaN or a denormal, which an alpha that is not used often holds. */
-function readSlots(
-  { block, channels, hasFloats }: Pixels,
-  offset: number,
-  cause: number,
-  colour: readonly Slot[],
-): boolean {
-  for (let lane = 0; lane < 4; lane++) {
-    if (lane >= channels) slots.setExact(colour[lane], absentLane(lane));
-    else if (hasFloats === false) slots.setFromTable(colour[lane], COLOURS, 3 * block.bytes[offset + lane], cause);
-    else {
-      const value = block.view.getFloat32(offset + 4 * lane, true);
-      if (!isOrdinary(value)) return false;
-      slots.setExact(colour[lane], value);
-    }
+function readSlot(to: Slot, { block, hasFloats }: Pixels, offset: number, lane: number, cause: number): boolean {
+  if (hasFloats === false) {
+    slots.setFromTable(to, COLOURS, 3 * block.bytes[offset + lane], cause);
+    return true;
   }
-  return true;
+  const value = block.view.getFloat32(offset + 4 * lane, true);
+  slots.setExact(to, value);
+  return isOrdinary(value);
 }
 
 /** Checks the write, and so lets it be undone. */
@@ -180,8 +172,11 @@ function read(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   if (e.inSlots(result)) {
     const colour = e.variable(result);
     const cause = causeCode("accuracy", call.site());
-    const reads = e.call(readSlots, pixels, offset, cause, `[${colour}]`);
-    e.nested(`if(${offset}<0||${reads}===false)`, () => e.assign(result, colour, general()));
+    const fails = colour.map((slot, lane) => {
+      const absent = `(${e.settingExact(slot, `${absentLane(lane)}`)},false)`;
+      return `(${pixels}.channels>${lane}?${e.call(readSlot, slot, pixels, offset, lane, cause)}===false:${absent})`;
+    });
+    e.nested(`if(${offset}<0||${fails.join("||")})`, () => e.assign(result, colour, general()));
     return colour;
   }
   const laneOf = (lane: number): string =>
