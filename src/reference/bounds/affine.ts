@@ -11,10 +11,10 @@ export interface AffineForm {
 }
 
 /** Beyond this, the smaller terms become one. More terms give tighter bounds in loops, at a higher cost. */
-const MOST_TERMS = 24;
+export const MOST_TERMS = 24;
 let lastSymbol = 0;
 
-function roomFor(numbers: number): number[] {
+export function roomFor(numbers: number): number[] {
   const terms = new Array(numbers);
   // The fraction makes V8 keep all terms as doubles.
   terms[0] = 0.5;
@@ -54,20 +54,12 @@ export function combined(x: number, a: Readonly<AffineForm>, y = 0, b = NO_ERROR
   return { shift: x * a.shift + y * b.shift, radius, terms, end };
 }
 
-export function shifted(form: Readonly<AffineForm>, by: number): Readonly<AffineForm> {
-  return { shift: form.shift + by, radius: form.radius, terms: form.terms, end: form.end };
-}
-
-/** A new form: the sum of the first `count` of `forms`, each times its weight. */
-export function weightedSum(
-  weights: ArrayLike<number>,
-  forms: readonly Readonly<AffineForm>[],
-  count: number,
-): AffineForm {
-  if (count < 2) return count === 0 ? combined(0, NO_ERROR) : combined(weights[0], forms[0]);
-  let sum = combined(weights[0], forms[0], weights[1], forms[1]);
-  for (let index = 2; index < count; index++) sum = combined(1, sum, weights[index], forms[index]);
-  return sum;
+/** A new form: the sum of each of `forms` times its weight. */
+export function weightedSum(weights: ArrayLike<number>, forms: readonly Readonly<AffineForm>[]): AffineForm {
+  let sum: AffineForm | undefined;
+  for (let index = 0; index < forms.length; index++)
+    if (forms[index] !== NO_ERROR && weights[index] !== 0) sum = combined(weights[index], forms[index], 1, sum);
+  return sum ?? combined(0, NO_ERROR);
 }
 
 /** Adds an independent error of this size to the form, which it changes. */

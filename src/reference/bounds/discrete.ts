@@ -3,7 +3,7 @@ import type { Lane } from "../../ir/types.js";
 import { type Cause, type Cell, laneOf, Tainted } from "../runtime/values.js";
 import { combined } from "./affine.js";
 import type { FloatOperation } from "./arithmetic.js";
-import { type Bounded, between, errorOf, highOf, lowOf, radiusOf } from "./inexact.js";
+import { type Bounded, between, errorOf, highOf, lowOf, reachOf } from "./inexact.js";
 
 /** An integer with more possible values than this has no bound after an operation. */
 const MOST_VALUES = 8;
@@ -15,7 +15,7 @@ export function boundedTest(a: Bounded, b: Bounded, test: (a: number, b: number)
   let [low, high] = [lowOf(a) - highOf(b), highOf(a) - lowOf(b)];
   if (!(low <= 0 && high >= 0)) return value;
   const error = combined(1, errorOf(a), -1, errorOf(b));
-  const radius = radiusOf(x - y, error, 0, false);
+  const radius = reachOf(x - y, error.shift, error.radius, false);
   [low, high] = [Math.max(low, x - y + error.shift - radius), Math.min(high, x - y + error.shift + radius)];
   const possible = [low < 0 && test(0, 1), low <= 0 && high >= 0 && test(0, 0), high > 0 && test(1, 0)];
   const other = possible.find((result) => result !== false && result !== value) as Lane | undefined;

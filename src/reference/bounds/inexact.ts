@@ -129,15 +129,13 @@ export interface RealResult {
 }
 
 /** How far a real result may be from its value plus its shift. It covers our own rounding, which could decide a tie. */
-export function radiusOf(value: number, error: Readonly<AffineForm>, remainder: number, isDouble: boolean): number {
-  return (
-    (error.radius + remainder) * (1 + 2 ** -30) + (Math.abs(error.shift) + (isDouble ? 0 : Math.abs(value))) * 2 ** -50
-  );
+export function reachOf(value: number, shift: number, radius: number, isDouble: boolean): number {
+  return radius * (1 + 2 ** -30) + (Math.abs(shift) + (isDouble ? 0 : Math.abs(value))) * 2 ** -50;
 }
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {
   const { error, remainder, ulps } = real;
-  const radius = radiusOf(value, error, remainder, type === "double");
+  const radius = reachOf(value, error.shift, error.radius + remainder, type === "double");
   // Only the interval knows the sign of a zero.
   const from = value + (error.shift - radius);
   const to = value + (error.shift + radius);

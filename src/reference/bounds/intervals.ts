@@ -23,8 +23,8 @@ export class Slot {
   /** When the first and the last of its errors arose. Values whose periods do not meet share no error. */
   oldest = 0;
   newest = 0;
-  /** Only in the `affine` style. Without one, the error is shared with no other value yet. */
-  form: Readonly<AffineForm> | undefined = undefined;
+  /** Only in the `affine` style: its place in `codegen/forms.ts`. With zero, the error is shared with no other value yet. */
+  form = 0;
 }
 
 export function move(to: Slot, from: Slot): void {
@@ -66,7 +66,7 @@ export function causeOfCode(run: BoundsRun, code: number, product: number): Caus
   return causes.at(KINDS[code % KINDS.length], site, product ? run.siteOf(product) : undefined);
 }
 
-export function inexactOf(run: BoundsRun, slot: Slot): Inexact {
+export function inexactOf(run: BoundsRun, slot: Slot, form?: AffineForm): Inexact {
   const { value, low, high, fuseSite } = slot;
   const unrounded = fuseSite
     ? { site: run.siteOf(fuseSite), contracts: fuseSite > 0, low: slot.fuseLow, high: slot.fuseHigh }
@@ -75,6 +75,5 @@ export function inexactOf(run: BoundsRun, slot: Slot): Inexact {
     unrounded && Object.is(low, high)
       ? causeOfCode(run, causeCode("fusing", unrounded.site), 0)
       : causeOfCode(run, slot.cause, slot.product);
-  const form = (low < high && slot.form) || independent(low - value, high - value);
-  return new Inexact(value, cause, low, high, form, unrounded);
+  return new Inexact(value, cause, low, high, form ?? independent(low - value, high - value), unrounded);
 }

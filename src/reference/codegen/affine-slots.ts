@@ -1,8 +1,7 @@
 // The operations of the `affine` style. Each finds the interval as the `intervals` style does, and then narrows it by
 // an affine form, as `bounds/arithmetic.ts` does. A slot may also hold a value with no bound.
-import { type AffineForm, addError, combined, independent, NO_ERROR, newestFactor } from "../bounds/affine.js";
 import type { ErrorCauses } from "../bounds/causes.js";
-import { Inexact, isBounded, radiusOf } from "../bounds/inexact.js";
+import { Inexact, isBounded, reachOf } from "../bounds/inexact.js";
 import { move as moveInterval, type Slot } from "../bounds/intervals.js";
 import type { Operator } from "../compile/operators.js";
 import { floatUlp, sumError } from "../numerics/floats.js";
@@ -10,6 +9,19 @@ import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import type { Cause, Cell } from "../runtime/values.js";
+import {
+  addError,
+  combined,
+  exported,
+  type Form,
+  imported,
+  independent,
+  isStale,
+  NO_ERROR,
+  newestFactor,
+  radiusOf,
+  shiftOf,
+} from "./forms.js";
 import * as intervals from "./slot-arithmetic.js";
 import * as memory from "./slot-memory.js";
 import * as slots from "./slots.js";
@@ -17,16 +29,17 @@ import { causeIn, isExactIn, isUnbounded, setRange } from "./slots.js";
 
 const { magnitude, maxError } = intervals;
 
-/** The value must have a bound. */
-export function formOf(slot: Slot): Readonly<AffineForm> {
-  if (isExactIn(slot)) return NO_ERROR;
-  slot.form ??= independent(slot.low - slot.value, slot.high - slot.value);
+/** The value must have a bound. One that is very old forgets which errors it shares. */
+export function formOf(slot: Slot): Form {
+  const { value, low, high, form } = slot;
+  if (low === high) return NO_ERROR;
+  if (form === NO_ERROR || isStale(form)) slot.form = independent(low - value, high - value);
   return slot.form;
 }
 
 /** Keeps the form, unless it says no more than the interval. */
-export function setForm(to: Slot, form: Readonly<AffineForm>): void {
-  to.form = newestFactor(form) < to.high / 2 - to.low / 2 ? form : undefined;
+export function setForm(to: Slot, form: Form): void {
+  to.form = newestFactor(form) < to.high / 2 - to.low / 2 ? form : NO_ERROR;
 }
 
 /** `cause` is a `causeCode`. */
@@ -51,11 +64,12 @@ export function requireBounded(slot: Slot): void {
 }
 
 /** `error` is the real result minus the value of this run, but for `remainder`. `ulps` is beyond correct rounding. */
-function narrow(to: Slot, error: AffineForm, remainder: number, ulps: number): void {
+function narrow(to: Slot, error: Form, remainder: number, ulps: number): void {
   const { value, fuseSite } = to;
-  const radius = radiusOf(value, error, remainder, false);
-  const from = value + (error.shift - radius);
-  const upTo = value + (error.shift + radius);
+  const shift = shiftOf(error);
+  const reach = reachOf(value, shift, radiusOf(error) + remainder, false);
+  const from = value + (shift - reach);
+  const upTo = value + (shift + reach);
   const ulp = floatUlp(Math.min(Math.max(-from, upTo), magnitude(to)));
   const least = Math.fround(from - ulps * ulp);
   const most = Math.fround(upTo + ulps * ulp);
@@ -72,8 +86,7 @@ function withoutBound(to: Slot, a: Slot, b: Slot, exact: number): true {
 
 /** The general code then shares its errors. */
 export function cellOf(run: Run, slot: Slot): Cell {
-  if (!isUnbounded(slot)) formOf(slot);
-  return slots.cellIn(run, slot);
+  return slots.cellIn(run, slot, isUnbounded(slot) || isExactIn(slot) ? undefined : exported(formOf(slot)));
 }
 
 export function move(to: Slot, from: Slot): void {
@@ -83,7 +96,7 @@ export function move(to: Slot, from: Slot): void {
 
 export function negate(to: Slot, a: Slot): void {
   intervals.negate(to, a);
-  if (!isUnbounded(a) && !isExactIn(a)) to.form = combined(-1, formOf(a));
+  if (!isUnbounded(a) && !isExactIn(a)) to.form = combined(-1, formOf(a), 0, NO_ERROR, 0);
 }
 
 export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean, fusing: number): boolean {
@@ -98,9 +111,7 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
   const remainder = (fusesA ? a.fuseHigh - a.fuseLow : 0) / 2 + (fusesB ? b.fuseHigh - b.fuseLow : 0) / 2;
   if (!intervals.sum(to, a, b, sign, fusesAll, fusing)) return false;
   if (isExactIn(to)) return true;
-  const error = combined(1, first, sign, second);
-  error.shift += x + y - to.value + sumError(x, y, x + y) + middle;
-  narrow(to, error, remainder, 0);
+  narrow(to, combined(1, first, sign, second, x + y - to.value + sumError(x, y, x + y) + middle), remainder, 0);
   return true;
 }
 
@@ -110,9 +121,7 @@ export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: numb
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x * y);
   if (!intervals.product(to, a, b, site, accuracy)) return false;
   if (isExactIn(to)) return true;
-  const error = combined(y, formOf(a), x, formOf(b));
-  error.shift += x * y - to.value;
-  narrow(to, error, maxError(a) * maxError(b), 0);
+  narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), maxError(a) * maxError(b), 0);
   return true;
 }
 
@@ -122,8 +131,7 @@ export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: num
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x / y);
   if (!intervals.quotient(to, a, b, site, accuracy, ulps)) return false;
   const { value } = to;
-  const error = combined(1 / y, formOf(a), -value / y, formOf(b));
-  error.shift += (x - value * y) / y;
+  const error = combined(1 / y, formOf(a), -value / y, formOf(b), (x - value * y) / y);
   const linear = (maxError(a) + Math.abs(value) * maxError(b)) / Math.abs(y);
   narrow(to, error, linear * (maxError(b) / Math.min(Math.abs(b.low), Math.abs(b.high)) + 2 ** -23), ulps);
   return true;
@@ -133,7 +141,7 @@ export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: num
 export function setCell(run: Run, to: Slot, cell: Cell): void {
   if (!isBounded(cell)) setUnbounded(to, cell.value as number, codeOf(run, cell.cause));
   else slots.setCell(to, cell);
-  if (cell instanceof Inexact) to.form = cell.error;
+  if (cell instanceof Inexact) to.form = imported(cell.error);
 }
 
 export function operateOnCells(run: Run, operator: Operator, to: Slot, a: Slot, b: Slot): void {

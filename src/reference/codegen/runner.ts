@@ -3,6 +3,7 @@ import { Faulted, Unchecked } from "../runtime/faults.js";
 import { BAILOUT, type Journal } from "../runtime/journal.js";
 import { type Run, WorkItem } from "../runtime/run.js";
 import type { FloatStyle } from "./emitter.js";
+import { resetForms } from "./forms.js";
 import type { Entry, WaitingKernel } from "./module.js";
 import { resetClock } from "./slots.js";
 
@@ -52,6 +53,7 @@ export class GeneratedRunner {
     run.journal = journal;
     run.stepLimit = Math.min(stepLimit, steps + MOST_STEPS);
     resetClock();
+    resetForms();
     if (first === 0 || steps !== this.stepsAtEnd) entry.forget();
     this.stepsAtEnd = -1;
     try {

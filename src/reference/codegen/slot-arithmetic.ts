@@ -10,7 +10,7 @@ import { cellIn, isExactIn, mayShareErrors, setCell, setRange, setUnrounded, tic
 const NORMAL = formatOf("float").normal;
 
 /** It has no branch, which a processor would guess wrong half of the time. */
-function greater(a: number, b: number): number {
+export function greater(a: number, b: number): number {
   return (a + b + Math.abs(a - b)) * 0.5;
 }
 

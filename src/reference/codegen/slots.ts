@@ -1,11 +1,12 @@
 // The floats of generated code in a bounds run. Each lies in a slot, which is made once and then overwritten.
-import { shifted } from "../bounds/affine.js";
+import type { AffineForm } from "../bounds/affine.js";
 import { type Inexact, isBounded } from "../bounds/inexact.js";
 import { causeCode, causeOfCode, inexactOf, type Slot } from "../bounds/intervals.js";
 import { formatOf } from "../numerics/floats.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Cell, Tainted } from "../runtime/values.js";
+import { combined, NO_ERROR } from "./forms.js";
 
 const clock = new Int32Array(1);
 const NORMAL = formatOf("float").normal;
@@ -53,7 +54,7 @@ export function setRange(to: Slot, value: number, least: number, most: number): 
   to.low = low;
   to.high = high;
   to.fuseSite = 0;
-  to.form = undefined;
+  to.form = 0;
 }
 
 /** A value whose error is new, and shared with no other. `cause` is a `causeCode`. */
@@ -71,7 +72,7 @@ export function setFromTable(to: Slot, table: Float64Array, index: number, cause
   to.low = table[index + 1];
   to.high = table[index + 2];
   to.fuseSite = to.product = to.excess = 0;
-  to.form = undefined;
+  to.form = 0;
   to.cause = cause;
   to.oldest = to.newest = tick();
 }
@@ -116,12 +117,12 @@ function excessShare(slot: Slot): number {
 export function setValue(slot: Slot, value: number): void {
   const { form, value: before } = slot;
   setRange(slot, value, slot.low, slot.high);
-  slot.form = form && shifted(form, before - value);
+  if (form !== NO_ERROR && !isExactIn(slot)) slot.form = combined(1, form, 0, NO_ERROR, before - value);
 }
 
-export function cellIn(run: Run, slot: Slot): Cell {
+export function cellIn(run: Run, slot: Slot, form?: AffineForm): Cell {
   if (isUnbounded(slot)) return new Tainted(slot.value, causeIn(run, slot) as Cause);
-  return isExactIn(slot) && !isFusableIn(slot) ? slot.value : inexactOf(run, slot);
+  return isExactIn(slot) && !isFusableIn(slot) ? slot.value : inexactOf(run, slot, form);
 }
 
 /** Takes a result of the general code, made from the slots in `operands`. Without those, its history is not known. */

@@ -1,4 +1,6 @@
 // The bounds of the geometric built-ins.
+
+import { addError, weightedSum } from "../../../../reference/bounds/affine.js";
 import { type FloatOperation, fusable } from "../../../../reference/bounds/arithmetic.js";
 import { widestCause } from "../../../../reference/bounds/causes.js";
 import { extremesOf, rangeOfLane } from "../../../../reference/bounds/extremes.js";
@@ -13,8 +15,9 @@ import {
 import { withEitherZero } from "../../../../reference/bounds/zeros.js";
 import type { Bounder } from "../../../../reference/builtins/bounders.js";
 import type { PureBuiltin } from "../../../../reference/builtins/lanewise.js";
+import { roundTo } from "../../../../reference/numerics/floats.js";
 import { type Cell, cellsOf, laneOf, Tainted, taint, untainted } from "../../../../reference/runtime/values.js";
-import { allowanceScale, LINEARISERS, laneBound, type Operand } from "./linearised.js";
+import { isGeometric, Operands } from "./linearised.js";
 
 function withOwnError(value: number, least: number, most: number, how: FloatOperation): Cell {
   if (Object.is(least, most)) return value;
@@ -31,33 +34,38 @@ function boundedLanes(cells: readonly Cell[]): readonly Bounded[] {
   return cells.every(isBounded) ? cells : cells.map((cell) => (isBounded(cell) ? cell : laneOf(cell)));
 }
 
-function operandOf(cells: readonly Bounded[]): Operand {
-  return { values: cells.map(laneOf) as number[], errors: cells.map(maxErrorOf), forms: cells.map(errorOf) };
-}
-
 function ignore(): void {}
 
 /** Undefined for a built-in that is not geometric. `name` is without `fast_`. */
 export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | undefined {
-  const linearise = LINEARISERS[name];
-  if (!linearise) return undefined;
+  if (!isGeometric(name)) return undefined;
+  let operands: Operands | undefined;
   return (args, how) => {
-    const given = args.map(cellsOf);
-    const bits = given[0].find(isBits) ?? given[1]?.find(isBits);
+    const given = args.length > 1 ? [...cellsOf(args[0]), ...cellsOf(args[1])] : cellsOf(args[0]);
+    const bits = given.find(isBits);
     if (bits) return (value) => taint(value, bits.cause);
-    const [first, second = first] = given.map(boundedLanes);
+    const cells = boundedLanes(given);
     const values = args.map(untainted);
     const extremes = extremesOf(how.floatMode, (model) => builtin.call(values, model, ignore));
-    const inherited = widestCause([...first, ...second]);
-    const [a, b] = [operandOf(first), operandOf(second)];
+    const inherited = widestCause(cells);
+    operands ??= new Operands(name, cells.length / args.length, args.length);
+    const linear = operands;
+    cells.forEach((cell, at) => {
+      linear.values[at] = laneOf(cell) as number;
+      linear.errors[at] = maxErrorOf(cell);
+    });
     const boundOf = (value: number, lane: number): Cell => {
       const { 0: least, 1: most } = rangeOfLane(extremes, lane);
       if (!inherited) return withOwnError(value, least, most, how);
-      const allowance = allowanceScale(a, b) * Math.max(value - least, most - value);
-      const { low, high, form, isInherited } = laneBound(linearise(a, b, lane), value, allowance, how.type, true);
-      if (!Number.isFinite(high - low)) return new Tainted(value, inherited);
-      const cause = isInherited ? inherited : how.causes.at("accuracy", how.site);
-      return fusable(between(value, cause, low, high, form), cause, how);
+      linear.linearise(lane);
+      const error = weightedSum(linear.slopes, cells.map(errorOf));
+      const carried = Math.min(Math.abs(error.shift) + error.radius, linear.reach);
+      const allowance = linear.allowanceScale() * Math.max(value - least, most - value);
+      const own = linear.ownError(value, carried, allowance, how.type);
+      if (!Number.isFinite(carried + own)) return new Tainted(value, inherited);
+      const cause = carried + linear.remainder > allowance ? inherited : how.causes.at("accuracy", how.site);
+      const [low, high] = [roundTo(value - carried - own, how.type), roundTo(value + carried + own, how.type)];
+      return fusable(between(value, cause, low, high, addError(error, own)), cause, how);
     };
     return (value, lane) =>
       Number.isNaN(value) || (name === "cross" && lane === 3)

@@ -1,7 +1,8 @@
 // The common built-ins on `float`s in slots. They give the ranges of `bounds/lanewise.ts`, or false to leave it to that.
-import { addError, combined } from "../../../../reference/bounds/affine.js";
+
 import { move, type Slot } from "../../../../reference/bounds/intervals.js";
 import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
+import { addError, combined, NO_ERROR } from "../../../../reference/codegen/forms.js";
 import { magnitude, makeFusable, type product, type sum } from "../../../../reference/codegen/slot-arithmetic.js";
 import {
   isExactIn,
@@ -133,8 +134,7 @@ export function approximateAffine(to: Slot, x: Slot, builtin: SpecifiedFunction,
     const last = compute(high, 0, 0, "float");
     const slope = (last - first) / (high - low);
     const bend = 2 * Math.abs(compute(low / 2 + high / 2, 0, 0, "float") - (first / 2 + last / 2));
-    const form = combined(slope, formOf(x));
-    form.shift += first - to.value + slope * (x.value - low);
+    const form = combined(slope, formOf(x), 0, NO_ERROR, first - to.value + slope * (x.value - low));
     setForm(to, addError(form, bend + (ulps + 1) * floatUlp(magnitude(to))));
   }
   return true;

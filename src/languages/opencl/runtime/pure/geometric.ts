@@ -111,13 +111,17 @@ function crossSources(_: readonly Value[], lane: number): [number, number][] {
   return others.flatMap((other) => [0, 1].map((argument): [number, number] => [argument, other]));
 }
 
+/** V8 reads arrays fastest where all are of one kind. */
+export function vectorOfDoubles(lanes: number): number[] {
+  const v = new Array(lanes);
+  v[0] = 0.5;
+  return v;
+}
+
 function operand(value: Value, type: ScalarName, model: ErrorModel): Vector {
   const given = lanesOf(value) as Vector;
-  let v = given;
-  for (let lane = 0; lane < given.length; lane++) {
-    const flushed = flush(given[lane], type, model);
-    if (!Object.is(flushed, given[lane])) v = v.with(lane, flushed);
-  }
+  const v = vectorOfDoubles(given.length);
+  for (let lane = 0; lane < given.length; lane++) v[lane] = flush(given[lane], type, model);
   return v;
 }
 
