@@ -270,6 +270,8 @@ const floatArgs = () => [new Int32Array(16), new Int32Array(1), NOISE].map(buffe
 test.each([
   "float s = 0; for (int i = 0; i < 8; i++) s += f[id + i] * f[i]; o[id] = s;",
   "float a[2] = { f[id] * f[1], sqrt(f[id]) }; o[id] = clamp(a[0] + 0, 0.0f, 9.0f) - 8; o[id + 8] = a[1];",
+  "o[id] = mix(f[id] / 3, f[1], 0.25f); o[id + 8] = fmax(sqrt(f[id] * f[id]) - f[id], 0.0f);",
+  "float s = f[id] * f[1]; o[id] = f[2] - s * 0 - f[id] * f[3]; o[id + 8] = f[id] * 0.3f + sqrt(f[id]) * -7;",
   "o[id] = mad(f[id], f[1], f[2]); o[id + 8] = fabs(-f[id] / 3);",
   "\n#pragma OPENCL FP_CONTRACT OFF\n@ o[id] = f[id] * f[1] + f[2]; o[id + 8] = exp(f[id]);",
 ])("generated code gives the closures' bounds and sources where no error is shared: %s", (code) => {

@@ -3,8 +3,15 @@
 import { move, type Slot } from "../../../../reference/bounds/intervals.js";
 import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
 import { addError, combined, NO_ERROR } from "../../../../reference/codegen/forms.js";
-import { magnitude, makeFusable, type product, type sum } from "../../../../reference/codegen/slot-arithmetic.js";
 import {
+  magnitude,
+  makeFusable,
+  maxError,
+  type product,
+  type sum,
+} from "../../../../reference/codegen/slot-arithmetic.js";
+import {
+  inheritHistory,
   isExactIn,
   isFusableIn,
   isUnbounded,
@@ -12,8 +19,10 @@ import {
   setImage,
   setInexact,
   setValue,
+  width,
 } from "../../../../reference/codegen/slots.js";
 import { floatUlp, fusedMultiplyAdd } from "../../../../reference/numerics/floats.js";
+import { MIX_ERROR } from "../pure/math.js";
 import type { SpecifiedFunction } from "../pure/transcendental.js";
 
 /** Far from the denormals and from overflow. */
@@ -47,13 +56,41 @@ function pick(x: Slot, y: Slot, isGreater: boolean): Slot | undefined {
 
 export function extreme(to: Slot, x: Slot, y: Slot, isGreater: boolean): boolean {
   const picked = pick(x, y, isGreater);
-  if (picked) move(to, picked);
-  return picked !== undefined;
+  if (picked) {
+    move(to, picked);
+    return true;
+  }
+  const choose = isGreater ? Math.max : Math.min;
+  const value = choose(x.value, y.value);
+  // Zeros of both signs leave a choice.
+  if (!Number.isFinite(value) || (x.value === 0 && y.value === 0) || !(x.low < y.high && y.low < x.high)) return false;
+  const widest = maxError(y) > maxError(x) ? y : x;
+  if (isUnbounded(widest)) setUnbounded(to, value, widest.cause);
+  else {
+    setInexact(to, value, choose(x.low, y.low) || -0, choose(x.high, y.high) || 0, widest.cause);
+    to.product = widest.product;
+    inheritHistory(to, [x, y]);
+  }
+  return true;
 }
 
 export function clamp(to: Slot, x: Slot, least: Slot, most: Slot): boolean {
   const picked = pick(x, least, true);
-  return picked !== undefined && least.high < most.low && extreme(to, picked, most, false);
+  const clamped = picked && least.high < most.low ? pick(picked, most, false) : undefined;
+  if (clamped) move(to, clamped);
+  return clamped !== undefined;
+}
+
+/** For arguments whose errors are small beside the allowance, and a weight that is exact. */
+export function mix(to: Slot, x: Slot, y: Slot, weight: Slot, site: number, cause: number): boolean {
+  const { value: share } = weight;
+  if (!(share >= 0 && share <= 1 && isExactIn(weight) && magnitude(x) + magnitude(y) < 2048)) return false;
+  if (width(x) + width(y) > MIX_ERROR / 2) return false;
+  const low = furthest(x.low + (y.low - x.low) * share, MIX_ERROR, -1);
+  const high = furthest(x.high + (y.high - x.high) * share, MIX_ERROR, 1);
+  setInexact(to, Math.fround(x.value + (y.value - x.value) * share), low, high, cause);
+  makeFusable(to, site, 0);
+  return true;
 }
 
 /** `mad`, or `fma`. `scratch` is a spare slot. */

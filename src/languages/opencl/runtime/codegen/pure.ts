@@ -139,6 +139,7 @@ const inSlots: LaneGenerator = (e, { name, element, result, args: [x, y, z], sit
   if (name === "fabs") return by(bounded.absolute, x, accuracy);
   if (/^f?(min|max)$/.test(name)) return by(bounded.extreme, x, y, name.endsWith("max"));
   if (name === "clamp") return by(bounded.clamp, x, y, z);
+  if (name === "mix" && !e.module.floatMode.embedded) return by(bounded.mix, x, y, z, site.id, accuracy);
   if (name === "mad" || name === "fma") {
     const { product, sum } = e.isAffine ? affine : intervals;
     const steps = [e.slot(), e.constant(product), e.constant(sum)];

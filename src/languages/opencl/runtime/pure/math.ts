@@ -94,6 +94,8 @@ function isBounded(type: ScalarName, { model }: LaneContext): boolean {
   return type === "float" && !model.floatMode.embedded;
 }
 
+export const MIX_ERROR = 1e-3;
+
 const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number>>> = {
   nextafter: (type) => (x, y, _, context) => {
     const next = nextAfter(x, y, type);
@@ -109,7 +111,7 @@ const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number
   mix: (type) => (x, y, weight, context) => {
     if (!(weight >= 0 && weight <= 1)) outsideDomain(context, "mix", [x, y, weight], "the weight is outside 0 to 1");
     // For large operands, the defining formula itself is further off than the stated bound.
-    const absolute = Math.max(1e-3, 3 * ulpOf(Math.max(Math.abs(x), Math.abs(y)), type));
+    const absolute = Math.max(MIX_ERROR, 3 * ulpOf(Math.max(Math.abs(x), Math.abs(y)), type));
     const bounded = isBounded(type, context) && Number.isFinite(roundTo(y - x, type));
     return approximate(x + (y - x) * weight, bounded ? { absolute } : undefined, type, context);
   },
