@@ -285,6 +285,7 @@ const OPEN = "sqrt(f[id] * f[id]) < f[id]";
 test.each([
   "float s = sqrt(f[id]); o[id] = s - s;",
   "float s = sqrt(f[id]), t = s * 100; o[id] = (t + 1) - s * 99;",
+  "typedef struct { float x; } R;@ float s = sqrt(f[id]); R r = { s - s }; ((global R *)out)[id] = r;",
   "float a[2] = { f[id] / 3 }; a[1] = -a[0]; o[id] = a[0] + a[1]; o[id + 8] = a[0] * 0.5 + a[1];",
   `local float l[4]; float s = l[id & 3] = exp(f[id]); ${BARRIER} o[id] = l[id & 3] - s; o[id + 8] = l[0] - s;`,
   "float x = f[id]; for (int i = 0; i < 30; i++) x = x - 0.9f * x + f[i & 7] / 7; o[id] = x;",

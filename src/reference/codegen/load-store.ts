@@ -238,7 +238,7 @@ function copyObject(
     `if(!(${mayCopyWhole(e, block, type)}&&${e.call(copyPlainly, block, at, source, from, size)}===true))`,
     () => {
       e.line(e.call(writerOf(e.b, type, site), "run", e.boxed(type, [region, at]), e.boxed(type, [source, from])));
-      if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, at, size));
+      if (e.module.style === "intervals") e.line(e.call(slots.requireTightCopy, block, source, from, size));
     },
   );
 }

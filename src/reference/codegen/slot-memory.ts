@@ -1,16 +1,16 @@
 // Moves floats between slots and memory, at places that have passed their checks.
 import { SMALL_ERROR } from "../bounds/inexact.js";
-import { move, Slot } from "../bounds/intervals.js";
+import { move, type Slot } from "../bounds/intervals.js";
 import type { StoredIntervals } from "../bounds/stored-intervals.js";
 import { isOrdinary } from "../compile/floats.js";
 import { type Allocation, INTERVAL_WORD } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
+import type { FatPointer } from "../runtime/values.js";
 import { isExactIn, isFusableIn, setCell, setExact } from "./slots.js";
 
 /** A bound may reach an output if it is at most twice as wide as the closures' might be. */
 const MOST_EXCESS = 0.5;
-const SCRATCH = new Slot();
 
 export function load(to: Slot, block: Allocation, at: number): void {
   const value = block.view.getFloat32(at, true);
@@ -49,12 +49,9 @@ export function plainValueIn(slot: Slot): number {
   return slot.value;
 }
 
-/** A copy of an object takes the bounds of its members along. */
-export function requireTightCopy(block: Allocation, at: number, size: number): void {
-  if (!block.intervals || !block.output) return;
-  for (let word = (at + 3) & ~3; word + 4 <= at + size; word += 4) {
-    if (block.shadowView().getInt32(word, true) !== INTERVAL_WORD) continue;
-    load(SCRATCH, block, word);
-    requireTight(SCRATCH);
-  }
+/** A copy of an object takes the bounds of its members along, to `target`. */
+export function requireTightCopy(target: Allocation, { block }: FatPointer, from: number, size: number): void {
+  if (!block.intervals || !target.output) return;
+  for (let word = (from + 3) & ~3; word + 4 <= from + size; word += 4)
+    if (block.hasIntervalAt(word)) requireTight(block.intervals.read(word, block.view.getFloat32(word, true)));
 }
