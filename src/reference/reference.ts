@@ -15,7 +15,7 @@ const GRACE_MS = 500;
 export interface ReferenceOptions {
   /** How many requests run at once. */
   readonly jobs?: number;
-  /** Over how many further threads a long launch is split. */
+  /** Over how many threads a long launch is split. */
   readonly threads?: number;
 }
 

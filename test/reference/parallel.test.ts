@@ -1,10 +1,11 @@
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { languageOf } from "../../src/languages/registry.js";
 import { GroupOrder } from "../../src/reference/group-order.js";
 import { interpret } from "../../src/reference/interpret.js";
 import { Launcher } from "../../src/reference/launcher.js";
 import { ByteSet } from "../../src/reference/parallel/byte-set.js";
+import { HelperThreads } from "../../src/reference/parallel/helper-threads.js";
 import { PartRunner } from "../../src/reference/parallel/part.js";
 import { Reference } from "../../src/reference/reference.js";
 import { typeCode } from "../../src/reference/stored-types.js";
@@ -148,4 +149,16 @@ test("helper threads cover a long launch, and find a race between its ends", asy
   expect(canonical(await reference.interpret(request))).toEqual(canonical(interpret(request)));
   const racing = requestOf(`${slow} if (id == 4000) out[9] = 0;`, setup);
   expect(faultOf(await reference.interpret(racing))).toEqual(faultOf(interpret(racing)));
+});
+
+test("a launch whose helpers never answer is run by its own thread", () => {
+  const request = requestOf("int n = id == 0 ? 9000 : 1; for (int i = 0; i < n; i++) out[id] += id;", {
+    global: [4096],
+    maxSteps: 1e8,
+  });
+  const postMessage = vi.fn();
+  const helpers = new HelperThreads(request, 4, { postMessage });
+  onTestFinished(() => helpers.close());
+  expect(canonical(interpret(request, language, helpers))).toEqual(canonical(interpret(request)));
+  expect(postMessage.mock.calls.map(([{ ports }]) => ports.length)).toEqual([3]);
 });

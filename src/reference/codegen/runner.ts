@@ -13,6 +13,13 @@ const MOST_STEPS = 2 ** 30;
 /** After this many bailouts in a row, attempts grow rarer. */
 const FREE_BAILOUTS = 16;
 
+/** Those of one style, in all runs of a launch on this thread. */
+export class Bailouts {
+  inRow = 0;
+  /** How many attempts to leave out. */
+  skips = 0;
+}
+
 function bailOut(): never {
   throw BAILOUT;
 }
@@ -20,9 +27,7 @@ function bailOut(): never {
 export class GeneratedRunner {
   private readonly items: WorkItem[] = [];
   private readonly waiting: WaitingKernel[] = [];
-  private entry: Entry | undefined = undefined;
-  private bailouts = 0;
-  private skips = 0;
+  private entry: Entry | false | undefined = undefined;
   /** Those of the run after the last attempt, if it succeeded. */
   private stepsAtEnd = -1;
 
@@ -32,20 +37,19 @@ export class GeneratedRunner {
     private readonly style: FloatStyle,
     private readonly generate: () => Entry | undefined,
     private readonly journal: Journal,
+    private readonly bailouts: Bailouts,
   ) {}
 
   /** Whether it has run these work-items of the present group to their end. */
   attempt(first: number, end: number): boolean {
-    if (this.skips > 0) {
-      this.skips--;
+    const { run, journal, bailouts } = this;
+    if (bailouts.skips > 0) {
+      bailouts.skips--;
       return false;
     }
-    this.entry ??= this.generate();
-    const { run, journal, entry } = this;
-    if (!entry) {
-      this.skips = Infinity;
-      return false;
-    }
+    this.entry ??= this.generate() ?? false;
+    const { entry } = this;
+    if (entry === false) return false;
     const { steps, stepLimit } = run;
     const { causes } = run.choices;
     // Tighter bounds may decide the test.
@@ -62,7 +66,7 @@ export class GeneratedRunner {
       journal.commit();
       run.generatedSteps += run.steps - steps;
       this.stepsAtEnd = run.steps;
-      this.bailouts = 0;
+      bailouts.inRow = 0;
       return true;
     } catch (error) {
       if (error !== BAILOUT && !(error instanceof Faulted || error instanceof Unchecked)) throw error;
@@ -70,7 +74,7 @@ export class GeneratedRunner {
       this.waiting.length = 0;
       run.steps = steps;
       run.muted = undefined;
-      this.skips = Math.max(0, ++this.bailouts - FREE_BAILOUTS);
+      bailouts.skips = Math.max(0, ++bailouts.inRow - FREE_BAILOUTS);
       return false;
     } finally {
       run.journal = undefined;

@@ -10,7 +10,7 @@ import type { Run } from "../runtime/run.js";
 import { FatPointer, type RuntimeValue } from "../runtime/values.js";
 import { type FloatStyle, NotGenerated } from "./emitter.js";
 import { type Entry, GeneratedKernel } from "./module.js";
-import { GeneratedRunner } from "./runner.js";
+import { Bailouts, GeneratedRunner } from "./runner.js";
 
 /** Generating code, and V8's work on it, take about as long as this many steps in closures. */
 const LONG_RUN = { plain: 1_000_000, bounds: 200_000 };
@@ -27,6 +27,7 @@ export interface GeneratedCode {
 export class Tiers {
   private readonly kernels = new Map<FloatStyle, GeneratedKernel>();
   private readonly learnt = { recordsAllReads: false };
+  private readonly bailouts = new Map<FloatStyle, Bailouts>();
   private expectedSteps = 0;
   private sharesState: boolean | undefined;
   /** For tests: `closures`, or `generated` to use that from the first work-item on. */
@@ -61,9 +62,14 @@ export class Tiers {
     const plain = choices.isUsual && !choices.floatMode.embedded ? "nearest" : "general";
     const styles: FloatStyle[] = choices.causes ? ["intervals", "affine"] : [plain];
     const journal = new Journal(this.learnt);
+    const runnerOf = (style: FloatStyle): GeneratedRunner => {
+      const bailouts = this.bailouts.get(style) ?? new Bailouts();
+      this.bailouts.set(style, bailouts);
+      return new GeneratedRunner(run, style, () => this.entryOf(run, args, style), journal, bailouts);
+    };
     this.sharesState ??= this.cooperates();
     return {
-      runners: styles.map((style) => new GeneratedRunner(run, style, () => this.entryOf(run, args, style), journal)),
+      runners: styles.map(runnerOf),
       // The choices of a sample start afresh with each work-group.
       byGroup: this.sharesState || styles[0] === "general",
     };

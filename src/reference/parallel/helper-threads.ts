@@ -1,64 +1,66 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { ReferenceRequest } from "../result.js";
 import type { RunSpec } from "../run-summary.js";
-import {
-  type Assignment,
-  type HelpWanted,
-  type PartMessage,
-  type PartsWanted,
-  SIGNAL,
-  sharedWords,
-} from "./messages.js";
-import type { Part } from "./part.js";
+import { type HelpWanted, type PartMessage, type PartsWanted, takePart } from "./messages.js";
+import type { Part, PartRunner } from "./part.js";
 import type { Helpers } from "./split-runner.js";
+
+/** For each thread, how many later parts may be taken before a part counts as overdue. */
+const MOST_AHEAD = 4;
 
 /** The helpers of one request, as its own thread sees them. They are asked for when the first part is needed. */
 export class HelperThreads implements Helpers {
-  private connection?: { readonly ports: readonly MessagePort[]; readonly signal: Int32Array };
+  private ports?: readonly MessagePort[];
   private runs = 0;
   readonly longSteps = 8_000_000;
 
+  /** `threads` counts this one too. */
   constructor(
     private readonly request: ReferenceRequest,
     readonly threads: number,
     private readonly main: MessagePort,
   ) {}
 
-  *partsOf(spec: RunSpec, size: number): Generator<Part> {
-    this.connection ??= this.connect();
-    const { ports, signal } = this.connection;
-    const wanted: PartsWanted = { run: ++this.runs, spec, size, next: sharedWords(1) };
+  /** It never waits, since a helper may be starting, compiling or lost. It runs a new part instead, or an overdue one. */
+  *partsOf(spec: RunSpec, size: number, own: PartRunner): Generator<Part> {
+    this.ports ??= this.connect();
+    const { ports } = this;
+    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const wanted: PartsWanted = { run: ++this.runs, spec, size, next };
     for (const port of ports) port.postMessage(wanted);
     const arrived = new Map<number, Part>();
     try {
-      for (let start = 0; start < spec.groups && !Atomics.load(signal, SIGNAL.helperLost); ) {
-        const events = Atomics.load(signal, SIGNAL.events);
+      for (let start = 0; start < spec.groups; ) {
         for (const message of ports.flatMap((port) => [...messagesOn(port)])) {
           if ("error" in message) throw message.error;
-          if (message.run === wanted.run) arrived.set(message.part.start, message.part);
+          if (message.run === wanted.run && message.part.start >= start) arrived.set(message.part.start, message.part);
         }
         const part = arrived.get(start);
-        arrived.delete(start);
         if (part) {
+          arrived.delete(start);
           start = part.end;
           yield part;
-        } else if (!Atomics.load(signal, SIGNAL.helperLost)) Atomics.wait(signal, SIGNAL.events, events);
+          continue;
+        }
+        const isOverdue = Atomics.load(next, 0) - start / size > MOST_AHEAD * this.threads;
+        const span = (!isOverdue && takePart(wanted)) || { start, end: Math.min(start + size, spec.groups) };
+        arrived.set(span.start, own.run(spec, span));
       }
     } finally {
-      Atomics.store(wanted.next, 0, -(2 ** 31));
+      Atomics.store(next, 0, -(2 ** 31));
     }
   }
 
   close(): void {
-    for (const port of this.connection?.ports ?? []) port.close();
+    for (const port of this.ports ?? []) port.close();
   }
 
-  private connect(): HelpWanted {
-    const channels = Array.from({ length: this.threads }, () => new MessageChannel());
-    const [ports, signal] = [channels.map(({ port2 }) => port2), sharedWords(2)];
-    this.main.postMessage({ ports, signal } satisfies HelpWanted, ports);
-    for (const { port1 } of channels) port1.postMessage({ request: this.request, signal } satisfies Assignment);
-    return { ports: channels.map(({ port1 }) => port1), signal };
+  private connect(): MessagePort[] {
+    const channels = Array.from({ length: this.threads - 1 }, () => new MessageChannel());
+    const ports = channels.map(({ port2 }) => port2);
+    this.main.postMessage({ ports } satisfies HelpWanted, ports);
+    for (const { port1 } of channels) port1.postMessage(this.request);
+    return channels.map(({ port1 }) => port1);
   }
 }
 

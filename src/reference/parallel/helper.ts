@@ -5,10 +5,11 @@ import { languageOf } from "../../languages/registry.js";
 import { GroupOrder } from "../group-order.js";
 import { Launcher } from "../launcher.js";
 import { releaseBuffersOf } from "../release-buffers.js";
-import { type Assignment, type PartMessage, type PartsWanted, wake } from "./messages.js";
+import type { ReferenceRequest } from "../result.js";
+import { type PartMessage, type PartsWanted, takePart } from "./messages.js";
 import { PartRunner } from "./part.js";
 
-function serve(port: MessagePort, { request, signal }: Assignment): void {
+function serve(port: MessagePort, request: ReferenceRequest): void {
   const opening = languageOf(request.file ?? "")
     .runtime()
     .then((language) => {
@@ -17,15 +18,13 @@ function serve(port: MessagePort, { request, signal }: Assignment): void {
       return new PartRunner(launcher, new GroupOrder(launcher));
     });
   let isOpen = true;
-  const reply = (message: PartMessage, transfer?: ArrayBuffer[]): void => {
-    port.postMessage(message, transfer);
-    wake(signal);
-  };
-  const runParts = async ({ run, spec, size, next }: PartsWanted): Promise<void> => {
+  const reply = (message: PartMessage, transfer?: ArrayBuffer[]): void => port.postMessage(message, transfer);
+  const runParts = async (wanted: PartsWanted): Promise<void> => {
+    const { run, spec } = wanted;
     for (const runner = await opening; isOpen; await setImmediate()) {
-      const start = size * Atomics.add(next, 0, 1);
-      if (start < 0 || start >= spec.groups) return;
-      const part = runner.run(spec, { start, end: Math.min(start + size, spec.groups) });
+      const span = takePart(wanted);
+      if (!span) return;
+      const part = runner.run(spec, span);
       const outputs = part.ending.status === "ok" ? part.ending.summary.outputs : [];
       const arrays = outputs.flatMap(({ bounds, ...own }) => Object.values({ ...own, ...bounds }));
       reply(
@@ -42,4 +41,4 @@ function serve(port: MessagePort, { request, signal }: Assignment): void {
   });
 }
 
-parentPort?.on("message", (port: MessagePort) => port.once("message", (assignment) => serve(port, assignment)));
+parentPort?.on("message", (port: MessagePort) => port.once("message", (request) => serve(port, request)));

@@ -1,25 +1,14 @@
 // What passes between the thread that has a long launch, the helper threads, and the main thread, which owns them.
 import type { MessagePort } from "node:worker_threads";
-import type { ReferenceRequest } from "../result.js";
 import type { RunSpec } from "../run-summary.js";
-import type { Part } from "./part.js";
+import type { Part, Span } from "./part.js";
 
-/** The words of a `signal`. The launch's thread sleeps until the first changes. */
-export const SIGNAL = { events: 0, helperLost: 1 } as const;
-
-/** To the main thread: a port for each helper. */
+/** To the main thread: a port for each helper. The first message on it is the request. */
 export interface HelpWanted {
   readonly ports: readonly MessagePort[];
-  readonly signal: Int32Array;
 }
 
-/** To a helper, first on its port. */
-export interface Assignment {
-  readonly request: ReferenceRequest;
-  readonly signal: Int32Array;
-}
-
-/** To a helper, for each run. Helpers take parts by counting up `next`, so a slow one simply takes fewer. */
+/** To a helper, for each run. Threads take parts by counting up `next`, so a slow one simply takes fewer. */
 export interface PartsWanted {
   readonly run: number;
   readonly spec: RunSpec;
@@ -30,11 +19,8 @@ export interface PartsWanted {
 /** `error` is a defect of the interpreter. */
 export type PartMessage = { readonly run: number; readonly part: Part } | { readonly error: unknown };
 
-export function sharedWords(count: number): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(count * Int32Array.BYTES_PER_ELEMENT));
-}
-
-export function wake(signal: Int32Array): void {
-  Atomics.add(signal, SIGNAL.events, 1);
-  Atomics.notify(signal, SIGNAL.events);
+/** Undefined if none is left, or the run has ended. */
+export function takePart({ spec, size, next }: PartsWanted): Span | undefined {
+  const start = size * Atomics.add(next, 0, 1);
+  return start < 0 || start >= spec.groups ? undefined : { start, end: Math.min(start + size, spec.groups) };
 }

@@ -23,8 +23,8 @@ export interface Helpers {
   readonly threads: number;
   /** A launch with fewer steps left is not worth their start. */
   readonly longSteps: number;
-  /** The parts of `size` groups each, in their order. They end early if a thread is lost. */
-  partsOf(spec: RunSpec, size: number): Iterable<Part>;
+  /** The parts of `size` groups each, in their order. `own` runs some on this thread. */
+  partsOf(spec: RunSpec, size: number, own: PartRunner): Iterable<Part>;
 }
 
 /** The groups depend on each other, so one thread has to run them all. */
@@ -86,9 +86,10 @@ export class SplitRunner {
 
   private runInParts(spec: RunSpec, size: number, budget: number): WholeRun {
     const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory).map(({ data }) => data));
-    for (const given of this.helpers.partsOf(spec, size)) {
+    const own = new PartRunner(this.launcher, this.order);
+    for (const given of this.helpers.partsOf(spec, size, own)) {
       const left = budget - merged.steps;
-      const part = given.lastStart < left ? given : new PartRunner(this.launcher, this.order).run(spec, given, left);
+      const part = given.lastStart < left ? given : own.run(spec, given, left);
       const { ending } = part;
       this.contention ??= part.contention;
       if (ending.status === "dependent" || part.contention !== this.contention) break;
