@@ -10,7 +10,7 @@ import { openDevice } from "../dist/device/open.js";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
 import { readProgram } from "../dist/languages/opencl/read.js";
 import { Reference } from "../dist/reference/reference.js";
-import { geometricMean, printHeading, printRow } from "./measure.js";
+import { geometricMean, median, printHeading, printRow } from "./measure.js";
 import { largeLaunches } from "./reference-launches.js";
 
 const { values, positionals } = parseArgs({
@@ -50,7 +50,7 @@ async function medianSeconds(action) {
     if (result.coverage && result.coverage.groups < result.coverage.of) throw new Error("Some groups did not run.");
     times.push(cpuSeconds() - start);
   }
-  return times.sort((a, b) => a - b)[times.length >> 1];
+  return median(times);
 }
 
 /** The small launch starts the thread. Each run generates its code anew, and that counts. */

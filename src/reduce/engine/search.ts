@@ -132,7 +132,10 @@ class Search<Candidate, Edit extends RatedEdit> {
     return true;
   }
 
-  /** The most promising candidate that is being tested. */
+  /**
+   * The most promising candidate that is being tested. Many jobs are better spent on further tiers than on a guess
+   * that one which replaces all succeeds.
+   */
   private likeliestStep(): Step<Candidate> | undefined {
     const worth = (step: Step<Candidate>): number =>
       Math.exp(-step.totalRisk) * Math.sqrt(1 + Math.max(0, this.sizeOf(this.head) - this.sizeOf(step)));

@@ -24,6 +24,7 @@ import {
 } from "./forms.js";
 import * as intervals from "./slot-arithmetic.js";
 import * as memory from "./slot-memory.js";
+import { sum as intervalSum } from "./slot-sums.js";
 import * as slots from "./slots.js";
 import { causeIn, isExactIn, isUnbounded, setRange } from "./slots.js";
 
@@ -85,7 +86,7 @@ function withoutBound(to: Slot, a: Slot, b: Slot, exact: number): true {
 }
 
 /** The general code then shares its errors. */
-export function cellOf(run: Run, slot: Slot): Cell {
+export function cellIn(run: Run, slot: Slot): Cell {
   return slots.cellIn(run, slot, isUnbounded(slot) || isExactIn(slot) ? undefined : exported(formOf(slot)));
 }
 
@@ -109,7 +110,7 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
   const fusesB = b.fuseSite > 0 || (b.fuseSite < 0 && fusesAll);
   const middle = (fusesA ? a.fuseLow + a.fuseHigh : 0) / 2 + (fusesB ? sign * (b.fuseLow + b.fuseHigh) : 0) / 2;
   const remainder = (fusesA ? a.fuseHigh - a.fuseLow : 0) / 2 + (fusesB ? b.fuseHigh - b.fuseLow : 0) / 2;
-  if (!intervals.sum(to, a, b, sign, fusesAll, fusing)) return false;
+  if (!intervalSum(to, a, b, sign, fusesAll, fusing)) return false;
   if (isExactIn(to)) return true;
   narrow(to, combined(1, first, sign, second, x + y - to.value + sumError(x, y, x + y) + middle), remainder, 0);
   return true;
@@ -145,7 +146,7 @@ export function setCell(run: Run, to: Slot, cell: Cell): void {
 }
 
 export function operateOnCells(run: Run, operator: Operator, to: Slot, a: Slot, b: Slot): void {
-  setCell(run, to, operator(cellOf(run, a), cellOf(run, b), run) as Cell);
+  setCell(run, to, operator(cellIn(run, a), cellIn(run, b), run) as Cell);
 }
 
 export function load(run: Run, to: Slot, block: Allocation, at: number): void {

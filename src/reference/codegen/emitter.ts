@@ -3,7 +3,7 @@
 
 import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
 import { isFloat, type Lane, type Numeric, numeric, SCALARS, type ScalarName, type Type } from "../../ir/types.js";
-import { move, Slot } from "../bounds/intervals.js";
+import { Slot } from "../bounds/intervals.js";
 import type { Builder } from "../compile/builder.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf, isSubnormal } from "../numerics/floats.js";
@@ -12,6 +12,7 @@ import { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
 import { narrowed, pointerAt } from "./accesses.js";
 import * as affine from "./affine-slots.js";
+import { SLOT_OPERATIONS, type SlotOperations } from "./slot-operations.js";
 import * as slots from "./slots.js";
 import { knownFloat, knownLane, knownPointer, noteDenormal } from "./values.js";
 
@@ -174,6 +175,10 @@ export class Emitter {
     return this.module.style === "affine";
   }
 
+  get onSlots(): SlotOperations {
+    return SLOT_OPERATIONS[this.isAffine ? "affine" : "intervals"];
+  }
+
   get findsBounds(): boolean {
     return this.isAffine || this.module.style === "intervals";
   }
@@ -215,11 +220,7 @@ export class Emitter {
     const from = own.some((part, index) => to.slice(0, index).includes(part)) ? this.copy(type, own) : own;
     to.forEach((part, index) => {
       if (part === from[index]) return;
-      this.line(
-        this.inSlots(type)
-          ? this.call(this.isAffine ? affine.move : move, part, from[index])
-          : `${part}=${from[index]}`,
-      );
+      this.line(this.inSlots(type) ? this.call(this.onSlots.move, part, from[index]) : `${part}=${from[index]}`);
     });
   }
 
@@ -291,7 +292,7 @@ export class Emitter {
     if (isAddress(type)) return this.call(pointerAt, ...this.escaped(value));
     if (type.kind !== "numeric") return value[0];
     const cells = value.map((lane) => {
-      if (this.inSlots(type)) return this.call(this.isAffine ? affine.cellOf : slots.cellIn, "run", lane);
+      if (this.inSlots(type)) return this.call(this.onSlots.cellIn, "run", lane);
       return isWide(type.element) ? `BigInt(${lane})` : lane;
     });
     return type.lanes === 1 ? cells[0] : `[${cells}]`;

@@ -8,13 +8,11 @@ import { registerOf, storedSize, variableOf } from "../compile/variables.js";
 import type { Combine } from "../language-runtime.js";
 import { INTEGERS, wrapperOf } from "../numerics/convert.js";
 import { requireRelated } from "./accesses.js";
-import * as affine from "./affine-slots.js";
 import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
 import { addProducts, type Factors, operate, SYMBOLS } from "./operators.js";
-import { negate } from "./slot-arithmetic.js";
 
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
   const type = e.b.typeOf(node);
@@ -108,7 +106,7 @@ function unary(e: Emitter, node: Unary, type: Type): Parts {
   if (!e.inSlots(on) || on.element === "half") return operate(e, "-", on, site, splat(e, on, -0), value);
   return value.map((lane) => {
     const slot = e.slot();
-    e.line(e.call(e.isAffine ? affine.negate : negate, slot, lane));
+    e.line(e.call(e.onSlots.negate, slot, lane));
     return slot;
   });
 }

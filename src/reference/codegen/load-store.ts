@@ -188,8 +188,7 @@ export function writeLanes(e: Emitter, block: string, at: string, type: Numeric,
   const view = e.temp(viewOf(e, block));
   value.forEach((lane, index) => {
     const place = `${at}+${index * bytes}`;
-    if (element === "float" && e.inSlots(type))
-      e.line(e.call((e.isAffine ? affine : slots).store, "run", block, place, lane));
+    if (element === "float" && e.inSlots(type)) e.line(e.call(e.onSlots.store, "run", block, place, lane));
     else if (isWide(element)) e.line(e.call(writeLong, view, place, lane));
     else {
       const number = e.inSlots(type) ? e.temp(e.call(slots.plainValueIn, lane)) : lane;

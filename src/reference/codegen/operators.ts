@@ -7,10 +7,9 @@ import { type Operator, operatorOf } from "../compile/operators.js";
 import { INTEGERS } from "../numerics/convert.js";
 import type { Site } from "../runtime/faults.js";
 import { laneOf } from "../runtime/values.js";
-import * as affine from "./affine-slots.js";
 import { type Emitter, isWide, type Parts } from "./emitter.js";
 import { WRAPPING } from "./longs.js";
-import * as intervals from "./slot-arithmetic.js";
+import { addProduct } from "./slot-sums.js";
 import { areOrdered } from "./slots.js";
 import { causeOfTest } from "./values.js";
 
@@ -108,12 +107,7 @@ export function addProducts(
         operate(e, "*", scalar, factors.site, [left[lane]], [right[lane]]),
         inPlace,
       );
-    return e.slotBy(
-      scalar,
-      (to) => e.call(intervals.addProduct, to, term, ...rest),
-      general,
-      inPlace ? term : undefined,
-    );
+    return e.slotBy(scalar, (to) => e.call(addProduct, to, term, ...rest), general, inPlace ? term : undefined);
   });
 }
 
@@ -216,7 +210,7 @@ function onSlots(
 ): string {
   const { floatMode } = e.module;
   const { contracts } = e.b;
-  const { product, quotient, sum, operateOnCells } = e.isAffine ? affine : intervals;
+  const { product, quotient, sum, operateOnCells } = e.onSlots;
   const [id, accuracy] = [contracts ? site.id : -site.id, causeCode("accuracy", site)];
   const to = mayOverwrite && "+-".includes(operator) ? a : e.slot();
   const fast = (): string => {

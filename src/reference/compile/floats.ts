@@ -52,11 +52,11 @@ function isModerate(x: number): boolean {
   return x === 0 || (Math.abs(x) >= 2 ** -62 && Math.abs(x) <= 2 ** 62);
 }
 
-const SMALLEST_FLOAT = 2 ** -126;
+const NORMAL = formatOf("float").normal;
 
 /** Neither a denormal `float` nor NaN. */
 export function isOrdinary(x: number): boolean {
-  return Math.abs(x) >= SMALLEST_FLOAT || x === 0;
+  return Math.abs(x) >= NORMAL || x === 0;
 }
 
 /** That of the second term of a sum, and 0 for a product. */

@@ -3,13 +3,8 @@
 import { move, type Slot } from "../../../../reference/bounds/intervals.js";
 import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
 import { addError, combined, NO_ERROR } from "../../../../reference/codegen/forms.js";
-import {
-  magnitude,
-  makeFusable,
-  maxError,
-  type product,
-  type sum,
-} from "../../../../reference/codegen/slot-arithmetic.js";
+import { magnitude, makeFusable, maxError } from "../../../../reference/codegen/slot-arithmetic.js";
+import type { SlotOperations } from "../../../../reference/codegen/slot-operations.js";
 import {
   inheritHistory,
   isExactIn,
@@ -100,8 +95,8 @@ export function multiplyAdd(
   y: Slot,
   z: Slot,
   scratch: Slot,
-  multiply: typeof product,
-  add: typeof sum,
+  multiply: SlotOperations["product"],
+  add: SlotOperations["sum"],
   isFused: boolean,
   site: number,
   fusing: number,

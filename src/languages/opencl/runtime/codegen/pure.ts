@@ -1,13 +1,11 @@
 // The code for the common built-ins that touch no memory. Each has a fast path for ordinary arguments.
 import { isFloat, type Numeric, numeric, SCALARS, type ScalarName } from "../../../../ir/types.js";
 import { causeCode, type Slot } from "../../../../reference/bounds/intervals.js";
-import * as affine from "../../../../reference/codegen/affine-slots.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import { fromInteger, toInteger } from "../../../../reference/codegen/conversions.js";
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
 import { isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
-import * as intervals from "../../../../reference/codegen/slot-arithmetic.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
@@ -141,7 +139,7 @@ const inSlots: LaneGenerator = (e, { name, element, result, args: [x, y, z], sit
   if (name === "clamp") return by(bounded.clamp, x, y, z);
   if (name === "mix" && !e.module.floatMode.embedded) return by(bounded.mix, x, y, z, site.id, accuracy);
   if (name === "mad" || name === "fma") {
-    const { product, sum } = e.isAffine ? affine : intervals;
+    const { product, sum } = e.onSlots;
     const steps = [e.slot(), e.constant(product), e.constant(sum)];
     return by(bounded.multiplyAdd, x, y, z, ...steps, name === "fma", site.id, fusing, accuracy);
   }
