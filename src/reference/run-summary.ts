@@ -47,7 +47,10 @@ export interface RunSummary {
   readonly text: OutputWrites["text"];
   readonly sources: readonly ErrorSource[];
   readonly areNarrow: boolean;
-  /** Every output has a bound, and no value without one has decided anything. So no fault can hide behind one. */
+  /**
+   * A run without bounds would add nothing: all outputs and text have a bound, no value without one has decided
+   * anything, and no fault was tolerated. A fault on an inexact value counts as tolerated.
+   */
   readonly areComplete: boolean;
 }
 
@@ -71,7 +74,7 @@ export function summarize({ run, outputs }: FinishedRun, spec: RunSpec, ranges?:
   const taintReasons = new Set(run.taintReasons);
   const sources = new Map<SiteSource, number>();
   let areNarrow = true;
-  let areComplete = !run.hasConsumed && !run.ignoreStdout && !run.unknownConstruct && run.toleratedFaults.size === 0;
+  let areComplete = !run.hasUsedTaint && !run.ignoreStdout && !run.unknownConstruct && run.toleratedFaults.size === 0;
   const summaryOf = (block: Allocation, index: number): OutputSummary => {
     const own = ranges?.[index];
     const select = (whole: Uint8Array) => (own ? pack(whole, own) : whole);

@@ -36,6 +36,14 @@ function driverOf(next, mayFuse) {
     "sqrt(fabs(A))": builtin(3, (x) => Math.sqrt(Math.abs(x))),
     "sin(A)": builtin(4, Math.sin),
     "exp(-fabs(A))": builtin(3, (x) => Math.exp(-Math.abs(x))),
+    "length((float2)(A, B))": (a, b) =>
+      within(3.75, Math.hypot(a.value, b.value), isEdge(Math.hypot(a.value, b.value))),
+    "dot((float2)(A, B), (float2)(B, 1))": ({ value: a }, { value: b }) => {
+      const [exact, allowed] = [a * b + b, Math.max(a * a, b * b, 1) * 3 * 2 ** -23];
+      const off = fround(exact + next() * allowed);
+      return rounded(Math.abs(off - exact) <= allowed ? off : exact);
+    },
+    "fmax(A, B)": (a, b) => (a.value > b.value || Number.isNaN(b.value) ? a : b),
     "floor(A)": (a) => rounded(Math.floor(a.value)),
     "(float)(A < B)": (a, b) => rounded(Number(a.value < b.value)),
     "A - 0": (a) => a,

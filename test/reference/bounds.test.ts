@@ -168,3 +168,28 @@ test("an atomic sum's bound holds its smallest and its largest total over all or
   expect([low <= 0, high >= 2, high - low < 32]).toEqual([true, true, true]);
   expect(boundOf(runOn(code, [1, 2, 3, 4], { ...GROUP, ...CL2 }))).toEqual([10, 10]);
 });
+
+describe.each(["closures", "generated"])("at the edge of an allowance, in %s", (tier) => {
+  const boundIn = (code, floats, Elements?) => boundOf(runIn(tier, () => runOn(code, floats)).result, 0, Elements);
+
+  test("the floats below a power of two are closer together", () => {
+    expect(boundIn("o[0] = exp(f[0]);", [1e-8])).toEqual([1 - 2.5 * ULP, 1 + 3 * ULP]);
+  });
+
+  test("the results beside a prescribed one are not exact", () => {
+    const [, high] = boundIn("o[0] = exp(-fabs(1e4f * (sqrt(f[0]) - 2)));", [4]);
+    expect(high).toBe(1 + 3 * ULP);
+  });
+
+  test("a result just past a power of two has the larger ULP", () => {
+    const [low] = boundIn("o[0] = exp(f[0] / f[1] - 0.5f + f[2]);", [1, 2, Math.LN2]);
+    expect(low).toBeLessThanOrEqual(2 - 6 * ULP);
+  });
+
+  test.each(["out[0] = as_int(f[0] / f[0]);", "out[0] = as_short2(sqrt(-f[1])).y;"])(
+    "the bits of a NaN have no bound: %s",
+    (code) => {
+      expect(boundIn(code, [0, 1], Int32Array)).toBeUndefined();
+    },
+  );
+});

@@ -2,6 +2,7 @@
 
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import * as forms from "../../src/reference/codegen/forms.js";
 import { interpret } from "../../src/reference/interpret.js";
 import { boundOf, buffer, defined, GROUPS, launchOf, requestFor } from "./support.js";
 import { runIn } from "./tiers.js";
@@ -278,6 +279,30 @@ test.each([
   const { result, shares } = expectSame(code.replaceAll("o[", "((global float *)out)["), { args: floatArgs() });
   expect(shares.slice(0, 2)).toEqual([1, 1]);
   expect(defined(result).bounds.buffers[0]).toBeDefined();
+});
+
+test("a value that outlives the ring of affine forms keeps its bound", () => {
+  const code = `float step = f[0] / 7, x = f[1] / 3;
+    for (int i = 0; i < 30000; i++) x = x - 0.5f * x + f[i & 7] / 3;
+    ((global float *)out)[0] = x + step - step; ((global float *)out)[1] = step * 3;`;
+  const { result, expected, shares } = inBothTiers(code, {
+    args: floatArgs(),
+    global: [1],
+    local: [1],
+    maxSteps: 1e6,
+    skipSamples: true,
+  });
+  expect(shares).toEqual([1]);
+  for (const at of [0, 1]) expect(boundOf(result, at)).toEqual(boundOf(expected, at));
+});
+
+test("wherever the ring of affine forms wraps, the form of no error stays empty", () => {
+  for (let offset = 0; offset < 6; offset++) {
+    forms.resetForms();
+    for (let count = 0; count < offset; count++) forms.combined(0, forms.NO_ERROR, 0, forms.NO_ERROR, 1);
+    for (let count = 0; count < 250_000; count++) forms.independent(1, 2);
+    expect([forms.shiftOf, forms.radiusOf, forms.newestFactor].map((read) => read(forms.NO_ERROR))).toEqual([0, 0, 0]);
+  }
 });
 
 const OPEN = "sqrt(f[id] * f[id]) < f[id]";

@@ -1,6 +1,7 @@
 // The least and the greatest results that a built-in may give for exact arguments.
 import type { Lane, ScalarName, Value } from "../../ir/types.js";
 import type { ErrorModel, FloatMode } from "../numerics/error-model.js";
+import { exponentOf, powerOfTwo, roundTo, ulpOf } from "../numerics/floats.js";
 import { Choices } from "../runtime/choices.js";
 import { lanesOf } from "../vectors.js";
 
@@ -49,6 +50,28 @@ export function rangeOfLane({ results }: Pick<ExtremeResults, "results">, lane: 
   for (const result of results) {
     low = Math.min(low, Number(result[lane]));
     high = Math.max(high, Number(result[lane]));
+  }
+  return [low, high];
+}
+
+/**
+ * The range of a function that is monotonic between points at which it has these ranges. Where it passes a power of two
+ * its ULP doubles, so a result from there may reach beyond those of the point before.
+ */
+export function rangeAcross(ranges: readonly (readonly [number, number])[], type: ScalarName): [number, number] {
+  let low = Infinity;
+  let high = -Infinity;
+  for (const { 0: least, 1: most } of ranges) {
+    low = Math.min(low, least);
+    high = Math.max(high, most);
+  }
+  for (const { 0: least, 1: most } of ranges) {
+    if (!(least < most && least * most > 0 && most - least < Infinity)) continue;
+    const middle = Math.abs(least / 2 + most / 2);
+    const power = powerOfTwo(exponentOf(middle) + 1);
+    const reach = power - (most - least) - ulpOf(middle, type);
+    if (least > 0 && high >= power && reach > 0) low = Math.min(low, roundTo(reach, type));
+    if (least < 0 && low <= -power && reach > 0) high = Math.max(high, roundTo(-reach, type));
   }
   return [low, high];
 }

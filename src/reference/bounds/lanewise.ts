@@ -2,13 +2,13 @@
 // at those and at the ends of each argument's range hold all others.
 import { isFloat, type Lane, type Numeric, type Value } from "../../ir/types.js";
 import type { ErrorModel } from "../numerics/error-model.js";
-import { exponentOf, formatOf, TO_INTEGRAL, ulpOf } from "../numerics/floats.js";
+import { exponentOf, formatOf, nextAfter, TO_INTEGRAL, ulpOf } from "../numerics/floats.js";
 import { type Cell, laneOf, Tainted } from "../runtime/values.js";
 import { type AffineForm, addError, combined } from "./affine.js";
 import { boundedResult, type FloatOperation, fusable } from "./arithmetic.js";
 import { widestCause } from "./causes.js";
 import { valuesOf } from "./discrete.js";
-import { extremesOf, rangeOfLane } from "./extremes.js";
+import { type ExtremeResults, extremesOf, rangeAcross, rangeOfLane } from "./extremes.js";
 import {
   type Bounded,
   between,
@@ -105,8 +105,10 @@ export function boundedLane(builtin: LaneBuiltin, args: readonly Bounded[], valu
   if (inherited && (points.includes(undefined) || (name === "bitselect" && isFloat(result)))) {
     return new Tainted(value, inherited);
   }
+  const extremesAt = (corner: Lane[]): ExtremeResults =>
+    extremesOf(floatMode, (model) => builtin.compute(corner, model));
   const corners = combinations(points as Lane[][]);
-  const extremes = corners.map((corner) => extremesOf(floatMode, (model) => builtin.compute(corner, model)));
+  const extremes = corners.map(extremesAt);
   const results = extremes.flatMap((found) => found.results.map(([lane]) => lane));
   const hasNoBound = extremes.some((found) => found.hasNoBound);
   const piece = inherited && PIECES[name];
@@ -133,9 +135,36 @@ export function boundedLane(builtin: LaneBuiltin, args: readonly Bounded[], valu
   const cause = inherited && high - low > 2 * (most - least) ? inherited : own;
   const ends =
     corners.length === 2 && !IRREGULAR.test(name) ? extremes.map((found) => rangeOfLane(found, 0)) : undefined;
-  const cell = between(value, cause, low, high, ends && linearError(builtin, args, value as number, ends, how));
+  const beside = (): Lane[][] =>
+    combinations(args.map((arg, index) => withNeighbours(points[index] as Lane[], arg, params[index])));
+  const [from, upTo] = inherited ? rangeBetween(extremes, () => beside().map(extremesAt), result) : [low, high];
+  const cell = between(value, cause, from, upTo, ends && linearError(builtin, args, value as number, ends, how));
   // The last step of an approximation is often a product.
   return least < most ? fusable(cell, cause, how) : cell;
+}
+
+/** A result such as `exp(0)` is prescribed, but those beside it have an allowance. `beside` gives them too. */
+function rangeBetween(
+  extremes: readonly ExtremeResults[],
+  beside: () => ExtremeResults[],
+  { element }: Numeric,
+): [number, number] {
+  const rangesOf = (all: readonly ExtremeResults[]) => all.map((found) => rangeOfLane(found, 0));
+  const ranges = rangesOf(extremes);
+  const isMixed =
+    ranges.some(([least, most]) => least === most && least !== 0) && ranges.some(([least, most]) => least < most);
+  return rangeAcross(isMixed ? rangesOf(beside()) : ranges, element);
+}
+
+/** The points, and the values next to them in the argument's range. */
+function withNeighbours(points: Lane[], arg: Bounded, type: Numeric): Lane[] {
+  if (isExact(arg) || !isFloat(type)) return points;
+  const { element } = type;
+  const { normal, round } = formatOf(element);
+  const beside = (points as number[]).flatMap((x) =>
+    x === 0 ? [-normal, normal] : [-Infinity, Infinity].map((way) => nextAfter(round(x), way, element)),
+  );
+  return [...points, ...beside.filter((x) => x > lowOf(arg) && x < highOf(arg))];
 }
 
 /** The argument that is the result at every corner, with what is known of it. Otherwise `value`. */

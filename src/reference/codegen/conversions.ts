@@ -9,6 +9,7 @@ import { requireRelated } from "./accesses.js";
 import { type Emitter, isWide, NotGenerated, type Parts, partCount } from "./emitter.js";
 import { lowWord } from "./longs.js";
 import { isSettled, requireFinite, rounded, wrapped } from "./operators.js";
+import { isExactIn } from "./slots.js";
 
 export function converted(e: Emitter, node: Expression, to: Type): Parts {
   const { analysis, language } = e.b;
@@ -27,13 +28,13 @@ export function converted(e: Emitter, node: Expression, to: Type): Parts {
     : value();
 }
 
-/** For floats that are the same each time. */
+/** For floats that are the same each time. The history of an error does not outlive an attempt, so only exact ones stay. */
 function once(e: Emitter, type: Type, value: () => Parts): Parts {
   const isSet = e.module.runVariable();
   const slots = Array.from({ length: partCount(type) }, () => e.constant(new Slot()));
   e.line(`if(${isSet}===undefined){`);
   e.assign(type, slots, value());
-  e.line(`${isSet}=true}`);
+  e.line(`if(${slots.map((slot) => e.call(isExactIn, slot)).join("&&")})${isSet}=true}`);
   return slots;
 }
 

@@ -101,7 +101,10 @@ export class Emitter {
   readonly regions = new Map<string, string>();
   /** The one call of the present statement that may wait. */
   mayWait: Expression | undefined;
-  /** Whether the slots and blocks taken now are needed only until the next barrier, so that work-items can share them. */
+  /**
+   * Whether the slots and blocks taken now are needed only until the next barrier, so that work-items can share them.
+   * Each variable and each full expression sets it before it takes any.
+   */
   sharesStorage = false;
   /** How many slots are in use: of those that work-items share, and of the `frame` that each has. */
   taken: Readonly<Record<"shared" | "own", number>>;
@@ -227,6 +230,7 @@ export class Emitter {
   /** The same for the last value of the statement that starts at this line. Its slots are renamed, to save moving them. */
   assignResult(type: Type, to: Parts, value: Parts, start: number): void {
     const { lines, newSlots } = this;
+    // A slot is `v1` or `frame[1]`, and no other name ends like one.
     const pattern = (name: string): RegExp => new RegExp(`${name.replace("[", "\\[")}(?!\\d)`, "g");
     const renamed = value.map((part, lane) => {
       const isNew = this.inSlots(type) && newSlots.has(part) && value.indexOf(part) === value.lastIndexOf(part);

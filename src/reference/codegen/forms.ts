@@ -4,7 +4,7 @@ import { type AffineForm, MOST_TERMS, roomFor } from "../bounds/affine.js";
 import { BAILOUT } from "../runtime/journal.js";
 
 export type Form = number;
-/** It lies ahead of the ring. */
+/** It lies before `FIRST`, where the ring starts. */
 export const NO_ERROR: Form = 0;
 
 const SIZE = 1 << 20;
@@ -12,29 +12,31 @@ const HEAD = 2;
 const FIRST = HEAD + 1;
 /** Above every symbol. */
 const END = 2 ** 30;
+/** After its terms a form has room for the one that `addError` adds, and for `END`. */
+const TAIL = 2;
 const LONGEST = 1024;
 /** The first entry of a form has the number of its terms in place of a symbol. */
 const symbols = new Int32Array(SIZE).fill(END, HEAD, FIRST);
 const factors = new Float64Array(SIZE);
-/** The next position, which grows beyond `SIZE`, and the last symbol. */
-const counters = Int32Array.of(FIRST, 0);
+/** `next` is the position of the next form, and grows beyond `SIZE`. */
+const counters = { next: FIRST, lastSymbol: 0 };
 
 /** No form lives from one attempt to the next. */
 export function resetForms(): void {
-  counters[0] = FIRST;
-  counters[1] = 0;
+  counters.next = FIRST;
+  counters.lastSymbol = 0;
 }
 
 /** Whether it is overwritten, or may be within the next operation. */
 export function isStale(form: Form): boolean {
-  return counters[0] - form > SIZE - 16 * LONGEST;
+  return counters.next - form > SIZE - 16 * LONGEST;
 }
 
-/** With room for the term that `addError` adds. */
+/** The position after the form stays within the ring too, even once `addError` has moved it on. */
 function allocate(terms: number): Form {
-  const next = counters[0];
+  const { next } = counters;
   if (terms > LONGEST || next > END) throw BAILOUT;
-  return (next & (SIZE - 1)) + terms + HEAD + 2 < SIZE ? next : (next | (SIZE - 1)) + 1 + FIRST;
+  return (next & (SIZE - 1)) + HEAD + terms + 1 + TAIL < SIZE ? next : (next | (SIZE - 1)) + 1 + FIRST;
 }
 
 function finish(form: Form, end: number, shift: number, radius: number): Form {
@@ -43,7 +45,7 @@ function finish(form: Form, end: number, shift: number, radius: number): Form {
   symbols[end] = END;
   factors[start] = shift;
   factors[start + 1] = radius;
-  counters[0] = form + end - start + 2;
+  counters.next = form + end - start + TAIL;
   return form;
 }
 
@@ -115,7 +117,7 @@ export function addError(form: Form, size: number): Form {
     }
   }
   if (total > 0) {
-    symbols[end] = ++counters[1];
+    symbols[end] = ++counters.lastSymbol;
     factors[end++] = total;
   }
   return finish(form, end, factors[start], radius + total);

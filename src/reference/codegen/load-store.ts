@@ -164,8 +164,8 @@ export function readLanes(e: Emitter, block: string, at: string, type: Numeric):
     return loaded;
   }
   // Within an open branch, all that comes of the value loses its bound anyway.
-  const isMoot = `(${e.openCauses.join("??")})&&${block}.has(${at},${lanes * bytes},${SHADOW.cause})`;
-  e.bailIf(`!(${isKnown(e, block, at, lanes * bytes)}${e.openCauses.length > 0 ? `||${isMoot}` : ""})`);
+  const mayIgnoreTaint = `(${e.openCauses.join("??")})&&${block}.has(${at},${lanes * bytes},${SHADOW.cause})`;
+  e.bailIf(`!(${isKnown(e, block, at, lanes * bytes)}${e.openCauses.length > 0 ? `||${mayIgnoreTaint}` : ""})`);
   const view = e.temp(viewOf(e, block));
   return places.map((place) => {
     if (isWide(element)) return e.temp(e.call(readLong, view, place, INTEGERS[element].signed));

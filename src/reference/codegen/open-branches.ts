@@ -36,7 +36,7 @@ export function branch(e: Emitter, node: If, condition: () => string, arms: (tru
     e.isInCondition = false;
   }
   e.nested(`if(${cause}!==undefined)`, () => {
-    e.line("run.hasConsumed=true");
+    e.line("run.hasUsedTaint=true");
     for (const write of writes) taint(e, write, cause);
   });
 }

@@ -1,4 +1,4 @@
-// The intervals of sums, on slots. They take most of a bounds run, so each has its own `inherit` in line.
+// The intervals of sums, on slots. They take most of a bounds run, so each finds its cause and its excess in line.
 import { endOfSum } from "../bounds/arithmetic.js";
 import { move, type Slot } from "../bounds/intervals.js";
 import { floatUlp, formatOf } from "../numerics/floats.js";
@@ -92,14 +92,15 @@ export function addProduct(
 ): boolean {
   const scaled = b.low === b.high ? a : b;
   const other = scaled === a ? b : a;
+  if (other.low !== other.high) return false;
   const factor = sign * other.value;
   const { value: x, low: lowX, high: highX } = total;
   const lowExact = scaled.low * factor;
   const highExact = scaled.high * factor;
-  if (other.low !== other.high) return false;
   if (lowExact === 0 && highExact === 0) {
     // A zero of either sign changes nothing but a negative zero.
-    if (x === 0 ? 1 / x + 1 / lowX !== Infinity : lowX === 0 || highX === 0 || Number.isNaN(x)) return false;
+    const mayBeNegativeZero = x === 0 ? 1 / x < 0 || 1 / lowX === -Infinity : lowX === 0 || highX === 0;
+    if (mayBeNegativeZero || Number.isNaN(x)) return false;
     if (to !== total) move(to, total);
     return true;
   }

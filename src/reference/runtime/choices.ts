@@ -4,7 +4,7 @@ import { SCALARS, type ScalarName } from "../../ir/types.js";
 import type { ErrorCauses } from "../bounds/causes.js";
 import type { OutputWrites } from "../bounds/outputs.js";
 import type { Allowance, FloatMode } from "../numerics/error-model.js";
-import { formatOf, fusedMultiplyAdd, roundTo, ulpOf } from "../numerics/floats.js";
+import { formatOf, fusedMultiplyAdd, nextAfter, roundTo, ulpOf } from "../numerics/floats.js";
 import { RecentProducts } from "./recent-products.js";
 
 /** How a run decides. Without a field it takes the usual choice; with a seed, it draws each one. */
@@ -124,7 +124,7 @@ export class Choices {
     if (!bias) return nearest;
     const error = Math.max(ulps * ulpOf(exact, type), absolute);
     const far = roundTo(exact + bias * error, type);
-    const result = Math.abs(far - exact) > error ? roundTo(far - bias * ulpOf(exact, type), type) : far;
+    const result = Math.abs(far - exact) > error && Number.isFinite(far) ? nextAfter(far, exact, type) : far;
     // An error in ULPs does not carry a result across zero.
     return Number.isNaN(result) || (absolute === 0 && Math.sign(result) * Math.sign(exact) !== 1) ? nearest : result;
   }

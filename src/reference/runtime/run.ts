@@ -107,7 +107,7 @@ export class Run {
   readonly hasPlainRaces: boolean;
   readonly skipsRaces: boolean;
   /** Whether a value that is not known has reached a branch, an address or an output. */
-  hasConsumed = false;
+  hasUsedTaint = false;
   private nextAddress = 0x10000;
 
   constructor(readonly options: InterpreterOptions) {
@@ -216,7 +216,7 @@ export class Run {
 
   /** An unknown value reaches a place where it matters. If the run goes on, what depends on it has the cause returned. */
   consume(cause: Cause, site: Site, what: string): Cause {
-    this.hasConsumed = true;
+    this.hasUsedTaint = true;
     if (cause.reason) {
       if (cause.reason === "order" && what === "a branch") this.group.branchedOnAtomic = true;
       return cause;

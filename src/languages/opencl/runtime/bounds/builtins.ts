@@ -5,12 +5,24 @@ import type { Numeric } from "../../../../ir/types.js";
 import { reinterpreted } from "../../../../reference/bounds/inexact.js";
 import { type Bounder, lanewiseBounder } from "../../../../reference/builtins/bounders.js";
 import { bindingOf, type PureBuiltin } from "../../../../reference/builtins/lanewise.js";
-import { type Cell, causeOfAll, taint, untainted } from "../../../../reference/runtime/values.js";
+import { type Cell, causeOfAll, laneOf, taint, untainted } from "../../../../reference/runtime/values.js";
 import { laneAt } from "../../../../reference/vectors.js";
 import { pureBuiltin } from "../pure/lookup.js";
 import { geometricBounder } from "./geometric.js";
 
 export function bounderOf(overload: Overload, builtin: PureBuiltin, stored?: Numeric): Bounder {
+  const bounder = ordinaryBounder(overload, builtin, stored);
+  const { name, type, result } = bindingOf(overload);
+  if (!name.startsWith("as_") || type === result.element) return bounder;
+  // The sign and the payload of a NaN may be any.
+  return (args, how) => (value, lane) => {
+    const lanes = builtin.sources?.(args.map(untainted), lane).map(([, from]) => from) ?? [lane];
+    const isOfNan = lanes.some((from) => Number.isNaN(laneOf(laneAt(args[0], from))));
+    return isOfNan ? taint(value, how.causes.at("unbounded", how.site)) : bounder(args, how)(value, lane);
+  };
+}
+
+function ordinaryBounder(overload: Overload, builtin: PureBuiltin, stored?: Numeric): Bounder {
   const { params, result } = bindingOf(overload);
   const name = overload.name.replace(/^(half|native|fast)_/, "");
   if (name.startsWith("as_") && builtin.lanewise) {

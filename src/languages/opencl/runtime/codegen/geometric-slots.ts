@@ -36,8 +36,8 @@ export class GeometricCall {
 
   /** `args` has the lanes of all arguments. False leaves the call to the general code. */
   call(result: readonly Slot[], args: readonly Slot[]): boolean {
+    for (let at = 0; at < args.length; at++) if (!isModerate(args[at].value)) return false;
     const widest = this.take(args);
-    if (widest === false) return false;
     const { exact, allowance } = this.geometry(this.first, this.second, "float", this);
     if (allowance === undefined) return false;
     const { ulps = 0, absolute = 0 } = allowance;
@@ -61,15 +61,14 @@ export class GeometricCall {
     return true;
   }
 
-  /** Gives the argument with the largest error, or false if one is not of a moderate size. */
-  private take(args: readonly Slot[]): Slot | undefined | false {
+  /** Gives the argument with the largest error, or undefined if all are exact. */
+  private take(args: readonly Slot[]): Slot | undefined {
     const { values, errors } = this.operands;
     let widest: Slot | undefined;
     let widestError = -1;
     for (let at = 0; at < args.length; at++) {
       const slot = args[at];
       const { value, low, high } = slot;
-      if (!isModerate(value)) return false;
       if (at < this.lanes) this.first[at] = value;
       else this.second[at - this.lanes] = value;
       const isBounded = high - low < Infinity;

@@ -1,5 +1,6 @@
 // The common built-ins on `float`s in slots. They give the ranges of `bounds/lanewise.ts`, or false to leave it to that.
 
+import { rangeAcross } from "../../../../reference/bounds/extremes.js";
 import { move, type Slot } from "../../../../reference/bounds/intervals.js";
 import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
 import { addError, combined, NO_ERROR } from "../../../../reference/codegen/forms.js";
@@ -129,7 +130,9 @@ export function multiplyAdd(
 /** The `float` that is furthest from `exact` in this direction, and at most `error` away. */
 export function furthest(exact: number, error: number, direction: number): number {
   const far = Math.fround(exact + direction * error);
-  return Math.abs(far - exact) > error ? Math.fround(far - direction * floatUlp(Math.abs(exact))) : far;
+  if (Math.abs(far - exact) <= error) return far;
+  // The steps are of two sizes at a power of two.
+  return far - direction * floatUlp(Math.abs(far - direction * Math.abs(far) * 2 ** -30));
 }
 
 /** The same for an error in ULPs. */
@@ -149,8 +152,10 @@ export function approximate(to: Slot, x: Slot, builtin: SpecifiedFunction, site:
   if (!isModerate(atLow) || !isModerate(atHigh)) return false;
   const least = furthestInUlps(atLow, ulps, -1);
   const most = furthestInUlps(atLow, ulps, 1);
-  const from = Math.min(least, furthestInUlps(atHigh, ulps, -1));
-  setImage(to, x, Math.fround(exact), from, Math.max(most, furthestInUlps(atHigh, ulps, 1)), most - least, cause);
+  const first = [least, most] as const;
+  const last = [furthestInUlps(atHigh, ulps, -1), furthestInUlps(atHigh, ulps, 1)] as const;
+  const { 0: from, 1: upTo } = low === high ? first : rangeAcross([first, last], "float");
+  setImage(to, x, Math.fround(exact), from, upTo, most - least, cause);
   makeFusable(to, site, 0);
   return true;
 }
