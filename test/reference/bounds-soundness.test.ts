@@ -43,7 +43,7 @@ function driverOf(next, mayFuse) {
       const off = fround(exact + next() * allowed);
       return rounded(Math.abs(off - exact) <= allowed ? off : exact);
     },
-    "fmax(A, B)": (a, b) => (a.value > b.value || Number.isNaN(b.value) ? a : b),
+    "fmax(A, B)": (a, b) => rounded(a.value > b.value || Number.isNaN(b.value) ? a.value : b.value),
     "floor(A)": (a) => rounded(Math.floor(a.value)),
     "(float)(A < B)": (a, b) => rounded(Number(a.value < b.value)),
     "A - 0": (a) => a,
