@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { boundOf, buffer, CL2, defined, GROUP, run } from "./support.js";
+import { boundOf, buffer, CL2, defined, GROUP, outOf, run } from "./support.js";
 import { runIn } from "./tiers.js";
 
 const RELAXED = { options: "-cl-fast-relaxed-math" };
@@ -192,4 +192,9 @@ describe.each(["closures", "generated"])("at the edge of an allowance, in %s", (
       expect(boundIn(code, [0, 1], Int32Array)).toBeUndefined();
     },
   );
+});
+
+test("a NaN of the input keeps its sign in the reference's own result", () => {
+  const args = [new Int32Array(16), new Int32Array(1), Uint32Array.of(0x7fc00000, 0xffc00000)].map(buffer);
+  expect(outOf(run("vstore2(signbit(vload2(0, f)), 0, out);", { args }), 2)).toEqual([0, -1]);
 });

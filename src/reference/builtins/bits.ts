@@ -10,8 +10,7 @@ const scratch = new DataView(new ArrayBuffer(128));
 
 /** No sign or payload of a NaN is promised, so the other choice is the NaN that differs in every bit that can. */
 function writeLane(value: Lane, type: ScalarName, offset: number, model: Pick<ErrorModel, "either">): void {
-  // V8 keeps the sign of a NaN or not, as it has optimized the code.
-  LANES[type].write(scratch, offset, Number.isNaN(value) ? NaN : value);
+  LANES[type].write(scratch, offset, value);
   if (!Number.isNaN(value) || model.either(0, 1) === 0) return;
   const signBit = SCALARS[type].bytes * 8 - 1;
   const flip = (bit: number): void => {
