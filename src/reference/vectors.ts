@@ -33,3 +33,10 @@ export function fromLanes(lanes: readonly Lane[]): Value {
 export function laneAt<T>(value: T | readonly T[], lane: number): T {
   return Array.isArray(value) ? value[lane] : (value as T);
 }
+
+/** An array to fill. The fraction makes V8 keep its numbers as doubles, and it reads arrays fastest where all are of one kind. */
+export function blankDoubles(length: number): number[] {
+  const numbers = new Array(length);
+  numbers[0] = 0.5;
+  return numbers;
+}

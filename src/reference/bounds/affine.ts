@@ -1,5 +1,7 @@
 // Affine forms: an error as a sum of unknowns that values share, so that `x - x` has none.
 
+import { blankDoubles } from "../vectors.js";
+
 /** `shift` plus each factor times its symbol, an unknown from -1 to 1. */
 export interface AffineForm {
   shift: number;
@@ -14,20 +16,13 @@ export interface AffineForm {
 export const MOST_TERMS = 24;
 let lastSymbol = 0;
 
-export function roomFor(numbers: number): number[] {
-  const terms = new Array(numbers);
-  // The fraction makes V8 keep all terms as doubles.
-  terms[0] = 0.5;
-  return terms;
-}
-
-export const NO_ERROR: Readonly<AffineForm> = { shift: 0, radius: 0, terms: roomFor(2), end: 0 };
+export const NO_ERROR: Readonly<AffineForm> = { shift: 0, radius: 0, terms: blankDoubles(2), end: 0 };
 
 /** A new form: `x * a + y * b`. It has room for the term that `addError` adds. */
 export function combined(x: number, a: Readonly<AffineForm>, y = 0, b = NO_ERROR): AffineForm {
   const { terms: first, end: firstEnd } = a;
   const { terms: second, end: secondEnd } = b;
-  const terms = roomFor(firstEnd + secondEnd + 2);
+  const terms = blankDoubles(firstEnd + secondEnd + 2);
   let end = 0;
   let radius = 0;
   for (let i = 0, j = 0; i < firstEnd || j < secondEnd; ) {
@@ -102,5 +97,5 @@ function removeSmallTerms(form: AffineForm): number {
 
 /** The form of an error that lies from `low` to `high`, and is shared with no other value. */
 export function independent(low: number, high: number): AffineForm {
-  return addError({ shift: low / 2 + high / 2, radius: 0, terms: roomFor(2), end: 0 }, high / 2 - low / 2);
+  return addError({ shift: low / 2 + high / 2, radius: 0, terms: blankDoubles(2), end: 0 }, high / 2 - low / 2);
 }

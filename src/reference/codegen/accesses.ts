@@ -8,7 +8,7 @@ import type { Run } from "../runtime/run.js";
 import { FatPointer, TAINT } from "../runtime/values.js";
 
 /** The states of a word that was never set. */
-const ALL_UNSET = SHADOW.unset * 0x01010101;
+export const ALL_UNSET = SHADOW.unset * 0x01010101;
 
 /** Checks the bounds and the alignment. */
 export function locate(region: FatPointer, at: number, size: number, alignment: number): Allocation {

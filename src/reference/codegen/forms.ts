@@ -1,7 +1,8 @@
 // The affine forms of generated code. They are those of `bounds/affine.ts`, but lie in a ring buffer, where a sum takes a
 // third of the time. A form is its position: there it has a shift, a radius, its terms, and then `END`.
-import { type AffineForm, MOST_TERMS, roomFor } from "../bounds/affine.js";
+import { type AffineForm, MOST_TERMS } from "../bounds/affine.js";
 import { BAILOUT } from "../runtime/journal.js";
+import { blankDoubles } from "../vectors.js";
 
 export type Form = number;
 /** It lies before `FIRST`, where the ring starts. */
@@ -132,7 +133,7 @@ export function independent(low: number, high: number): Form {
 export function exported(form: Form): AffineForm {
   const start = (form & (SIZE - 1)) + HEAD;
   const end = 2 * symbols[start - HEAD];
-  const terms = roomFor(end);
+  const terms = blankDoubles(end);
   for (let at = 0; at < end; at += 2) {
     terms[at] = symbols[start + at / 2] - END;
     terms[at + 1] = factors[start + at / 2];

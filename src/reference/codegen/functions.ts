@@ -1,10 +1,9 @@
 // The code for a function, and for the kernel, which takes no parameters in generated code.
-import type { Expression, FunctionDeclaration, Variable } from "../../ir/tree.js";
+import type { FunctionDeclaration, Variable } from "../../ir/tree.js";
 import type { Lane, Type } from "../../ir/types.js";
 import { nodesOf } from "../../ir/walk.js";
-import { wholeOf } from "../compile/addresses.js";
 import { isRestrict } from "../compile/functions.js";
-import { variableOf } from "../compile/variables.js";
+import { rootOf } from "../compile/unknown-writes.js";
 import type { FatPointer, RuntimeValue } from "../runtime/values.js";
 import { enterRestricted } from "./accesses.js";
 import { type Emitter, isAddress, type Parts, partCount } from "./emitter.js";
@@ -42,12 +41,8 @@ export function argumentParts(binder: Emitter, type: Type, value: RuntimeValue, 
 }
 
 function isChanged({ b }: Emitter, variable: Variable): boolean {
-  const rootOf = (node: Expression): Expression => {
-    const whole = wholeOf(b, node);
-    return whole ? rootOf(whole) : node;
-  };
   return nodesOf(b.owner).some(
-    (node) => (node.kind === "Assign" || node.kind === "Update") && variableOf(b, rootOf(node.target)) === variable,
+    (node) => (node.kind === "Assign" || node.kind === "Update") && rootOf(b, node.target) === variable,
   );
 }
 

@@ -9,7 +9,7 @@ import { INTEGERS } from "../numerics/convert.js";
 import { Allocation, SHADOW } from "../runtime/allocation.js";
 import type { Site } from "../runtime/faults.js";
 import { memberBytes, typeCode } from "../stored-types.js";
-import { beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
+import { ALL_UNSET, beforeRead, beforeWrite, copyPlainly, locate } from "./accesses.js";
 import * as affine from "./affine-slots.js";
 import { type Emitter, isWide, type Layout, NotGenerated, type Parts } from "./emitter.js";
 import { readLong, writeLong } from "./longs.js";
@@ -146,8 +146,7 @@ const SMALL_OBJECT = 32;
 
 export function unset(e: Emitter, block: string): void {
   const size = ownLayout(e, block)?.size ?? Infinity;
-  const state = SHADOW.unset * 0x01010101;
-  const cell = (method: string, place: string): string => `set${method}(${place},${state},true)`;
+  const cell = (method: string, place: string): string => `set${method}(${place},${ALL_UNSET},true)`;
   e.line(size <= SMALL_OBJECT ? `${shadowCells(e, block, "0", size, cell)}` : `${block}.unset()`);
 }
 

@@ -15,10 +15,13 @@ export function bounderOf(overload: Overload, builtin: PureBuiltin, stored?: Num
   const { name, type, result } = bindingOf(overload);
   if (!name.startsWith("as_") || type === result.element) return bounder;
   // The sign and the payload of a NaN may be any.
-  return (args, how) => (value, lane) => {
-    const lanes = builtin.sources?.(args.map(untainted), lane).map(([, from]) => from) ?? [lane];
-    const isOfNan = lanes.some((from) => Number.isNaN(laneOf(laneAt(args[0], from))));
-    return isOfNan ? taint(value, how.causes.at("unbounded", how.site)) : bounder(args, how)(value, lane);
+  return (args, how) => {
+    const [boundOf, values] = [bounder(args, how), args.map(untainted)];
+    return (value, lane) => {
+      const lanes = builtin.sources?.(values, lane).map(([, from]) => from) ?? [lane];
+      const isOfNan = lanes.some((from) => Number.isNaN(laneOf(laneAt(args[0], from))));
+      return isOfNan ? taint(value, how.causes.at("unbounded", how.site)) : boundOf(value, lane);
+    };
   };
 }
 

@@ -6,8 +6,9 @@ import { greater, makeFusable } from "../../../../reference/codegen/slot-arithme
 import { inheritHistory, isExactIn, isUnbounded, setExact, setInexact } from "../../../../reference/codegen/slots.js";
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { floatUlp } from "../../../../reference/numerics/floats.js";
+import { blankDoubles } from "../../../../reference/vectors.js";
 import { Operands } from "../bounds/linearised.js";
-import { GEOMETRY, type Geometry, isModerate, vectorOfDoubles } from "../pure/geometric.js";
+import { GEOMETRY, type Geometry, isModerate } from "../pure/geometric.js";
 import { furthest } from "./intervals.js";
 
 /** One call in the source. `site` is its id, and `accuracy` is its cause code. */
@@ -29,8 +30,8 @@ export class GeometricCall {
   ) {
     this.geometry = GEOMETRY[name];
     this.operands = new Operands(name, lanes, count);
-    this.first = vectorOfDoubles(lanes);
-    this.second = count > 1 ? vectorOfDoubles(lanes) : this.first;
+    this.first = blankDoubles(lanes);
+    this.second = count > 1 ? blankDoubles(lanes) : this.first;
     this.forms = new Int32Array(lanes * count);
   }
 

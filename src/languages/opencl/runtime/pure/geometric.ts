@@ -10,7 +10,7 @@ import {
 } from "../../../../reference/builtins/lanewise.js";
 import type { Allowance, ErrorModel } from "../../../../reference/numerics/error-model.js";
 import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "../../../../reference/numerics/floats.js";
-import { blankVector, fromLanes, lanesOf, vectorOf } from "../../../../reference/vectors.js";
+import { blankDoubles, blankVector, fromLanes, lanesOf, vectorOf } from "../../../../reference/vectors.js";
 import { withOwnError } from "./accuracy.js";
 
 type Vector = readonly number[];
@@ -111,16 +111,9 @@ function crossSources(_: readonly Value[], lane: number): [number, number][] {
   return others.flatMap((other) => [0, 1].map((argument): [number, number] => [argument, other]));
 }
 
-/** V8 reads arrays fastest where all are of one kind. */
-export function vectorOfDoubles(lanes: number): number[] {
-  const v = new Array(lanes);
-  v[0] = 0.5;
-  return v;
-}
-
 function operand(value: Value, type: ScalarName, model: ErrorModel): Vector {
   const given = lanesOf(value) as Vector;
-  const v = vectorOfDoubles(given.length);
+  const v = blankDoubles(given.length);
   for (let lane = 0; lane < given.length; lane++) v[lane] = flush(given[lane], type, model);
   return v;
 }
