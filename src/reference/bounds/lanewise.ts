@@ -10,6 +10,7 @@ import { widestCause } from "./causes.js";
 import { valuesOf } from "./discrete.js";
 import { type ExtremeResults, extremesOf, rangeAcross, rangeOfLane } from "./extremes.js";
 import {
+  annotated,
   type Bounded,
   between,
   errorOf,
@@ -100,7 +101,8 @@ export function boundedLane(builtin: LaneBuiltin, args: readonly Bounded[], valu
   // `mad`, and `fma` with a factor of 1, may become a sum that fuses a product among their arguments.
   const isSum = name === "mad" || (name === "fma" && args.slice(0, 2).some((arg) => magnitudeOf(arg) === 1));
   const fuses = isSum && args.some((arg) => typeof arg === "object" && arg.unrounded);
-  if (fuses || (inherited && (name === "fma" || name === "mad"))) return multiplyAdd(args, value as number, how);
+  const isMultiplyAdd = name === "fma" || name === "mad";
+  if (fuses || (isMultiplyAdd && (inherited || floatMode.relaxed))) return multiplyAdd(args, value as number, how);
   const points = args.map((arg, index) => pointsOf(name, arg, params[index]));
   if (inherited && (points.includes(undefined) || (name === "bitselect" && isFloat(result)))) {
     return new Tainted(value, inherited);
@@ -201,7 +203,7 @@ function linearError(
   return Number.isFinite(form.shift + bend) ? addError(form, bend + allowance + rounding) : undefined;
 }
 
-/** The fused and the unfused result both lie in the bound of `a * b + c`. */
+/** The fused and the unfused result both lie in the bound of `a * b + c`, and so does any order of a chain of them. */
 function multiplyAdd([a, b, c]: readonly Bounded[], value: number, given: FloatOperation): Cell {
   const how = { ...given, contracts: true };
   const { round } = formatOf(how.type);
@@ -212,5 +214,5 @@ function multiplyAdd([a, b, c]: readonly Bounded[], value: number, given: FloatO
   if (!isBounded(sum)) return new Tainted(value, sum.cause);
   const error = combined(1, errorOf(sum));
   error.shift += Number(laneOf(sum)) - value;
-  return between(value, sum.cause, lowOf(sum), highOf(sum), error);
+  return annotated(between(value, sum.cause, lowOf(sum), highOf(sum), error), sum.cause, undefined, sum.sum);
 }
