@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fusedMultiplyAdd, ulpOf } from "../../src/reference/numerics/floats.js";
 import { boundOf, buffer, run } from "./support.js";
+import { runIn } from "./tiers.js";
 
 const INPUTS = 3;
 const DRIVERS = 20;
@@ -111,4 +112,26 @@ test.each([
   fc.assert(property, { seed: 1, numRuns: tier === "generated" ? 50 : 200 });
   expect(counts.bounded / counts.all).toBeGreaterThan(0.8);
   expect(counts.inexact / counts.all).toBeGreaterThan(0.2);
+});
+
+test.each(
+  ["closures", "generated"].flatMap((tier) =>
+    ["S += f[i] * 1.7f", "S = mad(f[i], 1.7f, S)", "S = fma(f[i], 1.7f, S)"].map((step) => [step, tier]),
+  ),
+)("under relaxed math the bound of `%s` holds the sum in any order, in %s", (step, tier) => {
+  const terms = Float32Array.from({ length: 4000 }, (_, at) => (at % 2 ? -1000.1 : 1000.3));
+  const sumOf = (values) => values.reduce((sum, value) => fround(sum + value), 0);
+  const products = terms.map((term) => term * fround(1.7));
+  const inLanes = (lanes) =>
+    Array.from({ length: lanes }, (_, lane) => products.filter((_, at) => at % lanes === lane));
+  for (const place of ["s", "a[0]", "((global float *)out)[1]"]) {
+    const code = `float s = 0, a[1] = { 0 }; for (int i = 0; i < 4000; i++) ${step}; *(global float *)out = S;`;
+    const args = [new Int32Array(2), new Int32Array(1), terms].map(buffer);
+    const setup = { args, options: "-cl-fast-relaxed-math", skipSamples: true };
+    const { result, shares } = runIn(tier, () => run(code.replaceAll("S", place), setup));
+    expect(shares).toEqual([Number(tier === "generated")]);
+    const [low, high] = boundOf(result, 0);
+    for (const sum of [1, 2, 4, 8].map((lanes) => sumOf(inLanes(lanes).map(sumOf))))
+      expect(Math.min(sum - low, high - sum)).toBeGreaterThan(0);
+  }
 });

@@ -21,6 +21,7 @@ function expectSame(code, setup = {}) {
   return { result, shares };
 }
 
+const FLOAT_MODES = ["-cl-fast-relaxed-math", "-cl-no-signed-zeros", "-cl-finite-math-only"];
 const BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);";
 const STRUCT = "typedef struct { char c; float3 v; int a[2]; global int *p; } S;";
 
@@ -220,8 +221,7 @@ const kernels = fc.array(fc.noBias(statements), { minLength: 2, maxLength: 5 }).
 
 test("random kernels give the same result or fault in both tiers", () => {
   const counts = { generated: 0, bailedOut: 0, faults: 0 };
-  const options = pick("", "", "-cl-fast-relaxed-math", "-cl-no-signed-zeros", "-cl-finite-math-only");
-  const property = fc.property(kernels, options, fc.boolean(), (code, options, isLocal) => {
+  const property = fc.property(kernels, pick("", "", ...FLOAT_MODES), fc.boolean(), (code, options, isLocal) => {
     const { result, shares } = expectSame(isLocal ? code : code.replace("local int", "int"), { options, once: true });
     if (result.status === "fault") counts.faults++;
     else if (result.status === "ok") counts[shares[0] === 1 ? "generated" : "bailedOut"]++;
@@ -274,11 +274,47 @@ test.each([
   "o[id] = mix(f[id] / 3, f[1], 0.25f); o[id + 8] = fmax(sqrt(f[id] * f[id]) - f[id], 0.0f);",
   "float s = f[id] * f[1]; o[id] = f[2] - s * 0 - f[id] * f[3]; o[id + 8] = f[id] * 0.3f + sqrt(f[id]) * -7;",
   "o[id] = mad(f[id], f[1], f[2]); o[id + 8] = fabs(-f[id] / 3);",
+  "float zero = f[id] * 0; o[id] = fmin(zero, -zero) + fmax(-zero, zero);",
+  "float x = 1 / (sqrt(f[id]) - sqrt(f[id]) + 1e-9f); o[id + 8] = f[id] / 3; o[id] = cross((float3)(f[id], 2, x), (float3)(1, f[1], 0)).z;",
   "\n#pragma OPENCL FP_CONTRACT OFF\n@ o[id] = f[id] * f[1] + f[2]; o[id + 8] = exp(f[id]);",
 ])("generated code gives the closures' bounds and sources where no error is shared: %s", (code) => {
   const { result, shares } = expectSame(code.replaceAll("o[", "((global float *)out)["), { args: floatArgs() });
   expect(shares.slice(0, 2)).toEqual([1, 1]);
   expect(defined(result).bounds.buffers[0]).toBeDefined();
+});
+
+test.each(
+  [
+    "float s = 0; for (int i = 0; i < 8; i++) s += f[id + i] * f[i]; o[id] = s;",
+    "float a[1] = { 0 }; for (int i = 0; i < 8; i++) { a[0] = -a[0] + f[id + i]; o[id] += f[i]; } o[id + 8] = a[0];",
+    "float s = 1; for (int i = 0; i < 8; i++) s = mad(f[id + i], f[i], s); o[id] = s; o[id + 8] = fma(id, 2.0f, 0.25f);",
+    "o[id] = f[id] - f[id]; o[id + 8] = id & 1 ? convert_float(id - 1) : -(float)id;",
+    "o[id] = id * 0.5f + 3; o[id + 8] = fmax(f[id] + f[0] + f[1], 0.0f) + sqrt(f[id]);",
+    "o[id] = f[id] / f[1] * 0 + floor(f[id] + 1); o[id + 8] = f[id] + 0.1 + f[2];",
+  ].flatMap((code) => FLOAT_MODES.map((options) => [options, code])),
+)("generated code gives the closures' bounds and sources with %s: %s", (options, code) => {
+  const { shares } = expectSame(code.replaceAll("o[", "((global float *)out)["), {
+    args: floatArgs(),
+    options,
+    skipSamples: true,
+  });
+  expect(shares).toEqual([1]);
+});
+
+test.each([
+  "o[id] = -x;",
+  "o[id] = 1 / x;",
+  "o[id] = atan(x);",
+  "o[id] = fabs(x) > 1;",
+  "out[id] = convert_int_sat(x);",
+  "o[id] = f[id] * 1e30f * 1e30f;",
+  "o[id] = native_exp(f[id]) + x;",
+])("generated code promises nothing of an infinity under finite math: %s", (code) => {
+  const source = `float x = as_float(0x7f800000); o[id + 8] = f[id] / 3; ${code}`.replaceAll(
+    "o[",
+    "((global float *)out)[",
+  );
+  expect(boundOf(expectSame(source, { args: floatArgs(), options: "-cl-finite-math-only" }).result, 0)).toBeUndefined();
 });
 
 test("a value that outlives the ring of affine forms keeps its bound", () => {
@@ -357,29 +393,32 @@ test.each([
   expect(shares.slice(0, 2)).toEqual([1, 0]);
 });
 
-test("in random kernels, a generated bound is there when the closures' is, and has much the same width", () => {
-  let compared = 0;
-  const property = fc.property(fc.noBias(fc.tuple(floats, floats)), ([first, second]) => {
-    const code = kernelOf([`x = ${first}; ((global float *)out)[id] = x - ${second}; return;`]);
-    const { expected, result } = inBothTiers(code.replace("local int", "int"));
-    expect(result.status).toBe(expected.status);
-    if (result.status !== "ok") return;
-    expect([result.buffers, result.ignoreMask]).toEqual([expected.buffers, expected.ignoreMask]);
-    for (let at = 0; at < 8; at++) {
-      const [own, wanted] = [boundOf(result, at), boundOf(expected, at)];
-      expect(own === undefined).toBe(wanted === undefined);
-      if (!own || Object.is(own[0], own[1])) expect(own).toEqual(wanted);
-      else {
-        const step = 2 ** -23 * Math.abs(own[0]);
-        expect(own[0] <= wanted[0] + step && own[1] >= wanted[1] - step).toBe(true);
-        expect(own[1] - own[0]).toBeLessThanOrEqual(2 * (wanted[1] - wanted[0] + step));
-        compared++;
+test.each(["", ...FLOAT_MODES])(
+  "in random kernels, a generated bound is much the same as the closures' %s",
+  (options) => {
+    let compared = 0;
+    const property = fc.property(fc.noBias(fc.tuple(floats, floats)), ([first, second]) => {
+      const code = kernelOf([`x = ${first}; ((global float *)out)[id] = x - ${second}; return;`]);
+      const { expected, result } = inBothTiers(code.replace("local int", "int"), { options });
+      expect(result.status).toBe(expected.status);
+      if (result.status !== "ok") return;
+      expect([result.buffers, result.ignoreMask]).toEqual([expected.buffers, expected.ignoreMask]);
+      for (let at = 0; at < 8; at++) {
+        const [own, wanted] = [boundOf(result, at), boundOf(expected, at)];
+        expect(own === undefined).toBe(wanted === undefined);
+        if (!own || Object.is(own[0], own[1])) expect(own).toEqual(wanted);
+        else {
+          const step = 2 ** -23 * Math.abs(own[0]);
+          expect(own[0] <= wanted[0] + step && own[1] >= wanted[1] - step).toBe(true);
+          expect(own[1] - own[0]).toBeLessThanOrEqual(2 * (wanted[1] - wanted[0] + step));
+          compared++;
+        }
       }
-    }
-  });
-  fc.assert(property, { seed: 2, numRuns: 20 });
-  expect(compared).toBeGreaterThan(10);
-});
+    });
+    fc.assert(property, { seed: 2, numRuns: 20 });
+    expect(compared).toBeGreaterThan(10);
+  },
+);
 
 test.each(["FLOAT", "UNORM_INT8"])("a filter on %s images has the same result and bounds in both tiers", (channel) => {
   const image = (data) => ({ kind: "image", size: [4, 2], order: "RGBA", channel, data });

@@ -34,6 +34,8 @@ import {
 import { regrouped } from "./regrouping.js";
 import { flushable, withEitherZero } from "./zeros.js";
 
+export const REGROUPED_PRODUCT_ULPS = 1.5;
+
 /** One operator in the source, in one run. */
 export interface FloatOperation {
   readonly type: ScalarName;
@@ -131,9 +133,8 @@ function partialSumOf(term: Bounded): PartialSum {
   return { terms: 1, absoluteSum: magnitudeOf(term), sumsExactly };
 }
 
-/** In any order, each of the additions is off by at most one rounding of `absoluteSum`. */
-function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, { type, floatMode }: FloatOperation): number {
-  const unit = powerOfTwo((floatMode.anyRounding ? 1 : 0) - formatOf(type).precision);
+/** In any order, each of the additions is off by at most one rounding of `absoluteSum`, which is `unit` times that. */
+export function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number): number {
   return sumsExactly && 4 * absoluteSum * unit <= 1 ? 0 : (terms - 1) * absoluteSum * unit * (1 + 2 * terms * unit);
 }
 
@@ -160,7 +161,8 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
       absoluteSum: p.absoluteSum + q.absoluteSum,
       sumsExactly: p.sumsExactly && q.sumsExactly,
     };
-    regrouping = regroupingError(partial, how) - regroupingError(p, how) - regroupingError(q, how);
+    const unit = powerOfTwo((how.floatMode.anyRounding ? 1 : 0) - formatOf(type).precision);
+    regrouping = regroupingError(partial, unit) - regroupingError(p, unit) - regroupingError(q, unit);
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));
   error.shift += residual + (least + most) / 2;
@@ -192,7 +194,7 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
   if (areExact && !(Number.isFinite(x) && Number.isFinite(y))) return value;
   const residual = type === "double" ? fusedMultiplyAdd(x, y, -value, type) : x * y - value;
   const regroups = how.floatMode.relaxed && !(areExact && sumsExactly(x) && sumsExactly(y));
-  const ulps = regroups ? 1.5 : directedUlps(how, residual !== 0 || !areExact);
+  const ulps = regroups ? REGROUPED_PRODUCT_ULPS : directedUlps(how, residual !== 0 || !areExact);
   const carried = keptByScaling(a, b) ?? keptByScaling(b, a);
   if (areExact && ulps === 0) {
     const own = residual === 0 ? carried : { site, contracts, low: Math.min(residual, 0), high: Math.max(residual, 0) };

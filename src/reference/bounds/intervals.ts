@@ -3,9 +3,9 @@ import type { Site } from "../runtime/faults.js";
 import type { Cause } from "../runtime/values.js";
 import { type AffineForm, independent } from "./affine.js";
 import type { ErrorCauses, SiteSource } from "./causes.js";
-import { Inexact } from "./inexact.js";
+import { Inexact, type PartialSum } from "./inexact.js";
 
-/** The fields after `fuseSite` are set only if they apply. Those that start as NaN are doubles to V8, and the others stay integers. */
+/** The fields after `fuseSite`, but for `terms`, are set only if they apply. Those that start as NaN are doubles to V8, and the others stay integers. */
 export class Slot {
   /** In this run. */
   value = NaN;
@@ -23,12 +23,16 @@ export class Slot {
   /** When the first and the last of its errors arose. Values whose periods do not meet share no error. */
   oldest = 0;
   newest = 0;
+  /** Those of a PartialSum, which it is unless `terms` is zero. */
+  terms = 0;
+  absoluteSum = NaN;
+  sumsExactly = false;
   /** Only in the `affine` style: its place in `codegen/forms.ts`. With zero, the error is shared with no other value yet. */
   form = 0;
 }
 
 export function move(to: Slot, from: Slot): void {
-  const { low, high, fuseSite } = from;
+  const { low, high, fuseSite, terms } = from;
   to.value = from.value;
   to.low = low;
   to.high = high;
@@ -37,7 +41,9 @@ export function move(to: Slot, from: Slot): void {
     to.fuseLow = from.fuseLow;
     to.fuseHigh = from.fuseHigh;
   }
-  if (low === high && low !== 0) return;
+  to.terms = terms;
+  if (terms !== 0) setPartialSum(to, from);
+  if (low === high && low !== 0 && terms === 0) return;
   to.cause = from.cause;
   to.product = from.product;
   to.excess = from.excess;
@@ -46,10 +52,21 @@ export function move(to: Slot, from: Slot): void {
   to.form = from.form;
 }
 
+export function setPartialSum(to: Slot, { terms, absoluteSum, sumsExactly }: PartialSum): void {
+  to.terms = terms;
+  to.absoluteSum = absoluteSum;
+  to.sumsExactly = sumsExactly;
+}
+
 const KINDS: readonly SiteSource["kind"][] = ["fusing", "accuracy", "unbounded", "relaxed", "denormal", "order"];
 
 export function causeCode(kind: SiteSource["kind"], site: Site): number {
   return site.id * KINDS.length + KINDS.indexOf(kind);
+}
+
+/** The code for what relaxed math allows at the site of another code. */
+export function relaxedCode(code: number): number {
+  return code - (code % KINDS.length) + KINDS.indexOf("relaxed");
 }
 
 /** What gives the numbers in a slot their meaning. */
@@ -67,7 +84,8 @@ export function causeOfCode(run: BoundsRun, code: number, product: number): Caus
 }
 
 export function inexactOf(run: BoundsRun, slot: Slot, form?: AffineForm): Inexact {
-  const { value, low, high, fuseSite } = slot;
+  const { value, low, high, fuseSite, terms, absoluteSum, sumsExactly } = slot;
+  const sum = terms ? { terms, absoluteSum, sumsExactly } : undefined;
   const unrounded = fuseSite
     ? { site: run.siteOf(fuseSite), contracts: fuseSite > 0, low: slot.fuseLow, high: slot.fuseHigh }
     : undefined;
@@ -75,5 +93,5 @@ export function inexactOf(run: BoundsRun, slot: Slot, form?: AffineForm): Inexac
     unrounded && Object.is(low, high)
       ? causeOfCode(run, causeCode("fusing", unrounded.site), 0)
       : causeOfCode(run, slot.cause, slot.product);
-  return new Inexact(value, cause, low, high, form ?? independent(low - value, high - value), unrounded);
+  return new Inexact(value, cause, low, high, form ?? independent(low - value, high - value), unrounded, sum);
 }

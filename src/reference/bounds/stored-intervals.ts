@@ -7,6 +7,7 @@ import { type BoundsRun, causeOfCode, inexactOf, move, Slot } from "./intervals.
 const PAGE_BITS = 12;
 const PAGE_BYTES = 1 << PAGE_BITS;
 const ROW_LENGTH = 5;
+const ROUNDING_UP = 1 + 2 ** -23;
 
 /**
  * Private and local memory keep a slot for each word. Global memory is large, so it keeps a row of numbers, in pages
@@ -15,6 +16,8 @@ const ROW_LENGTH = 5;
 export class StoredIntervals {
   private readonly slots: (Slot | undefined)[] | undefined;
   private readonly pages: (Float32Array | undefined)[];
+  /** The same for the partial sums, which most runs do not have. */
+  private readonly sumPages: (Float32Array | undefined)[];
   private readonly scratch = new Slot();
   /** Neighbours mostly have the same cause. */
   private last: { readonly cause: number; readonly product: number; readonly decoded: Cause } | undefined = undefined;
@@ -26,6 +29,7 @@ export class StoredIntervals {
   ) {
     this.slots = isGlobal ? undefined : new Array(size >> 2).fill(undefined);
     this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);
+    this.sumPages = [...this.pages];
   }
 
   /** `value` is the one in memory. The slot must not be changed, and holds until the next call. */
@@ -62,7 +66,13 @@ export class StoredIntervals {
     to.cause = page[row + 2] | 0;
     to.product = page[row + 3] | 0;
     to.fuseSite = page[row + 4] | 0;
-    to.excess = 0;
+    to.excess = to.terms = 0;
+    const sums = this.sumPages[offset >>> PAGE_BITS];
+    if (sums !== undefined) {
+      to.terms = sums[row] | 0;
+      to.absoluteSum = sums[row + 1];
+      to.sumsExactly = sums[row + 2] === 1;
+    }
     if (to.fuseSite === 0) return to;
     to.fuseHigh = floatUlp(Math.max(-to.low, to.high)) / 2;
     to.fuseLow = -to.fuseHigh;
@@ -70,20 +80,29 @@ export class StoredIntervals {
   }
 
   private writeRow(offset: number, from: Slot): void {
-    const page = this.pages[offset >>> PAGE_BITS] ?? this.addPage(offset);
+    const page = this.pages[offset >>> PAGE_BITS] ?? this.addPage(this.pages, offset);
     const row = rowOf(offset);
     page[row] = from.low;
     page[row + 1] = from.high;
     page[row + 2] = from.cause;
     page[row + 3] = from.product;
     page[row + 4] = from.fuseSite;
+    const sums = this.sumPages[offset >>> PAGE_BITS];
+    if (sums !== undefined || from.terms !== 0) writeSum(sums ?? this.addPage(this.sumPages, offset), row, from);
   }
 
-  private addPage(offset: number): Float32Array {
+  private addPage(pages: (Float32Array | undefined)[], offset: number): Float32Array {
     const page = new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH);
-    this.pages[offset >>> PAGE_BITS] = page;
+    pages[offset >>> PAGE_BITS] = page;
     return page;
   }
+}
+
+/** No number is rounded down. */
+function writeSum(page: Float32Array, row: number, { terms, absoluteSum, sumsExactly }: Slot): void {
+  page[row] = terms * ROUNDING_UP;
+  page[row + 1] = Math.fround(absoluteSum) < absoluteSum ? absoluteSum * ROUNDING_UP : absoluteSum;
+  page[row + 2] = Number(sumsExactly);
 }
 
 function rowOf(offset: number): number {

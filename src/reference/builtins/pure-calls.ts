@@ -121,6 +121,7 @@ export function pureCall(call: PureCall, { lookup, bounderOf }: PureBuiltins): B
     if (known && !store && !model.causes && (run.choices.strict || staysAsItIs(run, value, args)))
       return hasBounds ? bound(run, given, value) : value;
     const inherited = (lane: number): Cause | undefined => {
+      if (known && !run.choices.floatMode.finiteOnly) return undefined;
       const sources = sourcesOf(builtin, args, lane);
       const cause = sources.map(causeOf).reduce(join, undefined);
       if (cause) return moves ? cause : run.compute(cause, site);

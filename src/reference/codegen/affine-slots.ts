@@ -48,7 +48,7 @@ export function setUnbounded(to: Slot, value: number, cause: number): void {
   to.value = value;
   to.low = -Infinity;
   to.high = Infinity;
-  to.fuseSite = to.product = 0;
+  to.fuseSite = to.terms = to.product = 0;
   to.cause = cause;
 }
 
@@ -100,7 +100,15 @@ export function negate(to: Slot, a: Slot): void {
   if (!isUnbounded(a) && !isExactIn(a)) to.form = combined(-1, formOf(a), 0, NO_ERROR, 0);
 }
 
-export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean, fusing: number): boolean {
+export function sum(
+  to: Slot,
+  a: Slot,
+  b: Slot,
+  sign: number,
+  fusesAll: boolean,
+  fusing: number,
+  regrouping: number,
+): boolean {
   const x = a.value;
   const y = sign * b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x + y);
@@ -110,19 +118,24 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
   const fusesB = b.fuseSite > 0 || (b.fuseSite < 0 && fusesAll);
   const middle = (fusesA ? a.fuseLow + a.fuseHigh : 0) / 2 + (fusesB ? sign * (b.fuseLow + b.fuseHigh) : 0) / 2;
   const remainder = (fusesA ? a.fuseHigh - a.fuseLow : 0) / 2 + (fusesB ? b.fuseHigh - b.fuseLow : 0) / 2;
-  if (!intervalSum(to, a, b, sign, fusesAll, fusing)) return false;
+  if (!intervalSum(to, a, b, sign, fusesAll, fusing, regrouping)) return false;
   if (isExactIn(to)) return true;
-  narrow(to, combined(1, first, sign, second, x + y - to.value + sumError(x, y, x + y) + middle), remainder, 0);
+  narrow(
+    to,
+    combined(1, first, sign, second, x + y - to.value + sumError(x, y, x + y) + middle),
+    remainder + regrouping,
+    0,
+  );
   return true;
 }
 
-export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: number): boolean {
+export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: number, ulps: number): boolean {
   const x = a.value;
   const y = b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x * y);
-  if (!intervals.product(to, a, b, site, accuracy)) return false;
+  if (!intervals.product(to, a, b, site, accuracy, ulps)) return false;
   if (isExactIn(to)) return true;
-  narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), maxError(a) * maxError(b), 0);
+  narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), maxError(a) * maxError(b), ulps);
   return true;
 }
 

@@ -74,7 +74,10 @@ function convertLane(e: Emitter, node: Expression, source: Numeric, target: Nume
   if (!isFloat(from)) return fromInteger(e, from.element, to.element, lane, general);
   if (from.element === "half" || to.element === "half" || to.element === "bool") return general()[0];
   if (!isFloat(to)) return toInteger(e, from.element, to.element, lane, "trunc", general);
-  if (e.inSlots(from)) return to.element === "double" ? lane : general()[0];
+  if (e.inSlots(from)) {
+    requireFinite(e, lane);
+    return to.element === "double" ? lane : general()[0];
+  }
   const applies = to.element === "double" ? isSettled(e, "double") : isSettled(e, "float", "either");
   const fast = (): Parts => {
     const result = e.normal(to.element, rounded(to.element, lane));
@@ -116,7 +119,7 @@ export function toInteger(
   const step = (code: string): string =>
     e.temp(isClamped ? `min(max(${whole}(${code}),${least}),${most})` : `${whole}(${code})`);
   const inSlot = e.inSlots(numeric(from));
-  if (!inSlot) requireFinite(e, lane);
+  requireFinite(e, lane);
   const value = step(inSlot ? `${lane}.low` : lane);
   const isDecided = inSlot ? `&&${value}===${step(`${lane}.high`)}` : "";
   const fast = (): Parts => [e.temp(isWide(to) ? `${value}+0` : wrapped(to, value))];

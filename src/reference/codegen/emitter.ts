@@ -12,7 +12,7 @@ import { Frame } from "../runtime/frame.js";
 import type { Run } from "../runtime/run.js";
 import { narrowed, pointerAt } from "./accesses.js";
 import * as affine from "./affine-slots.js";
-import { SLOT_OPERATIONS, type SlotOperations } from "./slot-operations.js";
+import type { SlotOperations } from "./slot-operations.js";
 import * as slots from "./slots.js";
 import { knownFloat, knownLane, knownPointer, noteDenormal } from "./values.js";
 
@@ -36,6 +36,7 @@ export type FloatStyle = "nearest" | "general" | "intervals" | "affine";
 export interface Module {
   readonly style: FloatStyle;
   readonly floatMode: FloatMode;
+  readonly onSlots: SlotOperations;
   /** Whether the launch leaves the local size to the driver. */
   readonly guessedGrid: boolean;
   /** Whether a pointer may outlive what it points to. */
@@ -179,7 +180,7 @@ export class Emitter {
   }
 
   get onSlots(): SlotOperations {
-    return SLOT_OPERATIONS[this.isAffine ? "affine" : "intervals"];
+    return this.module.onSlots;
   }
 
   get findsBounds(): boolean {
@@ -272,7 +273,7 @@ export class Emitter {
 
   /** `setExact` in line, since V8 soon stops inlining in a long function. */
   settingExact(slot: string, value: string): string {
-    return `${slot}.value=${slot}.low=${slot}.high=${value},${slot}.fuseSite=0`;
+    return `${slot}.value=${slot}.low=${slot}.high=${value},${slot}.fuseSite=${slot}.terms=0`;
   }
 
   /** The same for a float that may be denormal. */

@@ -12,7 +12,7 @@ import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
-import { addProducts, type Factors, operate, SYMBOLS } from "./operators.js";
+import { addProducts, type Factors, operate, requireFinite, SYMBOLS, withEitherZero } from "./operators.js";
 
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
   const type = e.b.typeOf(node);
@@ -104,10 +104,11 @@ function unary(e: Emitter, node: Unary, type: Type): Parts {
   if (operator === "!") return operate(e, "==", on, site, value, splat(e, on, 0));
   if (operator === "~") return operate(e, "^", on, site, value, splat(e, on, -1));
   if (!e.inSlots(on) || on.element === "half") return operate(e, "-", on, site, splat(e, on, -0), value);
+  requireFinite(e, ...value);
   return value.map((lane) => {
     const slot = e.slot();
     e.line(e.call(e.onSlots.negate, slot, lane));
-    return slot;
+    return withEitherZero(e, slot, site);
   });
 }
 
@@ -145,7 +146,8 @@ function isAddedProduct(
   term: Expression,
   type: Numeric,
 ): term is Binary & { operator: "*" } {
-  if (module.style !== "intervals" || !b.contracts || (operator !== "+" && operator !== "-")) return false;
+  const applies = module.style === "intervals" && b.contracts && !module.floatMode.finiteOnly;
+  if (!applies || (operator !== "+" && operator !== "-")) return false;
   const own = b.typeOf(term);
   const isProduct = term.kind === "Binary" && term.operator === "*" && own.kind === "numeric";
   return isProduct && own.element === "float" && type.element === "float" && own.lanes === type.lanes;

@@ -14,6 +14,7 @@ import type { RuntimeValue } from "../runtime/values.js";
 import { Emitter, type FloatStyle, type Module, NotGenerated, type Parts } from "./emitter.js";
 import { expression } from "./expressions.js";
 import { argumentParts, functionCode, kernelCode } from "./functions.js";
+import { type SlotOperations, slotOperations } from "./slot-operations.js";
 import { setExact } from "./slots.js";
 
 /** Runs a work-item of each group in turn. It yields a path hash at each barrier, and nothing at the end. */
@@ -36,6 +37,7 @@ export class GeneratedKernel implements Module {
   readonly accessSites = new Set<Site>();
   readonly expression = expression;
   readonly keepsPointers: boolean;
+  readonly onSlots: SlotOperations;
   private names = 0;
   private readonly constants = new Map<unknown, string>();
   private readonly runVariables = [this.name()];
@@ -55,6 +57,7 @@ export class GeneratedKernel implements Module {
     readonly floatMode: FloatMode,
     readonly guessedGrid: boolean,
   ) {
+    this.onSlots = slotOperations(style === "affine", floatMode);
     this.keepsPointers = unit
       .functionsOf(kernel)
       .flatMap(nodesOf)

@@ -9,6 +9,7 @@ import type { Site } from "../runtime/faults.js";
 import { laneOf } from "../runtime/values.js";
 import { type Emitter, isWide, type Parts } from "./emitter.js";
 import { WRAPPING } from "./longs.js";
+import { allowEitherZero } from "./slot-float-modes.js";
 import { addProduct } from "./slot-sums.js";
 import { areOrdered } from "./slots.js";
 import { causeOfTest } from "./values.js";
@@ -107,7 +108,8 @@ export function addProducts(
         operate(e, "*", scalar, factors.site, [left[lane]], [right[lane]]),
         inPlace,
       );
-    return e.slotBy(scalar, (to) => e.call(addProduct, to, term, ...rest), general, inPlace ? term : undefined);
+    const sum = e.slotBy(scalar, (to) => e.call(addProduct, to, term, ...rest), general, inPlace ? term : undefined);
+    return withEitherZero(e, sum, site);
   });
 }
 
@@ -124,18 +126,25 @@ function test(e: Emitter, { operator, type, a, b, general }: Operation): string 
     return [e.temp(`${truth}?1:0`)];
   };
   if (!isFloat(type)) return compare(a, b)[0];
+  requireFinite(e, a, b);
   if (e.inSlots(type)) {
     const isPlain = operator in COMPARISONS && type.element !== "half" ? e.call(areOrdered, a, b) : "false";
     const fast = (): Parts => compare(`${a}.value`, `${b}.value`);
     return e.either(numeric("int"), isPlain, fast, general)[0];
   }
-  requireFinite(e, a, b);
   return compare(a, b)[0];
 }
 
 /** Some float modes promise nothing of NaNs and infinities. */
 export function requireFinite(e: Emitter, ...lanes: Parts): void {
-  if (e.module.floatMode.finiteOnly) e.bailIf(`${lanes.map((lane) => `${lane}*0`).join("+")}!==0`);
+  const field = e.findsBounds ? ".value" : "";
+  if (e.module.floatMode.finiteOnly) e.bailIf(`${lanes.map((lane) => `${lane}${field}*0`).join("+")}!==0`);
+}
+
+/** Others let a result of zero have either sign. */
+export function withEitherZero(e: Emitter, slot: string, site: Site): string {
+  if (e.module.floatMode.unsignedZeros) e.line(e.call(allowEitherZero, slot, causeCode("relaxed", site)));
+  return slot;
 }
 
 function onIntegers(e: Emitter, { operator, type: { element }, a, b }: Operation): string {
@@ -214,10 +223,10 @@ function onSlots(
   const [id, accuracy] = [contracts ? site.id : -site.id, causeCode("accuracy", site)];
   const to = mayOverwrite && "+-".includes(operator) ? a : e.slot();
   const fast = (): string => {
-    if (operator === "*") return e.call(product, to, a, b, id, accuracy);
+    if (operator === "*") return e.call(product, to, a, b, id, accuracy, 0);
     if (operator === "/") return e.call(quotient, to, a, b, id, accuracy, floatMode.divisionUlps.float);
     const sign = operator === "-" ? -1 : 1;
-    return e.call(sum, to, a, b, sign, contracts || floatMode.mad, causeCode("fusing", site));
+    return e.call(sum, to, a, b, sign, contracts || floatMode.mad, causeCode("fusing", site), 0);
   };
   // It is one call, since V8 does not optimize a function with much code, even if that is never run.
   const general = e.call(operateOnCells, "run", e.constant(closure), to, a, b);

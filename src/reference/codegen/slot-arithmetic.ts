@@ -1,4 +1,4 @@
-// The interval part of `bounds/arithmetic.ts`, on slots, for `float` in the strict float mode. Sums are in `slot-sums.ts`.
+// The interval part of `bounds/arithmetic.ts`, on slots, for `float`. Sums are in `slot-sums.ts`.
 import { move, Slot } from "../bounds/intervals.js";
 import type { Operator } from "../compile/operators.js";
 import { binade, floatUlp, formatOf } from "../numerics/floats.js";
@@ -82,7 +82,12 @@ function unroundedReach(slot: Slot): number {
   return Math.max(-slot.fuseLow, slot.fuseHigh);
 }
 
-export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: number): boolean {
+function carriedBy(slot: Slot, factor: Slot): number {
+  return keepsFusable(slot, factor) ? unroundedReach(slot) * Math.abs(factor.value) : 0;
+}
+
+/** It may be `ulps` off beyond correct rounding. */
+export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: number, ulps: number): boolean {
   const x = a.value;
   const y = b.value;
   const value = Math.fround(x * y);
@@ -91,8 +96,10 @@ export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: numb
   const isExactA = isExactIn(a);
   const isExactB = isExactIn(b);
   const residual = x * y - value;
-  if (isExactA && isExactB) {
+  if (ulps > 0) inexactProduct(to, a, b, site, accuracy, ulps);
+  else if (isExactA && isExactB) {
     to.value = to.low = to.high = value;
+    to.terms = 0;
     to.fuseSite = residual === 0 ? 0 : site;
     if (residual !== 0) {
       to.fuseLow = -greater(-residual, 0);
@@ -101,7 +108,7 @@ export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: numb
     else if (keepsFusable(b, a)) keepUnrounded(to, b, x);
   } else if (isExactB) scale(to, a, b, site);
   else if (isExactA) scale(to, b, a, site);
-  else inexactProduct(to, a, b, site, accuracy);
+  else inexactProduct(to, a, b, site, accuracy, 0);
   return true;
 }
 
@@ -115,23 +122,26 @@ function scale(to: Slot, a: Slot, exact: Slot, site: number): void {
   to.excess = a.excess * Math.abs(factor);
   to.oldest = a.oldest;
   to.newest = tick();
-  makeFusable(to, site, keepsFusable(a, exact) ? unroundedReach(a) * Math.abs(factor) : 0);
+  makeFusable(to, site, carriedBy(a, exact));
 }
 
-function inexactProduct(to: Slot, a: Slot, b: Slot, site: number, accuracy: number): void {
+function inexactProduct(to: Slot, a: Slot, b: Slot, site: number, accuracy: number, ulps: number): void {
   const x = a.value;
   const y = b.value;
   const lowA = a.low;
   const highA = a.high;
   const lowB = b.low;
   const highB = b.high;
-  const low = Math.min(lowA * lowB, lowA * highB, highA * lowB, highA * highB);
+  const least = Math.min(lowA * lowB, lowA * highB, highA * lowB, highA * highB);
+  const low = a === b ? Math.max(least, 0) : least;
   const high = Math.max(lowA * lowB, lowA * highB, highA * lowB, highA * highB);
-  setRange(to, Math.fround(x * y), Math.fround(a === b ? Math.max(low, 0) : low), Math.fround(high));
+  const slack = ulps > 0 ? ulps * floatUlp(Math.max(-low, high)) : 0;
+  setRange(to, Math.fround(x * y), Math.fround(low - slack), Math.fround(slack > 0 ? high + slack : high));
+  const weightA = Object.is(lowA, highA) ? -1 : Math.abs(y);
   // The errors of a square's factors add up.
-  if (a === b) inherit(to, a, 2 * Math.abs(x), b, -1, 0, accuracy);
-  else inherit(to, a, Math.abs(y), b, Math.abs(x), 0, accuracy);
-  makeFusable(to, site, 0);
+  if (a === b) inherit(to, a, 2 * weightA, b, -1, slack, accuracy);
+  else inherit(to, a, weightA, b, Object.is(lowB, highB) ? -1 : Math.abs(x), slack, accuracy);
+  makeFusable(to, site, Math.max(carriedBy(a, b), carriedBy(b, a)));
 }
 
 /** `ulps` is more than 1. */

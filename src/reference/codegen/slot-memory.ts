@@ -7,7 +7,7 @@ import { type Allocation, INTERVAL_WORD } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
 import type { FatPointer } from "../runtime/values.js";
-import { isExactIn, isFusableIn, setCell, setExact } from "./slots.js";
+import { isPlainIn, setCell, setExact } from "./slots.js";
 
 /** A bound may reach an output if it is at most twice as wide as the closures' might be. */
 const MOST_EXCESS = 0.5;
@@ -36,7 +36,7 @@ export function requireTight({ value, low, high, excess }: Slot): void {
 export function store(run: Run, block: Allocation, at: number, from: Slot): void {
   if (Number.isNaN(from.value)) throw BAILOUT;
   block.view.setFloat32(at, from.value, true);
-  if (!isFusableIn(from) && isExactIn(from)) return;
+  if (isPlainIn(from)) return;
   if (block.output) requireTight(from);
   if ((at & 3) !== 0) throw BAILOUT;
   block.intervalsFor(run).write(at, from);
@@ -45,7 +45,7 @@ export function store(run: Run, block: Allocation, at: number, from: Slot): void
 
 /** The value, for a place that keeps no bound. */
 export function plainValueIn(slot: Slot): number {
-  if (!isExactIn(slot) || isFusableIn(slot)) throw BAILOUT;
+  if (!isPlainIn(slot)) throw BAILOUT;
   return slot.value;
 }
 

@@ -1,6 +1,6 @@
 // The intervals of sums, on slots. They take most of a bounds run, so each finds its cause and its excess in line.
 import { endOfSum } from "../bounds/arithmetic.js";
-import { move, type Slot } from "../bounds/intervals.js";
+import { move, relaxedCode, type Slot } from "../bounds/intervals.js";
 import { floatUlp, formatOf } from "../numerics/floats.js";
 import { greater, keepUnrounded, sharedExcess } from "./slot-arithmetic.js";
 import { mayShareErrors, setRange, setUnrounded, tick } from "./slots.js";
@@ -18,8 +18,16 @@ function roundedSum(a: number, b: number, small: number): number {
   return Math.abs(Math.fround(mirror) - mirror) < lost ? Math.fround(endOfSum(a, b, small, "float")) : rounded;
 }
 
-/** `to` may be `a`. `fusesAll` is true unless the sum is under `FP_CONTRACT OFF`. */
-export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean, fusing: number): boolean {
+/** `to` may be `a`. `fusesAll` is true unless the sum is under `FP_CONTRACT OFF`. Another order may add `regrouping`. */
+export function sum(
+  to: Slot,
+  a: Slot,
+  b: Slot,
+  sign: number,
+  fusesAll: boolean,
+  fusing: number,
+  regrouping: number,
+): boolean {
   const x = a.value;
   const y = sign * b.value;
   const value = Math.fround(x + y);
@@ -32,12 +40,14 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
   const siteB = b.fuseSite;
   const isExactA = Object.is(lowA, highA);
   const isExactB = Object.is(lowB, highB);
-  if (siteB === 0 && siteA === 0 && isExactA && isExactB && (Math.abs(value) >= NORMAL || value === 0)) {
+  const areExact = isExactA && isExactB && regrouping === 0;
+  if (siteB === 0 && siteA === 0 && areExact && (Math.abs(value) >= NORMAL || value === 0)) {
     to.value = to.low = to.high = value;
-    to.fuseSite = 0;
+    to.fuseSite = to.terms = 0;
     return true;
   }
-  let least = 0;
+  // It leaves a sum of negative zeros as it is.
+  let least = -0;
   let most = 0;
   let product = 0;
   if (siteA > 0 || (siteA < 0 && fusesAll)) {
@@ -52,13 +62,17 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
     least += from;
     most += upTo;
   }
-  if (product !== 0 || !isExactA || !isExactB) {
+  if (product !== 0 || !areExact) {
     const first = isExactA ? -1 : greater(x - lowA, highA - x);
     const second = isExactB ? -1 : greater(y - lowB, highB - y);
-    const isOwn = first < most - least && second < most - least;
+    const isOwn = first < most - least + regrouping && second < most - least + regrouping;
     const largest = first >= second ? a : b;
     to.cause = isOwn ? fusing : largest.cause;
     to.product = isOwn ? product : largest.product;
+    if (isOwn && regrouping > most - least) {
+      to.cause = relaxedCode(fusing);
+      to.product = 0;
+    }
     const now = tick();
     let excess = first < 0 ? 0 : a.excess;
     let oldest = first < 0 ? now : a.oldest;
@@ -71,7 +85,7 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
     to.oldest = oldest;
     to.newest = now;
   }
-  setRange(to, value, roundedSum(lowA, lowB, least), roundedSum(highA, highB, most));
+  setRange(to, value, roundedSum(lowA, lowB, least - regrouping), roundedSum(highA, highB, most + regrouping));
   if (lowB === 0 && highB === 0) setUnrounded(to, siteA, a.fuseLow, a.fuseHigh);
   else if (lowA === 0 && highA === 0) keepUnrounded(to, b, sign);
   return true;
@@ -79,7 +93,7 @@ export function sum(to: Slot, a: Slot, b: Slot, sign: number, fusesAll: boolean,
 
 /**
  * `total + sign * a * b`, for the commonest operands: a factor is exact, and nothing is fusable. It takes half the time
- * of `product` and `sum`. `to` may be `total`. The sum is not under `FP_CONTRACT OFF`.
+ * of `product` and `sum`. `to` may be `total`. The sum is not under `FP_CONTRACT OFF` or relaxed math.
  */
 export function addProduct(
   to: Slot,
@@ -136,6 +150,6 @@ export function addProduct(
   to.value = Math.fround(x + y);
   to.low = low;
   to.high = high;
-  to.fuseSite = 0;
+  to.fuseSite = to.terms = 0;
   return true;
 }

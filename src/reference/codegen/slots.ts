@@ -1,7 +1,7 @@
 // The floats of generated code in a bounds run. Each lies in a slot, which is made once and then overwritten.
 import type { AffineForm } from "../bounds/affine.js";
 import { type Inexact, isBounded } from "../bounds/inexact.js";
-import { causeCode, causeOfCode, inexactOf, type Slot } from "../bounds/intervals.js";
+import { causeCode, causeOfCode, inexactOf, type Slot, setPartialSum } from "../bounds/intervals.js";
 import { formatOf } from "../numerics/floats.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -33,6 +33,11 @@ export function isFusableIn(slot: Slot): boolean {
   return slot.fuseSite !== 0;
 }
 
+/** Whether the closures would have a mere number. */
+export function isPlainIn(slot: Slot): boolean {
+  return isExactIn(slot) && slot.fuseSite === 0 && slot.terms === 0;
+}
+
 /** Undefined if the value is exact. */
 export function causeIn(run: Run, slot: Slot): Cause | undefined {
   return isExactIn(slot) ? undefined : causeOfCode(run, slot.cause, slot.product);
@@ -42,7 +47,7 @@ export function setExact(to: Slot, value: number): void {
   to.value = value;
   to.low = value;
   to.high = value;
-  to.fuseSite = 0;
+  to.fuseSite = to.terms = 0;
 }
 
 /** Bails out where the range is not finite, or where flushing denormals would widen it. */
@@ -53,7 +58,7 @@ export function setRange(to: Slot, value: number, least: number, most: number): 
   to.value = value;
   to.low = low;
   to.high = high;
-  to.fuseSite = 0;
+  to.fuseSite = to.terms = 0;
   to.form = 0;
 }
 
@@ -71,7 +76,7 @@ export function setFromTable(to: Slot, table: Float64Array, index: number, cause
   to.value = table[index];
   to.low = table[index + 1];
   to.high = table[index + 2];
-  to.fuseSite = to.product = to.excess = 0;
+  to.fuseSite = to.terms = to.product = to.excess = 0;
   to.form = 0;
   to.cause = cause;
   to.oldest = to.newest = tick();
@@ -115,14 +120,15 @@ function excessShare(slot: Slot): number {
 
 /** Replaces the value in this run by another, which the range then holds too. */
 export function setValue(slot: Slot, value: number): void {
-  const { form, value: before } = slot;
+  const { form, terms, value: before } = slot;
   setRange(slot, value, slot.low, slot.high);
+  slot.terms = terms;
   if (form !== NO_ERROR && !isExactIn(slot)) slot.form = combined(1, form, 0, NO_ERROR, before - value);
 }
 
 export function cellIn(run: Run, slot: Slot, form?: AffineForm): Cell {
   if (isUnbounded(slot)) return new Tainted(slot.value, causeIn(run, slot) as Cause);
-  return isExactIn(slot) && !isFusableIn(slot) ? slot.value : inexactOf(run, slot, form);
+  return isPlainIn(slot) ? slot.value : inexactOf(run, slot, form);
 }
 
 /** Takes a result of the general code, made from the slots in `operands`. Without those, its history is not known. */
@@ -135,10 +141,11 @@ export function setCell(to: Slot, cell: Cell, operands?: readonly Slot[]): void 
   }
   const { value, low, high, unrounded, cause, sum } = cell as Inexact;
   const { source } = cause;
-  if (!source || source.flips || sum) throw BAILOUT;
+  if (!source || source.flips) throw BAILOUT;
   setInexact(to, value as number, low, high, causeCode(source.kind, source.site));
   to.product = source.product?.id ?? 0;
   if (unrounded) setUnrounded(to, (unrounded.contracts ? 1 : -1) * unrounded.site.id, unrounded.low, unrounded.high);
+  if (sum) setPartialSum(to, sum);
   if (operands) inheritHistory(to, operands);
   else to.excess = width(to);
 }

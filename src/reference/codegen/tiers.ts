@@ -56,10 +56,11 @@ export class Tiers {
   /** Undefined for a run that needs the closures throughout. */
   generatedFor(run: Run, args: readonly RuntimeValue[]): GeneratedCode | undefined {
     const { choices } = run;
-    if (run.recorder || run.faults || run.options.allow.has("data-race") || (choices.causes && !choices.strict))
-      return undefined;
+    const { embedded, anyRounding } = choices.floatMode;
+    if (run.recorder || run.faults || run.options.allow.has("data-race")) return undefined;
+    if (choices.causes && (embedded || anyRounding)) return undefined;
     if (args.some((arg) => arg instanceof FatPointer && arg.block.restrictions)) return undefined;
-    const plain = choices.isUsual && !choices.floatMode.embedded ? "nearest" : "general";
+    const plain = choices.isUsual && !embedded ? "nearest" : "general";
     const styles: FloatStyle[] = choices.causes ? ["intervals", "affine"] : [plain];
     const journal = new Journal(this.learnt);
     const runnerOf = (style: FloatStyle): GeneratedRunner => {

@@ -1,7 +1,7 @@
 // The operators on one floating-point lane, with what a correct driver may vary.
 import { ON_FLOATS } from "../../ir/operators.js";
 import type { Lane, ScalarName } from "../../ir/types.js";
-import { sumsExactly } from "../bounds/arithmetic.js";
+import { REGROUPED_PRODUCT_ULPS, sumsExactly } from "../bounds/arithmetic.js";
 import type { Allowance, FloatMode } from "../numerics/error-model.js";
 import { formatOf, ulpOf } from "../numerics/floats.js";
 import type { Choices } from "../runtime/choices.js";
@@ -44,7 +44,7 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
 }
 
 /** Under relaxed math, a quotient has an error bound only for some operands. */
-function hasBound(a: number, b: number, element: ScalarName, { boundsQuotient }: FloatMode): boolean {
+export function hasBound(a: number, b: number, element: ScalarName, { boundsQuotient }: FloatMode): boolean {
   return boundsQuotient?.(b, element) ?? (element !== "float" || (isModerate(a) && isModerate(b)));
 }
 
@@ -106,7 +106,7 @@ function allowanceOf({ floatMode }: Choices, operator: string, element: ScalarNa
   if (floatMode.relaxed && !(sumsExactly(a) && sumsExactly(b))) {
     // Regrouping rounds at the size of the operands, not at that of the result.
     const largest = Math.max(Math.abs(a), Math.abs(b), Math.abs(result));
-    return operator === "*" ? { ulps: 1.5 } : { absolute: 1.5 * ulpOf(largest, element) };
+    return operator === "*" ? { ulps: REGROUPED_PRODUCT_ULPS } : { absolute: 1.5 * ulpOf(largest, element) };
   }
   const mayTruncate = element === "half" || floatMode.embedded;
   return mayTruncate && formatOf(element).round(result) !== result ? { ulps: 1 } : {};

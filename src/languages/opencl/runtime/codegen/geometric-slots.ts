@@ -39,6 +39,8 @@ export class GeometricCall {
   call(result: readonly Slot[], args: readonly Slot[]): boolean {
     for (let at = 0; at < args.length; at++) if (!isModerate(args[at].value)) return false;
     const widest = this.take(args);
+    // A lane of a cross product does not depend on all lanes.
+    if (this.name === "cross" && widest !== undefined && isUnbounded(widest)) return false;
     const { exact, allowance } = this.geometry(this.first, this.second, "float", this);
     if (allowance === undefined) return false;
     const { ulps = 0, absolute = 0 } = allowance;

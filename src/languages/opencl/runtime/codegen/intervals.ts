@@ -99,6 +99,7 @@ export function multiplyAdd(
   multiply: SlotOperations["product"],
   add: SlotOperations["sum"],
   isFused: boolean,
+  isRelaxed: boolean,
   site: number,
   fusing: number,
   accuracy: number,
@@ -109,8 +110,8 @@ export function multiplyAdd(
   const isSum = !isFused || Math.abs(a) === 1 || Math.abs(b) === 1;
   const fuses = isSum && (isFusableIn(x) || isFusableIn(y) || isFusableIn(z));
   if (isUnbounded(x) || isUnbounded(y) || isUnbounded(z)) return false;
-  if (fuses || !isExactIn(x) || !isExactIn(y) || !isExactIn(z)) {
-    if (!multiply(scratch, x, y, site, accuracy) || !add(to, scratch, z, 1, true, fusing)) return false;
+  if (isRelaxed || fuses || !isExactIn(x) || !isExactIn(y) || !isExactIn(z)) {
+    if (!multiply(scratch, x, y, site, accuracy, 0) || !add(to, scratch, z, 1, true, fusing, 0)) return false;
     if (isFused) setValue(to, fusedMultiplyAdd(a, b, c, "float"));
     to.fuseSite = 0;
     return true;

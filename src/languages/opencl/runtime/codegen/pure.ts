@@ -5,7 +5,7 @@ import { generalCall } from "../../../../reference/codegen/calls.js";
 import { fromInteger, toInteger } from "../../../../reference/codegen/conversions.js";
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
-import { isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
+import { isSettled, requireFinite, rounded, withEitherZero, wrapped } from "../../../../reference/codegen/operators.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
@@ -48,7 +48,8 @@ export function pureCall(e: Emitter, call: CallSite, args: readonly Parts[]): Pa
   return Array.from({ length: result.lanes }, (_, lane) => {
     const own = args.map((arg) => [arg[lane] ?? arg[0]]);
     const general = (): Parts => generalCall(e, onLane, own);
-    return generate(e, { name, element, result: overload.result, args: own.flat(), site, general }) ?? general()[0];
+    const value = generate(e, { name, element, result: overload.result, args: own.flat(), site, general });
+    return value && e.inSlots(result) ? withEitherZero(e, value, site) : (value ?? general()[0]);
   });
 }
 
@@ -64,7 +65,10 @@ const conversion: LaneGenerator = (e, { name, element: from, result, args: [x], 
     if (toFloat || from === "half") return undefined;
     return toInteger(e, from, to, x, WHOLE[rounding ?? "rtz"], general, saturates);
   }
-  if (toFloat) return rounding || e.module.floatMode.unsignedZeros ? undefined : fromInteger(e, from, to, x, general);
+  if (toFloat) {
+    const applies = e.module.floatMode.unsignedZeros && !e.findsBounds ? `${x}!==0||${isSettled(e, to)}` : "true";
+    return rounding ? undefined : e.either(result, applies, () => [fromInteger(e, from, to, x, general)], general)[0];
+  }
   if (!saturates) return fromInteger(e, from, to, x, general);
   const { min, max } = INTEGERS[to];
   return isWide(from) || isWide(to) ? undefined : e.temp(`${x}<${min}?${min}:${x}>${max}?${max}:${x}`);
@@ -127,21 +131,35 @@ const inLocals: LaneGenerator = (e, { name, element, result, args, general }) =>
   return where(specified.ulps > 0 ? isSettled(e, element, "error") : isPlain, code);
 };
 
-const inSlots: LaneGenerator = (e, { name, element, result, args: [x, y, z], site, general }) => {
+const inSlots: LaneGenerator = (e, { name, element, result, args, site, general }) => {
   if (element !== "float") return undefined;
-  const by = (fast: (to: Slot, ...rest: never[]) => boolean, ...rest: (string | number | boolean)[]): string =>
-    e.slotBy(result, (to) => e.call(fast, to, ...rest), general);
+  const [x, y, z] = args;
+  const by = (fast: (to: Slot, ...rest: never[]) => boolean, ...rest: (string | number | boolean)[]): string => {
+    requireFinite(e, ...args);
+    return e.slotBy(result, (to) => e.call(fast, to, ...rest), general);
+  };
   const [fusing, accuracy] = [causeCode("fusing", site), causeCode("accuracy", site)];
   const exact = EXACT.get(name);
   if (exact) return by(bounded.stepwise, x, e.constant(exact));
   if (name === "fabs") return by(bounded.absolute, x, accuracy);
   if (/^f?(min|max)$/.test(name)) return by(bounded.extreme, x, y, name.endsWith("max"));
   if (name === "clamp") return by(bounded.clamp, x, y, z);
-  if (name === "mix" && !e.module.floatMode.embedded) return by(bounded.mix, x, y, z, site.id, accuracy);
+  if (name === "mix") return by(bounded.mix, x, y, z, site.id, accuracy);
   if (name === "mad" || name === "fma") {
     const { product, sum } = e.onSlots;
     const steps = [e.slot(), e.constant(product), e.constant(sum)];
-    return by(bounded.multiplyAdd, x, y, z, ...steps, name === "fma", site.id, fusing, accuracy);
+    return by(
+      bounded.multiplyAdd,
+      x,
+      y,
+      z,
+      ...steps,
+      name === "fma",
+      e.module.floatMode.relaxed,
+      site.id,
+      fusing,
+      accuracy,
+    );
   }
   const specified = specifiedFunction(name, element, e.module.floatMode);
   if (!specified?.ulps || y !== undefined) return undefined;

@@ -10,7 +10,7 @@ import {
 } from "../../../../reference/builtins/lanewise.js";
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { fusedMultiplyAdd, roundTo, scale } from "../../../../reference/numerics/floats.js";
-import { accuracyOf, type ErrorBound, type UlpRow } from "./accuracy.js";
+import { accuracyOf, type ErrorBound, isRelaxable, type UlpRow } from "./accuracy.js";
 import { cospi, erf, erfc, exp2, lgamma, pow, powr, rootn, sinpi, tanpi, tgamma } from "./special.js";
 
 type Exact = (x: number, y: number, z: number, type: ScalarName) => number;
@@ -118,7 +118,7 @@ function quadrantOf(x: number): number {
 }
 
 export function specifiedFunction(name: string, type: ScalarName, floatMode: FloatMode): SpecifiedFunction | undefined {
-  if (!Object.hasOwn(FUNCTIONS, name) || floatMode.relaxed) return undefined;
+  if (!Object.hasOwn(FUNCTIONS, name) || (floatMode.relaxed && isRelaxable(name))) return undefined;
   const [compute, isPrescribed, row] = FUNCTIONS[name];
   const ulps = accuracyOf(name, row, type, floatMode)(0, 0)?.ulps;
   const pieceOf = /^(sin|cos)$/.test(name) ? quadrantOf : MONOTONIC.test(name) ? () => 0 : () => NaN;

@@ -1,0 +1,83 @@
+// What relaxed math, finite math and `-cl-no-signed-zeros` add to the operations on slots.
+import { REGROUPED_PRODUCT_ULPS, regroupingError, sumsExactly } from "../bounds/arithmetic.js";
+import { relaxedCode, Slot, setPartialSum } from "../bounds/intervals.js";
+import { hasBound } from "../compile/floats.js";
+import type { FloatMode } from "../numerics/error-model.js";
+import { formatOf } from "../numerics/floats.js";
+import { BAILOUT } from "../runtime/journal.js";
+import { magnitude, type product as Product, type quotient as Quotient } from "./slot-arithmetic.js";
+import type { sum as Sum } from "./slot-sums.js";
+import { isExactIn, isPlainIn, isUnbounded, setInexact } from "./slots.js";
+
+interface Arithmetic {
+  readonly sum: typeof Sum;
+  readonly product: typeof Product;
+  readonly quotient: typeof Quotient;
+}
+
+const UNIT = 2 ** -formatOf("float").precision;
+const [FIRST, SECOND, BOTH] = [new Slot(), new Slot(), new Slot()];
+
+/** `cause` is any cause code of the operation's site. */
+export function allowEitherZero(slot: Slot, cause: number): void {
+  if (slot.value !== 0 || !isExactIn(slot)) return;
+  const { terms } = slot;
+  setInexact(slot, slot.value, -0, 0, relaxedCode(cause));
+  slot.terms = terms;
+}
+
+/** The slot itself, or `spare` as a sum of that one term. */
+function partialSumIn(slot: Slot, spare: Slot): Slot {
+  if (slot.terms !== 0) return slot;
+  spare.terms = 1;
+  spare.absoluteSum = Math.abs(magnitude(slot));
+  spare.sumsExactly = Number.isInteger(4 * slot.value) && isPlainIn(slot);
+  return spare;
+}
+
+/** Leaves the partial sum of the two in `BOTH`. */
+function addedRegrouping(a: Slot, b: Slot): number {
+  const p = partialSumIn(a, FIRST);
+  const q = partialSumIn(b, SECOND);
+  BOTH.terms = p.terms + q.terms;
+  BOTH.absoluteSum = p.absoluteSum + q.absoluteSum;
+  BOTH.sumsExactly = p.sumsExactly && q.sumsExactly;
+  return regroupingError(BOTH, UNIT) - regroupingError(p, UNIT) - regroupingError(q, UNIT);
+}
+
+/** It is the one in `BOTH`. Even an exact one needs a cause. */
+function makePartialSum(slot: Slot, cause: number): void {
+  setPartialSum(slot, BOTH);
+  if (!isExactIn(slot)) return;
+  slot.cause = relaxedCode(cause);
+  slot.product = 0;
+}
+
+function multipliesExactly(a: Slot, b: Slot): boolean {
+  return sumsExactly(a.value) && sumsExactly(b.value) && isExactIn(a) && isExactIn(b);
+}
+
+export function inFloatMode({ sum, product, quotient }: Arithmetic, floatMode: FloatMode): Arithmetic {
+  const { relaxed, finiteOnly, unsignedZeros } = floatMode;
+  const finish = (to: Slot, cause: number): true => {
+    if (finiteOnly && !Number.isFinite(to.value)) throw BAILOUT;
+    if (unsignedZeros) allowEitherZero(to, cause);
+    return true;
+  };
+  return {
+    sum(to, a, b, sign, fusesAll, fusing) {
+      const regroups = relaxed && !isUnbounded(a) && !isUnbounded(b);
+      if (!sum(to, a, b, sign, fusesAll, fusing, regroups ? addedRegrouping(a, b) : 0)) return false;
+      if (regroups) makePartialSum(to, fusing);
+      return finish(to, fusing);
+    },
+    product(to, a, b, site, accuracy) {
+      const ulps = relaxed && !multipliesExactly(a, b) ? REGROUPED_PRODUCT_ULPS : 0;
+      return product(to, a, b, site, ulps > 0 ? relaxedCode(accuracy) : accuracy, ulps) && finish(to, accuracy);
+    },
+    quotient(to, a, b, site, accuracy, ulps) {
+      const isOrdinary = relaxed ? hasBound(a.value, b.value, "float", floatMode) : Number.isFinite(b.value);
+      return isOrdinary && quotient(to, a, b, site, accuracy, ulps) && finish(to, accuracy);
+    },
+  };
+}
