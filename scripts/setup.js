@@ -41,8 +41,8 @@ function undoGlobalLink() {
 
 const [purpose] = process.argv.slice(2);
 undoGlobalLink();
-if (purpose) installPackages(purpose);
-if (purpose === "test") installCondaPackages();
+const systemPackages = purpose && installPackages(purpose);
+await Promise.all([systemPackages, purpose === "test" && installCondaPackages(systemPackages)]);
 if (!hasDependencies()) {
   console.error("Installing the npm packages.");
   // With scripts, this one would run again.

@@ -1,5 +1,6 @@
 // The drivers and tools that the example and the tests need, by their names in Debian and Ubuntu.
 import { spawnSync } from "node:child_process";
+import { succeeds } from "./succeeds.js";
 
 const FOR_EXAMPLE = {
   "pocl-opencl-icd": "PoCL, an OpenCL driver for the CPU",
@@ -50,11 +51,11 @@ function isAvailable(name) {
 function apt(...words) {
   const command = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", ...words];
   const [program, ...rest] = process.getuid() === 0 ? command : ["sudo", ...command];
-  spawnSync(program, rest, { stdio: "inherit" });
+  return succeeds(program, rest);
 }
 
 /** What cannot be installed is named, and the caller goes on: whatever needs it then says so. */
-export function installPackages(purpose) {
+export async function installPackages(purpose) {
   const packages = PACKAGES[purpose];
   const list = (names) => names.map((name) => `\n  ${name}: ${packages[name]}`).join("");
   if (outputOf("apt-get", "--version") === undefined) {
@@ -66,8 +67,8 @@ export function installPackages(purpose) {
   const missing = Object.keys(packages).filter((name) => !isInstalled(name));
   if (missing.length === 0) return;
   console.error(`Installing with ${process.getuid() === 0 ? "" : "sudo "}apt-get:${list(missing)}\n`);
-  apt("update");
-  apt("install", "--yes", "--no-install-recommends", ...missing.filter(isAvailable));
+  await apt("update");
+  await apt("install", "--yes", "--no-install-recommends", ...missing.filter(isAvailable));
   const left = missing.filter((name) => !isInstalled(name));
   if (left.length > 0) console.error(`These could not be installed, so install them yourself:${list(left)}\n`);
 }
