@@ -1,5 +1,6 @@
 // Checks a 5x5 float filter on a whole RGBA frame, and times the reference on one thread and on many.
 // Usage: node bench/frame.js [--device NAME] [--jobs N] [--width 1920] [--height 1080] [--rounds 3] [--threads 1,N]
+//   [--options=BUILD_OPTIONS]
 // `--rounds 0` leaves out the checks, and `--threads 0` the reference alone.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
@@ -28,7 +29,15 @@ const SOURCE = `kernel void blur(global float4 *out, global const float4 *in, co
 const GROUP = [16, 8];
 const WARM_UP_STEPS = 32e6;
 
-const defaults = { device: "pocl", jobs: availableParallelism(), width: 1920, height: 1080, rounds: 3, threads: "" };
+const defaults = {
+  device: "pocl",
+  jobs: availableParallelism(),
+  width: 1920,
+  height: 1080,
+  rounds: 3,
+  threads: "",
+  options: "",
+};
 const options = Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: `${value}` }]);
 const { values } = parseArgs({ options: Object.fromEntries(options) });
 const [jobs, width, height, rounds] = [values.jobs, values.width, values.height, values.rounds].map(Number);
@@ -44,7 +53,14 @@ function writeCase(folder) {
     { scalar: "int", value: width },
     { scalar: "int", value: height },
   ];
-  const launch = { source: "blur.cl", kernel: "blur", global: [width, height], local: GROUP, args };
+  const launch = {
+    source: "blur.cl",
+    kernel: "blur",
+    options: values.options,
+    global: [width, height],
+    local: GROUP,
+    args,
+  };
   writeFileSync(join(folder, "blur.cl"), SOURCE);
   writeFileSync(join(folder, "frame.bin"), pixels);
   writeFileSync(join(folder, "case.json"), JSON.stringify(launch));
@@ -79,7 +95,12 @@ async function timeReference(request, threads) {
 
 async function timeThreads(path) {
   const launch = await loadCase(path);
-  const request = { program: readProgram(launch).program, dialect: dialectOf(""), launch, maxSteps: Infinity };
+  const request = {
+    program: readProgram(launch).program,
+    dialect: dialectOf(launch.options),
+    launch,
+    maxSteps: Infinity,
+  };
   printHeading(["Threads of the reference", "Seconds", "Gain", "With error bounds", "Gain"]);
   let alone;
   for (const threads of values.threads ? values.threads.split(",").map(Number) : new Set([1, jobs])) {

@@ -1,5 +1,5 @@
 // Checks healthy float kernels both ways: a correct driver must be acquitted, and each planted fault must be found.
-//   node bench/verdicts.js [--device NAME] [--fuse] [FOLDER...]
+//   node bench/verdicts.js [--device NAME] [--fuse] [--options=MORE_BUILD_OPTIONS] [FOLDER...]
 // Without --device it runs PoCL with --fuse, which fuses multiply-adds across statements as GPU compilers do.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -10,7 +10,7 @@ import { check, loadCase, openDevice } from "../dist/index.js";
 const HEALTHY = fileURLToPath(new URL("../examples/healthy", import.meta.url));
 
 const { values, positionals } = parseArgs({
-  options: { device: { type: "string" }, fuse: { type: "boolean" } },
+  options: { device: { type: "string" }, fuse: { type: "boolean" }, options: { type: "string", default: "" } },
   allowPositionals: true,
 });
 const folders = positionals.length > 0 ? positionals : readdirSync(HEALTHY).map((name) => join(HEALTHY, name));
@@ -25,7 +25,8 @@ function checkWith(healthy, edit) {
 let wrong = 0;
 try {
   for (const folder of folders) {
-    const healthy = await loadCase(folder);
+    const given = await loadCase(folder);
+    const healthy = { ...given, options: `${given.options} ${values.options}`.trim() };
     const { text, becomes } = JSON.parse(readFileSync(join(folder, "planted.json"), "utf8"));
     const correct = await checkWith(healthy, (source) => source);
     const planted = await checkWith(healthy, (source) => source.replace(text, () => becomes));
