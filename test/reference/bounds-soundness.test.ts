@@ -8,10 +8,11 @@ import { runIn } from "./tiers.js";
 const INPUTS = 3;
 const DRIVERS = 20;
 const SELECT = "A < B ? A : B";
+const RELAXED = "#pragma clang fp reassociate(on)";
 const { fround } = Math;
 
 /** `next()` gives a number from -1 to 1, for each choice that the specification leaves. */
-function driverOf(next, mayFuse) {
+function driverOf(next, mayFuse, isRelaxed) {
   const flushes = next() > 0;
   const flush = (x) => (flushes && Math.abs(x) < 2 ** -126 ? x * 0 : x);
   const rounded = (x) => ({ value: flush(fround(x)) });
@@ -19,6 +20,10 @@ function driverOf(next, mayFuse) {
     const allowed = ulps * ulpOf(exact, "float");
     const off = fround(exact + next() * allowed);
     return rounded(!isPrescribed && off * exact > 0 && Math.abs(off - exact) <= allowed ? off : exact);
+  };
+  const near = (allowed, exact) => {
+    const off = fround(exact + next() * allowed);
+    return rounded(Math.abs(off - exact) <= allowed ? off : exact);
   };
   const add = (a, b) => {
     const [product, other] = next() > 0 ? [a, b] : [b, a];
@@ -35,15 +40,15 @@ function driverOf(next, mayFuse) {
     "A / B": (a, b) => within(2.5, a.value / b.value, isEdge(a.value) || isEdge(b.value)),
     "-A": negate,
     "sqrt(fabs(A))": builtin(3, (x) => Math.sqrt(Math.abs(x))),
-    "sin(A)": builtin(4, Math.sin),
-    "exp(-fabs(A))": builtin(3, (x) => Math.exp(-Math.abs(x))),
+    "sin(A)": isRelaxed ? (a) => near(2 ** -11, Math.sin(a.value)) : builtin(4, Math.sin),
+    "exp(-fabs(A))": (a) =>
+      builtin(3 + (isRelaxed ? Math.floor(Math.abs(2 * a.value)) : 0), (x) => Math.exp(-Math.abs(x)))(a),
+    "pow(fabs(A), 0.75f)": ({ value }) =>
+      within(isRelaxed ? 8192 : 16, Math.abs(value) ** 0.75, isEdge(value) || Math.abs(value) === 1),
     "length((float2)(A, B))": (a, b) =>
       within(3.75, Math.hypot(a.value, b.value), isEdge(Math.hypot(a.value, b.value))),
-    "dot((float2)(A, B), (float2)(B, 1))": ({ value: a }, { value: b }) => {
-      const [exact, allowed] = [a * b + b, Math.max(a * a, b * b, 1) * 3 * 2 ** -23];
-      const off = fround(exact + next() * allowed);
-      return rounded(Math.abs(off - exact) <= allowed ? off : exact);
-    },
+    "dot((float2)(A, B), (float2)(B, 1))": ({ value: a }, { value: b }) =>
+      near(Math.max(a * a, b * b, 1) * 3 * 2 ** -23, a * b + b),
     "fmax(A, B)": (a, b) => rounded(a.value > b.value || Number.isNaN(b.value) ? a.value : b.value),
     "floor(A)": (a) => rounded(Math.floor(a.value)),
     "(float)(A < B)": (a, b) => rounded(Number(a.value < b.value)),
@@ -83,6 +88,7 @@ function sourceOf(program, pragma) {
 test.each([
   ["fusing and ULP errors", ordinary, ""],
   ["generated code", ordinary, "", "generated"],
+  ["relaxed math in generated code", ordinary, RELAXED, "generated"],
   ["flushed denormals", tiny, ""],
   ["FP_CONTRACT OFF", ordinary, "#pragma OPENCL FP_CONTRACT OFF"],
 ])("every legal result lies within its bound, with %s", (_, input, pragma, tier = "closures") => {
@@ -96,7 +102,7 @@ test.each([
     const result = run(sourceOf(program, pragma), { args });
     const bounds = program.map((_, at) => boundOf(result, at));
     for (let round = 0; round < DRIVERS; round++) {
-      const driver = driverOf(() => stream.next().value, !pragma);
+      const driver = driverOf(() => stream.next().value, !pragma.includes("OFF"), pragma === RELAXED);
       const values = floats.map((value) => ({ value }));
       for (const { text, a, b } of program) values.push(driver.apply(text, values[a], values[b]));
       for (const [at, { value }] of values.slice(INPUTS).entries()) {

@@ -288,6 +288,7 @@ test.each(
     "float s = 0; for (int i = 0; i < 8; i++) s += f[id + i] * f[i]; o[id] = s;",
     "float a[1] = { 0 }; for (int i = 0; i < 8; i++) { a[0] = -a[0] + f[id + i]; o[id] += f[i]; } o[id + 8] = a[0];",
     "float s = 1; for (int i = 0; i < 8; i++) s = mad(f[id + i], f[i], s); o[id] = s; o[id + 8] = fma(id, 2.0f, 0.25f);",
+    "o[id] = exp(f[id]) + pow(f[id], 0.45f); o[id + 8] = id & 1 ? log(f[id]) : sin(f[id]) + pown(f[id], 3);",
     "o[id] = f[id] - f[id]; o[id + 8] = id & 1 ? convert_float(id - 1) : -(float)id;",
     "o[id] = id * 0.5f + 3; o[id + 8] = fmax(f[id] + f[0] + f[1], 0.0f) + sqrt(f[id]);",
     "o[id] = f[id] / f[1] * 0 + floor(f[id] + 1); o[id + 8] = f[id] + 0.1 + f[2];",

@@ -141,20 +141,36 @@ export function furthestInUlps(exact: number, ulps: number, direction: number): 
   return furthest(exact, ulps * floatUlp(Math.abs(exact)), direction);
 }
 
-/** For a function of one argument, with an error in ULPs. */
-export function approximate(to: Slot, x: Slot, builtin: SpecifiedFunction, site: number, cause: number): boolean {
-  const { compute, isPrescribed, ulps, pieceOf } = builtin;
+/** How far a result may be from `exact`. NaN where it has no bound, or a prescribed value. */
+function allowedError({ allowanceAt, isPrescribed }: SpecifiedFunction, x: number, y: number, exact: number): number {
+  const allowance = isPrescribed(x, y) || !isModerate(exact) ? undefined : allowanceAt(x, y);
+  if (allowance === undefined) return NaN;
+  return Math.max((allowance.ulps ?? 0) * floatUlp(Math.abs(exact)), allowance.absolute ?? 0);
+}
+
+/** For an exact `y`, which is zero if the function has one argument. */
+export function approximate(
+  to: Slot,
+  x: Slot,
+  y: Slot,
+  builtin: SpecifiedFunction,
+  site: number,
+  cause: number,
+): boolean {
+  const { compute, pieceOf } = builtin;
   const { low, high } = x;
-  if (low !== high && !((low > 0 || high < 0) && pieceOf(low) === pieceOf(high))) return false;
-  if (isPrescribed(low, 0) || isPrescribed(high, 0)) return false;
-  const exact = compute(x.value, 0, 0, "float");
-  const atLow = low === high ? exact : compute(low, 0, 0, "float");
-  const atHigh = low === high ? exact : compute(high, 0, 0, "float");
-  if (!isModerate(atLow) || !isModerate(atHigh)) return false;
-  const least = furthestInUlps(atLow, ulps, -1);
-  const most = furthestInUlps(atLow, ulps, 1);
+  if (!isExactIn(y) || (low !== high && !((low > 0 || high < 0) && pieceOf(low) === pieceOf(high)))) return false;
+  if (low === 0 && !isExactIn(x)) return false;
+  const exact = compute(x.value, y.value, 0, "float");
+  const atLow = low === high ? exact : compute(low, y.value, 0, "float");
+  const atHigh = low === high ? exact : compute(high, y.value, 0, "float");
+  const lowError = allowedError(builtin, low, y.value, atLow);
+  const highError = low === high ? lowError : allowedError(builtin, high, y.value, atHigh);
+  if (Number.isNaN(lowError + highError)) return false;
+  const least = furthest(atLow, lowError, -1);
+  const most = furthest(atLow, lowError, 1);
   const first = [least, most] as const;
-  const last = [furthestInUlps(atHigh, ulps, -1), furthestInUlps(atHigh, ulps, 1)] as const;
+  const last = [furthest(atHigh, highError, -1), furthest(atHigh, highError, 1)] as const;
   const { 0: from, 1: upTo } = low === high ? first : rangeAcross([first, last], "float");
   setImage(to, x, Math.fround(exact), from, upTo, most - least, cause);
   makeFusable(to, site, 0);
@@ -162,18 +178,30 @@ export function approximate(to: Slot, x: Slot, builtin: SpecifiedFunction, site:
 }
 
 /** The same in the `affine` style. The chord is off by at most twice what it is off in the middle. */
-export function approximateAffine(to: Slot, x: Slot, builtin: SpecifiedFunction, site: number, cause: number): boolean {
-  const { compute, ulps } = builtin;
+export function approximateAffine(
+  to: Slot,
+  x: Slot,
+  y: Slot,
+  builtin: SpecifiedFunction,
+  site: number,
+  cause: number,
+): boolean {
+  const { compute } = builtin;
   const { low, high } = x;
-  if (isUnbounded(x)) setUnbounded(to, Math.fround(compute(x.value, 0, 0, "float")), x.cause);
-  else if (!approximate(to, x, builtin, site, cause)) return false;
+  if (isUnbounded(x)) {
+    const value = Math.fround(compute(x.value, y.value, 0, "float"));
+    if (!Number.isFinite(value)) return false;
+    setUnbounded(to, value, x.cause);
+  } else if (!approximate(to, x, y, builtin, site, cause)) return false;
   else if (low !== high) {
-    const first = compute(low, 0, 0, "float");
-    const last = compute(high, 0, 0, "float");
+    const first = compute(low, y.value, 0, "float");
+    const last = compute(high, y.value, 0, "float");
     const slope = (last - first) / (high - low);
-    const bend = 2 * Math.abs(compute(low / 2 + high / 2, 0, 0, "float") - (first / 2 + last / 2));
+    const bend = 2 * Math.abs(compute(low / 2 + high / 2, y.value, 0, "float") - (first / 2 + last / 2));
+    const size = magnitude(to);
+    const own = Math.max(allowedError(builtin, low, y.value, size), allowedError(builtin, high, y.value, size));
     const form = combined(slope, formOf(x), 0, NO_ERROR, first - to.value + slope * (x.value - low));
-    setForm(to, addError(form, bend + (ulps + 1) * floatUlp(magnitude(to))));
+    setForm(to, addError(form, bend + own + floatUlp(size)));
   }
   return true;
 }

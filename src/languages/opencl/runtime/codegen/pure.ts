@@ -22,6 +22,7 @@ interface LaneCall {
   readonly element: ScalarName;
   readonly result: Numeric;
   readonly args: Parts;
+  readonly hasOnlyFloats: boolean;
   readonly site: Site;
   general(): Parts;
 }
@@ -43,12 +44,21 @@ export function pureCall(e: Emitter, call: CallSite, args: readonly Parts[]): Pa
   const site = call.site({ scalar: result.lanes === 1 });
   const overload = { name, params: types.map((type) => numeric(type.element)), result: numeric(result.element) };
   const onLane = { ...call, overload, used: true, site: () => site };
+  const hasOnlyFloats = types.every(isFloat);
   const onFloats = e.inSlots(types[0]) ? inSlots : inLocals;
   const generate = /^(convert|as)_/.test(name) ? conversion : isFloat(types[0]) ? onFloats : onIntegers;
   return Array.from({ length: result.lanes }, (_, lane) => {
     const own = args.map((arg) => [arg[lane] ?? arg[0]]);
     const general = (): Parts => generalCall(e, onLane, own);
-    const value = generate(e, { name, element, result: overload.result, args: own.flat(), site, general });
+    const value = generate(e, {
+      name,
+      element,
+      result: overload.result,
+      args: own.flat(),
+      hasOnlyFloats,
+      site,
+      general,
+    });
     return value && e.inSlots(result) ? withEitherZero(e, value, site) : (value ?? general()[0]);
   });
 }
@@ -128,10 +138,12 @@ const inLocals: LaneGenerator = (e, { name, element, result, args, general }) =>
   const specified = specifiedFunction(name, element, floatMode);
   if (!specified) return undefined;
   const code = (): string => rounded(element, e.call(specified.compute, x, y ?? 0, 0, e.constant(element)));
-  return where(specified.ulps > 0 ? isSettled(e, element, "error") : isPlain, code);
+  if (specified.isExact) return where(isPlain, code);
+  const hasBound = floatMode.relaxed ? `&&${e.call(specified.allowanceAt, x, y ?? 0)}!==undefined` : "";
+  return where(isSettled(e, element, "error") + hasBound, code);
 };
 
-const inSlots: LaneGenerator = (e, { name, element, result, args, site, general }) => {
+const inSlots: LaneGenerator = (e, { name, element, result, args, hasOnlyFloats, site, general }) => {
   if (element !== "float") return undefined;
   const [x, y, z] = args;
   const by = (fast: (to: Slot, ...rest: never[]) => boolean, ...rest: (string | number | boolean)[]): string => {
@@ -162,6 +174,7 @@ const inSlots: LaneGenerator = (e, { name, element, result, args, site, general 
     );
   }
   const specified = specifiedFunction(name, element, e.module.floatMode);
-  if (!specified?.ulps || y !== undefined) return undefined;
-  return by(e.isAffine ? bounded.approximateAffine : bounded.approximate, x, e.constant(specified), site.id, accuracy);
+  if (!specified || specified.isExact || !hasOnlyFloats) return undefined;
+  const approximate = e.isAffine ? bounded.approximateAffine : bounded.approximate;
+  return by(approximate, x, y ?? e.literal("float", 0), e.constant(specified), site.id, accuracy);
 };

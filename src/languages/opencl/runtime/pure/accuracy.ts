@@ -77,10 +77,6 @@ const RELAXED: Readonly<Record<string, ErrorBound>> = {
   tanpi: upTo(1, (x) => tangent(x * Math.PI)),
 };
 
-export function isRelaxable(name: string): boolean {
-  return Object.hasOwn(RELAXED, name);
-}
-
 /** The bound of one function for one type. */
 export function accuracyOf(name: string, row: UlpRow, type: ScalarName, { embedded, relaxed }: FloatMode): ErrorBound {
   if (name.startsWith("half_")) return /sin|cos|tan/.test(name) ? upTo(65536, coarse) : coarse;

@@ -10,7 +10,7 @@ import {
 } from "../../../../reference/builtins/lanewise.js";
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { fusedMultiplyAdd, roundTo, scale } from "../../../../reference/numerics/floats.js";
-import { accuracyOf, type ErrorBound, isRelaxable, type UlpRow } from "./accuracy.js";
+import { accuracyOf, type ErrorBound, type UlpRow } from "./accuracy.js";
 import { cospi, erf, erfc, exp2, lgamma, pow, powr, rootn, sinpi, tanpi, tgamma } from "./special.js";
 
 type Exact = (x: number, y: number, z: number, type: ScalarName) => number;
@@ -101,16 +101,19 @@ export function roundedFunction(name: string, type: ScalarName): LaneFunction<nu
   };
 }
 
-/** A function whose allowance is a fixed number of ULPs. */
+/** A function that the specification bounds, at least for some arguments. */
 export interface SpecifiedFunction {
   readonly compute: Exact;
   readonly isPrescribed: Prescribed;
-  readonly ulps: number;
-  /** On one side of zero, it is monotonic, and convex or concave, between arguments for which this gives the same. */
+  readonly allowanceAt: ErrorBound;
+  /** The result is correctly rounded. */
+  readonly isExact: boolean;
+  /** On one side of zero, it is monotonic in `x`, and convex or concave, between values for which this gives the same. */
   pieceOf(x: number): number;
 }
 
-const MONOTONIC = /^(r?sqrt|cbrt|exp(2|10|m1)?|log(2|10|1p)?|a(sin|cos|tan)h?|(sin|cos|tan)h|erfc?|degrees|radians)$/;
+const MONOTONIC =
+  /^(r?sqrt|cbrt|exp(2|10|m1)?|log(2|10|1p)?|powr?|a(sin|cos|tan)h?|(sin|cos|tan)h|erfc?|degrees|radians)$/;
 
 /** Further out, a double is too coarse to tell. */
 function quadrantOf(x: number): number {
@@ -118,11 +121,12 @@ function quadrantOf(x: number): number {
 }
 
 export function specifiedFunction(name: string, type: ScalarName, floatMode: FloatMode): SpecifiedFunction | undefined {
-  if (!Object.hasOwn(FUNCTIONS, name) || (floatMode.relaxed && isRelaxable(name))) return undefined;
+  if (!Object.hasOwn(FUNCTIONS, name)) return undefined;
   const [compute, isPrescribed, row] = FUNCTIONS[name];
-  const ulps = accuracyOf(name, row, type, floatMode)(0, 0)?.ulps;
+  const allowanceAt = accuracyOf(name, row, type, floatMode);
+  const usual = allowanceAt(1, 1);
   const pieceOf = /^(sin|cos)$/.test(name) ? quadrantOf : MONOTONIC.test(name) ? () => 0 : () => NaN;
-  return ulps === undefined ? undefined : { compute, isPrescribed, ulps, pieceOf };
+  return usual && { compute, isPrescribed, allowanceAt, isExact: usual.ulps === 0, pieceOf };
 }
 
 const rounded: Maker = (binding) => floatwise(binding, roundedFunction(binding.name, binding.type));
