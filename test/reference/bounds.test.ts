@@ -125,12 +125,37 @@ describe("accuracy", () => {
   test.each([
     ["f[0] / f[1]", [1, 2 ** 63], [1, 2 ** 62]],
     ["sin(f[0])", [3.2], [3.1]],
+    ["normalize((float2)f[0]).x", [0], [1]],
+    ["fast_normalize((float2)f[0]).x", [0], [1]],
   ])("under relaxed math, %s has no bound for %j, and has one for %j", (value, outside, inside) => {
     const code = `o[0] = ${value};`;
     expect(boundOf(runOn(code, outside, RELAXED))).toBeUndefined();
     expect(boundOf(runOn(code, inside, RELAXED))).toBeDefined();
     expect(boundOf(runOn(code, outside))).toBeDefined();
   });
+
+  test.each(["closures", "generated"])("a vector of zeros of either sign has a length of zero, in %s", (tier) => {
+    const code = "float3 d = (float3)f[0] - f[0]; o[0] = sqrt(dot(d, d)); o[1] = length(d) + cross(d, d).x;";
+    const { result } = runIn(tier, () => runOn(code, [3], { options: "-cl-no-signed-zeros" }));
+    for (const at of [0, 1]) expect(boundOf(result, at)).toEqual([-0, 0]);
+    const strict = runIn(tier, () => runOn("o[0] = length((float2)fmin(f[0], -f[0]));", [0])).result;
+    expect(boundOf(strict)[1]).toBeLessThan(1e-40);
+  });
+
+  test.each(["mad", "fma"])("under relaxed math a chain of %s is a choice, even if no step rounds", (name) => {
+    const code = `o[0] = ${name}(f[0], 1.0f, ${name}(f[1], 1.0f, f[2]));`;
+    const [low, high] = boundOf(runOn(code, [-(2 ** 24), 2 ** 24, 3], RELAXED));
+    expect([low <= 3, high >= 4]).toEqual([true, true]);
+    expect(boundOf(runOn(code, [-16, 16, 3], RELAXED))).toEqual([3, 3]);
+  });
+
+  test.each(["closures", "generated"])(
+    "a relaxed logarithm of about 2 may be as far off as that of 2, in %s",
+    (tier) => {
+      const { result } = runIn(tier, () => runOn("o[0] = log10(f[0] / f[1]); o[1] = log10(f[1]);", [4, 2], RELAXED));
+      expect(boundOf(result, 0)[1]).toBeGreaterThanOrEqual(boundOf(result, 1)[1]);
+    },
+  );
 
   test("a native function has no bound, and leaves other outputs exact", () => {
     const result = runOn("o[0] = native_sqrt(f[0]); o[1] = f[0] + 1;", [2.25]);

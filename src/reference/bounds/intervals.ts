@@ -23,7 +23,7 @@ export class Slot {
   /** When the first and the last of its errors arose. Values whose periods do not meet share no error. */
   oldest = 0;
   newest = 0;
-  /** Those of a PartialSum, which it is unless `terms` is zero. */
+  /** The fields of a PartialSum. A value that is none has zero `terms`. */
   terms = 0;
   absoluteSum = NaN;
   sumsExactly = false;

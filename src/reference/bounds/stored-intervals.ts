@@ -16,7 +16,7 @@ const ROUNDING_UP = 1 + 2 ** -23;
 export class StoredIntervals {
   private readonly slots: (Slot | undefined)[] | undefined;
   private readonly pages: (Float32Array | undefined)[];
-  /** The same for the partial sums, which most runs do not have. */
+  /** The rows of partial sums lie apart, since most runs have none. */
   private readonly sumPages: (Float32Array | undefined)[];
   private readonly scratch = new Slot();
   /** Neighbours mostly have the same cause. */

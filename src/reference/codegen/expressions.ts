@@ -12,7 +12,7 @@ import { call, fixedBefore, operands } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
-import { addProducts, type Factors, operate, requireFinite, SYMBOLS, withEitherZero } from "./operators.js";
+import { addProducts, eitherZeroSlot, type Factors, operate, requireFinite, SYMBOLS } from "./operators.js";
 
 export function expression(e: Emitter, node: Expression, used: boolean): Parts {
   const type = e.b.typeOf(node);
@@ -108,7 +108,7 @@ function unary(e: Emitter, node: Unary, type: Type): Parts {
   return value.map((lane) => {
     const slot = e.slot();
     e.line(e.call(e.onSlots.negate, slot, lane));
-    return withEitherZero(e, slot, site);
+    return eitherZeroSlot(e, slot, site);
   });
 }
 

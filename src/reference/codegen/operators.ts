@@ -109,7 +109,7 @@ export function addProducts(
         inPlace,
       );
     const sum = e.slotBy(scalar, (to) => e.call(addProduct, to, term, ...rest), general, inPlace ? term : undefined);
-    return withEitherZero(e, sum, site);
+    return eitherZeroSlot(e, sum, site);
   });
 }
 
@@ -141,8 +141,8 @@ export function requireFinite(e: Emitter, ...lanes: Parts): void {
   if (e.module.floatMode.finiteOnly) e.bailIf(`${lanes.map((lane) => `${lane}${field}*0`).join("+")}!==0`);
 }
 
-/** Others let a result of zero have either sign. */
-export function withEitherZero(e: Emitter, slot: string, site: Site): string {
+/** The slot, after the code that lets a zero in it have either sign, if the float mode says so. */
+export function eitherZeroSlot(e: Emitter, slot: string, site: Site): string {
   if (e.module.floatMode.unsignedZeros) e.line(e.call(allowEitherZero, slot, causeCode("relaxed", site)));
   return slot;
 }

@@ -45,7 +45,7 @@ function addedRegrouping(a: Slot, b: Slot): number {
   return regroupingError(BOTH, UNIT) - regroupingError(p, UNIT) - regroupingError(q, UNIT);
 }
 
-/** It is the one in `BOTH`. Even an exact one needs a cause. */
+/** Gives a result the partial sum in `BOTH`. An Inexact is made of that, so it needs a cause even if it is exact. */
 function makePartialSum(slot: Slot, cause: number): void {
   setPartialSum(slot, BOTH);
   if (!isExactIn(slot)) return;
@@ -57,6 +57,7 @@ function multipliesExactly(a: Slot, b: Slot): boolean {
   return sumsExactly(a.value) && sumsExactly(b.value) && isExactIn(a) && isExactIn(b);
 }
 
+/** The new `sum` and `product` find their own last argument, which callers give as zero. */
 export function inFloatMode({ sum, product, quotient }: Arithmetic, floatMode: FloatMode): Arithmetic {
   const { relaxed, finiteOnly, unsignedZeros } = floatMode;
   const finish = (to: Slot, cause: number): true => {

@@ -103,13 +103,15 @@ function allowanceOf({ floatMode }: Choices, operator: string, element: ScalarNa
   const isEdge = a === 0 || b === 0 || !Number.isFinite(a) || !Number.isFinite(b);
   if (isEdge) return {};
   if (operator === "/") return { ulps: floatMode.divisionUlps[element] };
-  if (floatMode.relaxed && !(sumsExactly(a) && sumsExactly(b))) {
-    // Regrouping rounds at the size of the operands, not at that of the result.
-    const largest = Math.max(Math.abs(a), Math.abs(b), Math.abs(result));
-    return operator === "*" ? { ulps: REGROUPED_PRODUCT_ULPS } : { absolute: 1.5 * ulpOf(largest, element) };
-  }
+  if (floatMode.relaxed && !(sumsExactly(a) && sumsExactly(b)))
+    return operator === "*" ? { ulps: REGROUPED_PRODUCT_ULPS } : regroupedSumError(a, b, result, element);
   const mayTruncate = element === "half" || floatMode.embedded;
   return mayTruncate && formatOf(element).round(result) !== result ? { ulps: 1 } : {};
+}
+
+/** Regrouping rounds at the size of the terms, not at that of the result. */
+export function regroupedSumError(a: number, b: number, result: number, element: ScalarName): Allowance {
+  return { absolute: 1.5 * ulpOf(Math.max(Math.abs(a), Math.abs(b), Math.abs(result)), element) };
 }
 
 /** A floating result, after what may become of denormals, zeros, NaNs and infinities. */

@@ -2,6 +2,7 @@ import type { ScalarName } from "../../ir/types.js";
 
 /** What the build options and the profile permit. */
 export interface FloatMode {
+  /** It goes with `finiteOnly`. */
   readonly relaxed: boolean;
   readonly embedded: boolean;
   /** Any result may be rounded up or down. It goes with `relaxed`. */

@@ -47,7 +47,8 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
     const cells = boundedLanes(given);
     const values = args.map(untainted);
     const extremes = extremesOf(how.floatMode, (model) => builtin.call(values, model, ignore));
-    const inherited = widestCause(cells);
+    // Where a zero may have either sign anyway, that of an argument adds nothing.
+    const inherited = widestCause(how.floatMode.unsignedZeros ? cells.filter((cell) => maxErrorOf(cell) > 0) : cells);
     operands ??= new Operands(name, cells.length / args.length, args.length);
     const linear = operands;
     cells.forEach((cell, at) => {

@@ -41,7 +41,8 @@ export class Operands {
       if (errors[at] > error) error = errors[at];
       if (Math.abs(values[at]) > size) size = Math.abs(values[at]);
     }
-    const growth = error / size;
+    // Zeros of either sign have no size and no error.
+    const growth = error && error / size;
     return growth < 0.25 ? 2 : Math.min((1 + growth) ** 2 * 2, 1e3);
   }
 

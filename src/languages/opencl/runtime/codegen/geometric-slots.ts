@@ -68,7 +68,7 @@ export class GeometricCall {
   private take(args: readonly Slot[]): Slot | undefined {
     const { values, errors } = this.operands;
     let widest: Slot | undefined;
-    let widestError = -1;
+    let widestError = this.floatMode.unsignedZeros ? 0 : -1;
     for (let at = 0; at < args.length; at++) {
       const slot = args[at];
       const { value, low, high } = slot;

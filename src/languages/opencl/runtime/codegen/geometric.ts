@@ -3,7 +3,7 @@ import type { Numeric } from "../../../../ir/types.js";
 import { causeCode } from "../../../../reference/bounds/intervals.js";
 import { generalCall } from "../../../../reference/codegen/calls.js";
 import type { Emitter, Parts } from "../../../../reference/codegen/emitter.js";
-import { isSettled, withEitherZero } from "../../../../reference/codegen/operators.js";
+import { eitherZeroSlot, isSettled } from "../../../../reference/codegen/operators.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { isGeometric } from "../bounds/linearised.js";
 import { GeometricCall } from "./geometric-slots.js";
@@ -52,5 +52,5 @@ function inSlots(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   e.nested(`if(${e.constant(builtin)}.call([${lanes}],[${args.flat()}])===false)`, () =>
     e.assign(result, lanes, generalCall(e, { ...call, used: true }, args)),
   );
-  return lanes.map((slot, lane) => (name === "cross" && lane === 3 ? slot : withEitherZero(e, slot, site)));
+  return lanes.map((slot, lane) => (name === "cross" && lane === 3 ? slot : eitherZeroSlot(e, slot, site)));
 }

@@ -141,7 +141,7 @@ export function furthestInUlps(exact: number, ulps: number, direction: number): 
   return furthest(exact, ulps * floatUlp(Math.abs(exact)), direction);
 }
 
-/** How far a result may be from `exact`. NaN where it has no bound, or a prescribed value. */
+/** How far a result may be from `exact`. NaN for one that is prescribed, has no bound or is not moderate. */
 function allowedError({ allowanceAt, isPrescribed }: SpecifiedFunction, x: number, y: number, exact: number): number {
   const allowance = isPrescribed(x, y) || !isModerate(exact) ? undefined : allowanceAt(x, y);
   if (allowance === undefined) return NaN;

@@ -5,7 +5,7 @@ import { generalCall } from "../../../../reference/codegen/calls.js";
 import { fromInteger, toInteger } from "../../../../reference/codegen/conversions.js";
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
-import { isSettled, requireFinite, rounded, withEitherZero, wrapped } from "../../../../reference/codegen/operators.js";
+import { eitherZeroSlot, isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
@@ -59,7 +59,7 @@ export function pureCall(e: Emitter, call: CallSite, args: readonly Parts[]): Pa
       site,
       general,
     });
-    return value && e.inSlots(result) ? withEitherZero(e, value, site) : (value ?? general()[0]);
+    return value && e.inSlots(result) ? eitherZeroSlot(e, value, site) : (value ?? general()[0]);
   });
 }
 
@@ -138,7 +138,7 @@ const inLocals: LaneGenerator = (e, { name, element, result, args, general }) =>
   const specified = specifiedFunction(name, element, floatMode);
   if (!specified) return undefined;
   const code = (): string => rounded(element, e.call(specified.compute, x, y ?? 0, 0, e.constant(element)));
-  if (specified.isExact) return where(isPlain, code);
+  if (specified.isCorrectlyRounded) return where(isPlain, code);
   const hasBound = floatMode.relaxed ? `&&${e.call(specified.allowanceAt, x, y ?? 0)}!==undefined` : "";
   return where(isSettled(e, element, "error") + hasBound, code);
 };
@@ -174,7 +174,7 @@ const inSlots: LaneGenerator = (e, { name, element, result, args, hasOnlyFloats,
     );
   }
   const specified = specifiedFunction(name, element, e.module.floatMode);
-  if (!specified || specified.isExact || !hasOnlyFloats) return undefined;
+  if (!specified || specified.isCorrectlyRounded || !hasOnlyFloats) return undefined;
   const approximate = e.isAffine ? bounded.approximateAffine : bounded.approximate;
   return by(approximate, x, y ?? e.literal("float", 0), e.constant(specified), site.id, accuracy);
 };

@@ -23,6 +23,7 @@ interface Estimate {
 
 type Model = Pick<ErrorModel, "floatMode">;
 export type Geometry = (a: Vector, b: Vector, type: ScalarName, model: Model) => Estimate;
+type ErrorOf = (v: Vector, type: ScalarName, model: Model) => Allowance | undefined;
 type UlpsByType = (lanes: number) => { float: number; double: number; half: number };
 
 const FLT_EPSILON = ulpOf(1, "float");
@@ -59,7 +60,7 @@ function magnitude(v: Vector, type: ScalarName): number {
 }
 
 /** The length of `a - b`. */
-function ofDifference(errorOf: (v: Vector, type: ScalarName, model: Model) => Allowance | undefined): Geometry {
+function ofDifference(errorOf: ErrorOf): Geometry {
   return (a, b, type, model) => {
     const v = a.map((x, lane) => x - b[lane]);
     return { exact: [magnitude(v, type)], allowance: errorOf(v, type, model) };
@@ -72,6 +73,14 @@ function direction(v: Vector, type: ScalarName): Vector {
   const scaled = v.map((x) => (Math.abs(x) === Infinity ? copySign(1, x) : x / most));
   const length = magnitude(scaled, type);
   return scaled.map((x) => x / length);
+}
+
+/** Relaxed math may leave out the test for a vector of zeros. */
+function ofDirection(errorOf: ErrorOf): Geometry {
+  return (v, _, type, model) => ({
+    exact: direction(v, type),
+    allowance: model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model),
+  });
 }
 
 /** Whether the unscaled sum of squares, from which the fast forms and relaxed math start, is out of the normal range. */
@@ -100,10 +109,10 @@ export const GEOMETRY: Readonly<Record<string, Geometry>> = {
   },
   length: (v, _, type, model) => ({ exact: [magnitude(v, type)], allowance: preciseError(LENGTH, v, type, model) }),
   distance: ofDifference((v, type, model) => preciseError(DISTANCE, v, type, model)),
-  normalize: (v, _, type, model) => ({ exact: direction(v, type), allowance: preciseError(NORMALIZE, v, type, model) }),
+  normalize: ofDirection((v, type, model) => preciseError(NORMALIZE, v, type, model)),
   fast_length: (v, _, type) => ({ exact: [magnitude(v, type)], allowance: fast(8191.5 + v.length, v, type) }),
   fast_distance: ofDifference((v, type) => fast(8191.5 + 2 * v.length, v, type)),
-  fast_normalize: (v, _, type) => ({ exact: direction(v, type), allowance: fast(8192 + v.length, v, type) }),
+  fast_normalize: ofDirection((v, type) => fast(8192 + v.length, v, type)),
 };
 
 function crossSources(_: readonly Value[], lane: number): [number, number][] {

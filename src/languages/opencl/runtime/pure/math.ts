@@ -26,6 +26,7 @@ import {
   ulpOf,
 } from "../../../../reference/numerics/floats.js";
 import { fromLanes } from "../../../../reference/vectors.js";
+import { regroupable } from "./regrouping.js";
 import { logb, remquo, signOfGamma } from "./special.js";
 import { roundedFunction } from "./transcendental.js";
 
@@ -102,12 +103,13 @@ const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number
     // A device without subnormals may step from zero to the least normal value.
     return x === 0 && next !== 0 && type !== "double" ? context.model.either(next, next / ulpOf(1, type)) : next;
   },
-  mad: (type) => (x, y, z, context) => {
-    const unfused = roundTo(flush(roundTo(x * y, type), type, context.model) + z, type);
-    if (!isBounded(type, context)) return approximate(unfused, undefined, type, context);
-    const fused = fusedMultiplyAdd(x, y, z, type);
-    return Object.is(unfused, fused) ? fused : context.model.either(unfused, fused);
-  },
+  mad: (type) =>
+    regroupable(type, (x, y, z, context) => {
+      const unfused = roundTo(flush(roundTo(x * y, type), type, context.model) + z, type);
+      if (!isBounded(type, context)) return approximate(unfused, undefined, type, context);
+      const fused = fusedMultiplyAdd(x, y, z, type);
+      return Object.is(unfused, fused) ? fused : context.model.either(unfused, fused);
+    }),
   mix: (type) => (x, y, weight, context) => {
     if (!(weight >= 0 && weight <= 1)) outsideDomain(context, "mix", [x, y, weight], "the weight is outside 0 to 1");
     // For large operands, the defining formula itself is further off than the stated bound.

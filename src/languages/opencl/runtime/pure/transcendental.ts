@@ -11,6 +11,7 @@ import {
 import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { fusedMultiplyAdd, roundTo, scale } from "../../../../reference/numerics/floats.js";
 import { accuracyOf, type ErrorBound, type UlpRow } from "./accuracy.js";
+import { regroupable } from "./regrouping.js";
 import { cospi, erf, erfc, exp2, lgamma, pow, powr, rootn, sinpi, tanpi, tgamma } from "./special.js";
 
 type Exact = (x: number, y: number, z: number, type: ScalarName) => number;
@@ -106,8 +107,7 @@ export interface SpecifiedFunction {
   readonly compute: Exact;
   readonly isPrescribed: Prescribed;
   readonly allowanceAt: ErrorBound;
-  /** The result is correctly rounded. */
-  readonly isExact: boolean;
+  readonly isCorrectlyRounded: boolean;
   /** On one side of zero, it is monotonic in `x`, and convex or concave, between values for which this gives the same. */
   pieceOf(x: number): number;
 }
@@ -126,9 +126,12 @@ export function specifiedFunction(name: string, type: ScalarName, floatMode: Flo
   const allowanceAt = accuracyOf(name, row, type, floatMode);
   const usual = allowanceAt(1, 1);
   const pieceOf = /^(sin|cos)$/.test(name) ? quadrantOf : MONOTONIC.test(name) ? () => 0 : () => NaN;
-  return usual && { compute, isPrescribed, allowanceAt, isExact: usual.ulps === 0, pieceOf };
+  return usual && { compute, isPrescribed, allowanceAt, isCorrectlyRounded: usual.ulps === 0, pieceOf };
 }
 
-const rounded: Maker = (binding) => floatwise(binding, roundedFunction(binding.name, binding.type));
+const rounded: Maker = (binding) => {
+  const compute = roundedFunction(binding.name, binding.type);
+  return floatwise(binding, binding.name === "fma" ? regroupable(binding.type, compute) : compute);
+};
 const NAMES = [...Object.keys(FUNCTIONS), ...PREFIXED_NAMES];
 export const ROUNDED_BUILTINS: Makers = Object.fromEntries(NAMES.map((name) => [name, rounded]));
