@@ -14,6 +14,41 @@ test.each([
   "var m = mat2x2f(f[id], 1, 2, 3); m *= transpose(m); out[id] = i32(clamp((m * vec2(f[3] % 0.2)).x, 0, 9) * (1.0 / 3.0) + frexp(f[9]).fract);",
 ])("generated code runs all of this: %s", (code) => expect(inBothTiers(code, GROUPS).shares).toEqual([1]));
 
+const FLOATS = {
+  type: "f32",
+  size: 4,
+  groups: 2,
+  skipSamples: true,
+  floats: Array.from({ length: 16 }, (_, at) => 1.5 + Math.sin(at)),
+};
+
+test.each([
+  "var s: f32; for (var i = 0; i < 8; i++) { s += f[id + i] * f[i]; } out[id] = s;",
+  "for (var i = 0; i < 2; i++) { var v: vec2f; v[id & 1] += f[id + i] / f[0]; out[id] += v[i] + vec2f().x; }",
+  "let v = clamp(abs(vec2(-f[id], f[1]) * f[2]), vec2(0), vec2(9)); out[id] = select(max(v.x, 0.5), round(f[id]), id > 5);",
+  "out[id] = dot(vec3(f[id], f[1], f[2]), f[3] + vec3(0, 1, 2)); out[id + 8] = sqrt(f[id]) + f32(id * 7777777);",
+])("generated code finds the closures' bounds: %s", (code) => {
+  const { result, shares } = inBothTiers(code, FLOATS);
+  expect(shares).toEqual([1]);
+  expect(result.bounds.buffers[0]).toBeDefined();
+});
+
+test.each([
+  "f[id] * 1e-30 * f[1] * 1e30 * 1e30",
+  "(mat2x2f(f[id], 0, 0, 1) * vec2(1e-30)).x * 1e-9 * 1e30",
+  "f[id] * 1e38 - f[1] * 1e38 + f[2] * 1e38",
+])("what may overflow or underflow in another order has the closures' bound: %s", (value) =>
+  expect(inBothTiers(`out[id] = ${value};`, FLOATS).result.status).toBe("ok"),
+);
+
+test.each([
+  "let m = mat2x2f(s, s, 0, 1); out[id] = m[0].x - m[0].y;",
+  "var m: mat2x2f; m[0].x = s; m[1].x = s; out[id] = (m * vec2(1, -1)).x;",
+  "let pair = array(s - s, 1); out[id] = pair[0];",
+])("errors still cancel in a composite: %s", (code) => {
+  expect(inBothTiers(`let s = sqrt(f[id]); ${code}`, FLOATS).shares).toEqual([0]);
+});
+
 const pick = (...choices) => fc.constantFrom(...choices);
 const joined = (...parts) =>
   fc.tuple(...parts.map((part) => (typeof part === "string" ? pick(part) : part))).map((texts) => texts.join(""));

@@ -133,7 +133,12 @@ function partialSumOf(term: Bounded): PartialSum {
   return { terms: 1, absoluteSum: magnitudeOf(term), sumsExactly };
 }
 
-/** In any order, each of the additions is off by at most one rounding of `absoluteSum`, which is `unit` times that. */
+/** The greatest relative error of one rounding. */
+export function roundingUnit(type: ScalarName, { anyRounding }: FloatMode): number {
+  return powerOfTwo((anyRounding ? 1 : 0) - formatOf(type).precision);
+}
+
+/** In any order, each of the additions is off by at most one rounding of `absoluteSum`. */
 export function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number): number {
   return sumsExactly && 4 * absoluteSum * unit <= 1 ? 0 : (terms - 1) * absoluteSum * unit * (1 + 2 * terms * unit);
 }
@@ -161,7 +166,7 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
       absoluteSum: p.absoluteSum + q.absoluteSum,
       sumsExactly: p.sumsExactly && q.sumsExactly,
     };
-    const unit = powerOfTwo((how.floatMode.anyRounding ? 1 : 0) - formatOf(type).precision);
+    const unit = roundingUnit(type, how.floatMode);
     regrouping = regroupingError(partial, unit) - regroupingError(p, unit) - regroupingError(q, unit);
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));

@@ -17,9 +17,12 @@ function factorsOf(cell: Bounded): Factors {
   return (typeof cell === "object" && FACTORS.get(cell)) || { large: Math.max(size, 1), small: Math.min(size, 1) };
 }
 
+export function hasFactors(cell: Inexact): boolean {
+  return FACTORS.has(cell);
+}
+
 /** A few such factors stay far within the range of a `float`, which saves following most products. */
-function isModerate(cell: Bounded): boolean {
-  const size = magnitudeOf(cell);
+export function isModerateFactor(size: number): boolean {
   return size === 0 || (size > 1e-6 && size < 1e6);
 }
 
@@ -31,7 +34,11 @@ export function regrouped(operator: string, a: Bounded, b: Bounded, result: Cell
   const { value, cause, low, high, sum } = result;
   if (operator === "+" || operator === "-")
     return sum && sum.terms > 2 && sum.absoluteSum > max ? new Tainted(value, cause) : result;
-  if (magnitudeOf(a) === 0 || magnitudeOf(b) === 0 || (type === "float" && isModerate(a) && isModerate(b)))
+  if (
+    magnitudeOf(a) === 0 ||
+    magnitudeOf(b) === 0 ||
+    (type === "float" && isModerateFactor(magnitudeOf(a)) && isModerateFactor(magnitudeOf(b)))
+  )
     return result;
   const [left, right] = [factorsOf(a), factorsOf(b)];
   const large = left.large * (operator === "*" ? right.large : 1 / right.small);

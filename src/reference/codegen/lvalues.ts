@@ -181,11 +181,17 @@ function indexedLane(e: Emitter, node: Index, writer: Expression): Location {
   if (isInMemory) return lanesInMemory(e, node, base, () => [pick()], writer);
   const parts = e.expression(base);
   const picked = pick();
+  const element = e.b.typeOf(node);
+  const onPicked = (assign: (part: string) => void): void => {
+    for (const [lane, part] of parts.entries()) e.nested(`if(${picked}===${lane})`, () => assign(part));
+  };
   return {
-    read: () => [e.temp(`${parts.map((part, lane) => `${picked}===${lane}?${part}:`).join("")}0`)],
-    write([value]) {
-      e.line(parts.map((part, lane) => `if(${picked}===${lane})${part}=${value}`).join(";else "));
+    read() {
+      const value = e.variable(element);
+      onPicked((part) => e.assign(element, value, [part]));
+      return value;
     },
+    write: (value) => onPicked((part) => e.assign(element, [part], value)),
   };
 }
 

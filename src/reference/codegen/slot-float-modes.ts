@@ -1,6 +1,7 @@
 // What relaxed math, finite math and `-cl-no-signed-zeros` add to the operations on slots.
-import { REGROUPED_PRODUCT_ULPS, regroupingError, sumsExactly } from "../bounds/arithmetic.js";
+import { REGROUPED_PRODUCT_ULPS, regroupingError, roundingUnit, sumsExactly } from "../bounds/arithmetic.js";
 import { relaxedCode, Slot, setPartialSum } from "../bounds/intervals.js";
+import { isModerateFactor } from "../bounds/regrouping.js";
 import { hasBound } from "../compile/floats.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf } from "../numerics/floats.js";
@@ -15,7 +16,7 @@ interface Arithmetic {
   readonly quotient: typeof Quotient;
 }
 
-const UNIT = 2 ** -formatOf("float").precision;
+const MOST = formatOf("float").max;
 const [FIRST, SECOND, BOTH] = [new Slot(), new Slot(), new Slot()];
 
 /** `cause` is any cause code of the operation's site. */
@@ -36,13 +37,13 @@ function partialSumIn(slot: Slot, spare: Slot): Slot {
 }
 
 /** Leaves the partial sum of the two in `BOTH`. */
-function addedRegrouping(a: Slot, b: Slot): number {
+function addedRegrouping(a: Slot, b: Slot, unit: number): number {
   const p = partialSumIn(a, FIRST);
   const q = partialSumIn(b, SECOND);
   BOTH.terms = p.terms + q.terms;
   BOTH.absoluteSum = p.absoluteSum + q.absoluteSum;
   BOTH.sumsExactly = p.sumsExactly && q.sumsExactly;
-  return regroupingError(BOTH, UNIT) - regroupingError(p, UNIT) - regroupingError(q, UNIT);
+  return regroupingError(BOTH, unit) - regroupingError(p, unit) - regroupingError(q, unit);
 }
 
 /** Gives a result the partial sum in `BOTH`. An Inexact is made of that, so it needs a cause even if it is exact. */
@@ -59,7 +60,11 @@ function multipliesExactly(a: Slot, b: Slot): boolean {
 
 /** The new `sum` and `product` find their own last argument, which callers give as zero. */
 export function inFloatMode({ sum, product, quotient }: Arithmetic, floatMode: FloatMode): Arithmetic {
-  const { relaxed, finiteOnly, unsignedZeros } = floatMode;
+  const { relaxed, finiteOnly, unsignedZeros, anyRounding } = floatMode;
+  const unit = roundingUnit("float", floatMode);
+  // The general code follows what may overflow or underflow in another order.
+  const hasExtremeFactor = (a: Slot, b: Slot): boolean =>
+    anyRounding === true && !(isModerateFactor(magnitude(a)) && isModerateFactor(magnitude(b)));
   const finish = (to: Slot, cause: number): true => {
     if (finiteOnly && !Number.isFinite(to.value)) throw BAILOUT;
     if (unsignedZeros) allowEitherZero(to, cause);
@@ -68,15 +73,18 @@ export function inFloatMode({ sum, product, quotient }: Arithmetic, floatMode: F
   return {
     sum(to, a, b, sign, fusesAll, fusing) {
       const regroups = relaxed && !isUnbounded(a) && !isUnbounded(b);
-      if (!sum(to, a, b, sign, fusesAll, fusing, regroups ? addedRegrouping(a, b) : 0)) return false;
+      const regrouping = regroups ? addedRegrouping(a, b, unit) : 0;
+      if ((regroups && BOTH.absoluteSum > MOST) || !sum(to, a, b, sign, fusesAll, fusing, regrouping)) return false;
       if (regroups) makePartialSum(to, fusing);
       return finish(to, fusing);
     },
     product(to, a, b, site, accuracy) {
+      if (hasExtremeFactor(a, b)) return false;
       const ulps = relaxed && !multipliesExactly(a, b) ? REGROUPED_PRODUCT_ULPS : 0;
       return product(to, a, b, site, ulps > 0 ? relaxedCode(accuracy) : accuracy, ulps) && finish(to, accuracy);
     },
     quotient(to, a, b, site, accuracy, ulps) {
+      if (hasExtremeFactor(a, b)) return false;
       const isOrdinary = relaxed ? hasBound(a.value, b.value, "float", floatMode) : Number.isFinite(b.value);
       return isOrdinary && quotient(to, a, b, site, accuracy, ulps) && finish(to, accuracy);
     },

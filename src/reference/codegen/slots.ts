@@ -2,6 +2,7 @@
 import type { AffineForm } from "../bounds/affine.js";
 import { type Inexact, isBounded } from "../bounds/inexact.js";
 import { causeCode, causeOfCode, inexactOf, type Slot, setPartialSum } from "../bounds/intervals.js";
+import { hasFactors } from "../bounds/regrouping.js";
 import { formatOf } from "../numerics/floats.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -141,7 +142,7 @@ export function setCell(to: Slot, cell: Cell, operands?: readonly Slot[]): void 
   }
   const { value, low, high, unrounded, cause, sum } = cell as Inexact;
   const { source } = cause;
-  if (!source || source.flips) throw BAILOUT;
+  if (!source || source.flips || hasFactors(cell as Inexact)) throw BAILOUT;
   setInexact(to, value as number, low, high, causeCode(source.kind, source.site));
   to.product = source.product?.id ?? 0;
   if (unrounded) setUnrounded(to, (unrounded.contracts ? 1 : -1) * unrounded.site.id, unrounded.low, unrounded.high);

@@ -152,6 +152,8 @@ function declare(e: Emitter, node: Variable): void {
   if (register) {
     const start = e.lines.length;
     if (init) e.assignResult(type, register.parts, converted(e, init, type), start);
+    else if (e.inSlots(type) && b.language.rules.variablesStartAtZero)
+      for (const slot of register.parts) e.line(e.settingExact(slot, "0"));
     if (init && register.mask) e.line(`${register.mask}=-1`);
     return;
   }

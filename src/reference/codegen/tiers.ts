@@ -56,9 +56,9 @@ export class Tiers {
   /** Undefined for a run that needs the closures throughout. */
   generatedFor(run: Run, args: readonly RuntimeValue[]): GeneratedCode | undefined {
     const { choices } = run;
-    const { embedded, anyRounding } = choices.floatMode;
+    const { embedded } = choices.floatMode;
     if (run.recorder || run.faults || run.options.allow.has("data-race")) return undefined;
-    if (choices.causes && (embedded || anyRounding)) return undefined;
+    if (choices.causes && embedded) return undefined;
     if (args.some((arg) => arg instanceof FatPointer && arg.block.restrictions)) return undefined;
     const plain = choices.isUsual && !embedded ? "nearest" : "general";
     const styles: FloatStyle[] = choices.causes ? ["intervals", "affine"] : [plain];

@@ -6,6 +6,7 @@ import { fromInteger, toInteger } from "../../../../reference/codegen/conversion
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
 import { eitherZeroSlot, isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
+import { absolute, clamp, extreme, stepwise } from "../../../../reference/codegen/slot-builtins.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
 import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
@@ -152,10 +153,10 @@ const inSlots: LaneGenerator = (e, { name, element, result, args, hasOnlyFloats,
   };
   const [fusing, accuracy] = [causeCode("fusing", site), causeCode("accuracy", site)];
   const exact = EXACT.get(name);
-  if (exact) return by(bounded.stepwise, x, e.constant(exact));
-  if (name === "fabs") return by(bounded.absolute, x, accuracy);
-  if (/^f?(min|max)$/.test(name)) return by(bounded.extreme, x, y, name.endsWith("max"));
-  if (name === "clamp") return by(bounded.clamp, x, y, z);
+  if (exact) return by(stepwise, x, e.constant(exact));
+  if (name === "fabs") return by(absolute, x, accuracy);
+  if (/^f?(min|max)$/.test(name)) return by(extreme, x, y, name.endsWith("max"));
+  if (name === "clamp") return by(clamp, x, y, z);
   if (name === "mix") return by(bounded.mix, x, y, z, site.id, accuracy);
   if (name === "mad" || name === "fma") {
     const { product, sum } = e.onSlots;
