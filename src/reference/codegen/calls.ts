@@ -1,7 +1,7 @@
 // The code for calls of the kernel's own functions, and of built-ins.
 
 import type { Call, Expression, FunctionDeclaration } from "../../ir/tree.js";
-import { isFloat, type Type } from "../../ir/types.js";
+import { isFloat, someWithin, type Type } from "../../ir/types.js";
 import { needsCopy } from "../compile/calls.js";
 import type { CallSite } from "../language-runtime.js";
 import { converted } from "./conversions.js";
@@ -42,6 +42,12 @@ export function generalCall(e: Emitter, call: CallSite, args: readonly Parts[], 
   if (!call.used) return [];
   const floats = args.filter((_, index) => isFloat(params[index]));
   return e.unboxed(result, value, (lane) => floats.flatMap((arg) => (isLanewise ? (arg[lane] ?? arg[0]) : arg)));
+}
+
+/** The closures compute on aggregates in memory, where a slot's bound would forget which errors it shares. */
+export function requireNoFloatAggregates(e: Emitter, types: readonly Type[]): void {
+  if (e.findsBounds && types.some((type) => e.b.isAggregate(type) && someWithin(type, isFloat)))
+    throw new NotGenerated();
 }
 
 /** A hash of the calls and iterations that lead here. */

@@ -8,7 +8,7 @@ import { registerOf, storedSize, variableOf } from "../compile/variables.js";
 import type { Combine } from "../language-runtime.js";
 import { INTEGERS, wrapperOf } from "../numerics/convert.js";
 import { requireRelated } from "./accesses.js";
-import { call, fixedBefore, operands } from "./calls.js";
+import { call, fixedBefore, operands, requireNoFloatAggregates } from "./calls.js";
 import { convert, converted, nullPointer } from "./conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { addressOf, advanced, limited, locationOf, offsetBy } from "./lvalues.js";
@@ -168,7 +168,9 @@ function ownOperation(
   nodes: readonly Expression[],
   values: readonly Parts[],
 ): Parts {
-  const boxed = values.map((value, index) => e.boxed(e.b.typeOf(nodes[index]), value));
+  const types = nodes.map((node) => e.b.typeOf(node));
+  requireNoFloatAggregates(e, types);
+  const boxed = values.map((value, index) => e.boxed(types[index], value));
   return e.unboxed(result, e.call(combine, e.frame(), ...boxed));
 }
 

@@ -1,10 +1,10 @@
 // The generated code for constants, constructors and built-ins. The common ones are written in line.
 import type { Overload } from "../../../ir/analysis.js";
 import type { Call, Expression } from "../../../ir/tree.js";
-import { isFloat, type Lane, type Numeric, numeric, someWithin, type Type } from "../../../ir/types.js";
+import { isFloat, type Lane, type Numeric, numeric } from "../../../ir/types.js";
 import { causeCode } from "../../../reference/bounds/intervals.js";
 import { requireBounded } from "../../../reference/codegen/affine-slots.js";
-import { generalCall, operands } from "../../../reference/codegen/calls.js";
+import { generalCall, operands, requireNoFloatAggregates } from "../../../reference/codegen/calls.js";
 import { convert } from "../../../reference/codegen/conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../reference/codegen/emitter.js";
 import { operate, requireFinite, wrapped } from "../../../reference/codegen/operators.js";
@@ -26,16 +26,6 @@ export function generateExpression(e: Emitter, node: Expression): Parts | undefi
   if (folded && type.kind === "numeric" && !folded.tolerance)
     return ([folded.value].flat() as Lane[]).map((lane) => e.literal(type.element, lane));
   if (folded) return e.unboxed(type, e.call(constantOf(b, node, type, folded), e.frame()));
-  if (node.kind === "Binary")
-    requireNoBounds(
-      e,
-      [node.left, node.right].map((operand) => b.typeOf(operand)),
-    );
-  if (node.kind === "Assign" && node.operator)
-    requireNoBounds(
-      e,
-      [node.target, node.value].map((operand) => b.typeOf(operand)),
-    );
   const overload = node.kind === "Call" && b.analysis.overloadOf(node);
   if (!overload) return undefined;
   const { name, params } = overload;
@@ -44,15 +34,9 @@ export function generateExpression(e: Emitter, node: Expression): Parts | undefi
   if (name === "atomicCompareExchangeWeak") throw new NotGenerated();
   const call = compositeCall(b, node, overload);
   if (!call) return undefined;
-  requireNoBounds(e, [type, ...params]);
+  requireNoFloatAggregates(e, [type, ...params]);
   const args = operands(e, node.args, params).map((arg, index) => e.boxed(params[index], arg));
   return e.unboxed(type, e.call(call, e.frame(), `[${args}]`));
-}
-
-/** The closures compute on composites in memory, where a slot's bound would forget which errors it shares. */
-function requireNoBounds(e: Emitter, types: readonly Type[]): void {
-  if (e.findsBounds && types.some((type) => e.b.isAggregate(type) && someWithin(type, isFloat)))
-    throw new NotGenerated();
 }
 
 function numericConstructor(e: Emitter, node: Call, { params }: Overload, to: Numeric): Parts {
