@@ -1,12 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import { loadCase } from "../../src/case/load.js";
+import { scratchFolder } from "../../src/device/scratch.js";
 import { InputError } from "../../src/errors.js";
 
-const root = mkdtempSync(join(tmpdir(), "cäse test "));
-afterAll(() => rmSync(root, { recursive: true }));
+const root = mkdtempSync(join(scratchFolder(), "cäse test "));
 
 export const KERNEL = "kernel void k(global int *out) { out[0] = 1; }\n";
 

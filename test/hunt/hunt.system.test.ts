@@ -33,7 +33,7 @@ function clshrink(cwd, words, env = {}) {
 
 async function hunt(words, env) {
   const cwd = scratchFolder();
-  const ended = await clshrink(cwd, ["hunt", "-o", "out", "--json", "--no-oclgrind", ...words], env);
+  const ended = await clshrink(cwd, ["hunt", "-o", "out", "--json", "--no-oclgrind", "--jobs", "1", ...words], env);
   return { cwd, out: join(cwd, "out"), status: ended.status, stderr: ended.stderr, ...ended.json };
 }
 
