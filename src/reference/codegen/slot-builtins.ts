@@ -1,11 +1,20 @@
 // The built-ins of both languages that have no error of their own, on `float`s in slots. They give the ranges of
 // `bounds/lanewise.ts`, or false to leave it to that.
 import { move, type Slot } from "../bounds/intervals.js";
+import { TO_INTEGRAL } from "../numerics/floats.js";
 import { setUnbounded } from "./affine-slots.js";
 import { maxError } from "./slot-arithmetic.js";
 import { inheritHistory, isExactIn, isFusableIn, isUnbounded, setExact, setImage, setInexact } from "./slots.js";
 
-/** For a function that rounds to a whole number. */
+/** The functions that round to a whole number, by their names in generated code. */
+export const ROUNDINGS = new Map([
+  ["floor", Math.floor],
+  ["ceil", Math.ceil],
+  ["trunc", Math.trunc],
+  ["rint", TO_INTEGRAL.rte],
+]);
+
+/** For one of `ROUNDINGS`. */
 export function stepwise(to: Slot, x: Slot, round: (value: number) => number): boolean {
   const low = round(x.low);
   if (!Object.is(low, round(x.high))) return false;

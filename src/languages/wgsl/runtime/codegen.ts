@@ -8,10 +8,9 @@ import { generalCall, operands, requireNoFloatAggregates } from "../../../refere
 import { convert } from "../../../reference/codegen/conversions.js";
 import { type Emitter, NotGenerated, type Parts } from "../../../reference/codegen/emitter.js";
 import { operate, requireFinite, wrapped } from "../../../reference/codegen/operators.js";
-import { absolute, clamp, extreme, stepwise } from "../../../reference/codegen/slot-builtins.js";
+import { absolute, clamp, extreme, ROUNDINGS, stepwise } from "../../../reference/codegen/slot-builtins.js";
 import { requireTight } from "../../../reference/codegen/slot-memory.js";
 import type { CallSite } from "../../../reference/language-runtime.js";
-import { TO_INTEGRAL } from "../../../reference/numerics/floats.js";
 import { compositeCall } from "./composite-calls.js";
 import { constantOf, foldedOf } from "./constants.js";
 
@@ -79,26 +78,18 @@ export function generateCall(e: Emitter, call: CallSite, args: readonly Parts[])
   });
 }
 
-const WHOLE: Readonly<Record<string, (value: number) => number>> = {
-  ceil: Math.ceil,
-  floor: Math.floor,
-  round: TO_INTEGRAL.rte,
-  trunc: Math.trunc,
-};
-
 /** For `clamp` and those in `EXACT`. */
 function inSlots(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   const { name, result } = call.overload;
   const cause = causeCode("accuracy", call.site({ scalar: true }));
+  const round = ROUNDINGS.get(EXACT.get(name) ?? name);
   const slots = e.variable(result);
   const calls = slots.map((to, lane) => {
     const lanes = args.map((arg) => arg[lane]);
     requireFinite(e, ...lanes);
     if (name === "abs") return e.call(absolute, to, ...lanes, cause);
     if (name === "clamp") return e.call(clamp, to, ...lanes);
-    return name in WHOLE
-      ? e.call(stepwise, to, ...lanes, e.constant(WHOLE[name]))
-      : e.call(extreme, to, ...lanes, name === "max");
+    return round ? e.call(stepwise, to, ...lanes, e.constant(round)) : e.call(extreme, to, ...lanes, name === "max");
   });
   e.nested(`if(!(${calls.join("&&")}))`, () =>
     e.assign(result, slots, generalCall(e, { ...call, used: true }, args, true)),

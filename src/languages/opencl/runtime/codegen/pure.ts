@@ -6,10 +6,10 @@ import { fromInteger, toInteger } from "../../../../reference/codegen/conversion
 import { type Emitter, isWide, type Parts } from "../../../../reference/codegen/emitter.js";
 import { selected } from "../../../../reference/codegen/expressions.js";
 import { eitherZeroSlot, isSettled, requireFinite, rounded, wrapped } from "../../../../reference/codegen/operators.js";
-import { absolute, clamp, extreme, stepwise } from "../../../../reference/codegen/slot-builtins.js";
+import { absolute, clamp, extreme, ROUNDINGS, stepwise } from "../../../../reference/codegen/slot-builtins.js";
 import type { CallSite } from "../../../../reference/language-runtime.js";
 import { INTEGERS } from "../../../../reference/numerics/convert.js";
-import { fusedMultiplyAdd, TO_INTEGRAL } from "../../../../reference/numerics/floats.js";
+import { fusedMultiplyAdd } from "../../../../reference/numerics/floats.js";
 import type { Site } from "../../../../reference/runtime/faults.js";
 import { pureBuiltin } from "../pure/lookup.js";
 import { specifiedFunction } from "../pure/transcendental.js";
@@ -101,13 +101,6 @@ const onIntegers: LaneGenerator = (e, { name, element, args: [x, y, z] }) => {
   return e.temp(wrapped(element, `imul(${x},${y})+${z ?? 0}`));
 };
 
-const EXACT = new Map([
-  ["floor", Math.floor],
-  ["ceil", Math.ceil],
-  ["trunc", Math.trunc],
-  ["rint", TO_INTEGRAL.rte],
-]);
-
 const inLocals: LaneGenerator = (e, { name, element, result, args, general }) => {
   if (element === "half") return undefined;
   const { floatMode } = e.module;
@@ -121,7 +114,7 @@ const inLocals: LaneGenerator = (e, { name, element, result, args, general }) =>
     return e.either(result, applies, fast, general)[0];
   };
   const isPlain = floatMode.unsignedZeros ? isSettled(e, element) : "true";
-  const exact = name === "fabs" ? Math.abs : EXACT.get(name);
+  const exact = name === "fabs" ? Math.abs : ROUNDINGS.get(name);
   if (exact) return where(isPlain, () => e.call(exact, x));
   // Zeros of both signs leave a choice.
   const differ = (a: string, b: string): string => `(${a}!==0||${b}!==0||1/${a}===1/${b})`;
@@ -152,7 +145,7 @@ const inSlots: LaneGenerator = (e, { name, element, result, args, hasOnlyFloats,
     return e.slotBy(result, (to) => e.call(fast, to, ...rest), general);
   };
   const [fusing, accuracy] = [causeCode("fusing", site), causeCode("accuracy", site)];
-  const exact = EXACT.get(name);
+  const exact = ROUNDINGS.get(name);
   if (exact) return by(stepwise, x, e.constant(exact));
   if (name === "fabs") return by(absolute, x, accuracy);
   if (/^f?(min|max)$/.test(name)) return by(extreme, x, y, name.endsWith("max"));
