@@ -47,6 +47,7 @@ export class Pool implements Device {
     const { worker, index, warmUp } = setup;
     this.#queue = new RunQueue(jobs);
     this.#supply = new WorkerSupply(jobs, this.#register(worker, worker.select(index)), {
+      isGpu: setup.info.type === "gpu",
       start: () => this.#start(),
       // A driver's first build loads its library of built-ins, which takes PoCL as long as three more builds.
       warmUp: (started) => started.run(warmUp, { buildOnly: true }),

@@ -15,6 +15,8 @@ export interface SuppliedWorker {
 }
 
 export interface WorkerSource<Worker> {
+  /** Only a GPU's workers start at a pace. */
+  readonly isGpu: boolean;
   start(): Promise<Worker>;
   warmUp(worker: Worker): Promise<unknown>;
 }
@@ -162,7 +164,7 @@ export class WorkerSupply<Worker extends SuppliedWorker> {
 
   async #receive(starting: Promise<Worker>): Promise<void> {
     this.#starting++;
-    this.#startsAllowed--;
+    if (this.source.isGpu) this.#startsAllowed--;
     this.#allowAnotherStartSoon();
     let worker: Worker | undefined;
     try {

@@ -10,7 +10,7 @@ beforeEach(() => {
 });
 
 /** Its workers become ready only when the test says so. The first one is. */
-async function supplyOf(jobs) {
+async function supplyOf(jobs, isGpu = true) {
   const workers = [];
   const starting = [];
   const create = () => {
@@ -24,7 +24,7 @@ async function supplyOf(jobs) {
       starting.push((error) => (error ? reject(error) : resolve(worker)));
     });
   const warmUp = async (worker) => Object.assign(worker, { used: true });
-  const supply = new WorkerSupply(jobs, Promise.resolve(create()), { start, warmUp });
+  const supply = new WorkerSupply(jobs, Promise.resolve(create()), { isGpu, start, warmUp });
   const acquire = async (fresh = false) => {
     const worker = await supply.acquire({ fresh }, new AbortController().signal);
     return Object.assign(worker, { wasUsed: worker.used, used: true });
@@ -45,7 +45,13 @@ test("a run takes a worker that becomes free while another is still starting", a
   expect([await second, starting.length]).toEqual([first, 1]);
 });
 
-test("workers start a few at once and then one by one, until there is one for each job", async () => {
+test("a CPU's workers all start at once", async () => {
+  const { supply, starting } = await supplyOf(16, false);
+  void supply.warm();
+  expect(starting).toHaveLength(15);
+});
+
+test("a GPU's workers start a few at once and then one by one, until there is one for each job", async () => {
   const { supply, workers, starting, finishStart } = await supplyOf(16);
   const warm = supply.warm();
   expect(starting).toHaveLength(2);
@@ -80,32 +86,37 @@ test("in any order of events, each run is served, alone in its worker, and a fre
   const events = fc.array(fc.constantFrom("run", "fresh", "end", "crash", "ready", "reserve", "warm"), {
     maxLength: 40,
   });
-  const property = fc.asyncProperty(fc.integer({ min: 1, max: 6 }), events, async (jobs, order) => {
-    const { supply, workers, starting, acquire, finishStart } = await supplyOf(jobs);
-    const running = [];
-    const served = [];
-    let open = 0;
-    const run = async (fresh) => {
-      open++;
-      const worker = await acquire(fresh);
-      served.push(worker.alive && !running.includes(worker) && !(fresh && worker.wasUsed));
-      running.push(worker);
-    };
-    const end = (crashes) => {
-      if (running.length === 0) return;
-      open--;
-      supply.release(Object.assign(running.shift(), { alive: !crashes }));
-    };
-    for (const event of order) {
-      if ((event === "run" || event === "fresh") && open < jobs) void run(event === "fresh");
-      if (event === "end" || event === "crash") end(event === "crash");
-      if (event === "reserve") supply.reserve(1);
-      if (event === "warm") void supply.warm();
-      await (event === "ready" ? finishStart() : settle());
-    }
-    for (; starting.length + running.length > 0; await finishStart()) end(false);
-    expect([open, served.includes(false)]).toEqual([0, false]);
-    expect(workers.filter(({ alive, used }) => alive && used).length).toBeLessThanOrEqual(jobs + 1);
-  });
+  const property = fc.asyncProperty(
+    fc.integer({ min: 1, max: 6 }),
+    events,
+    fc.boolean(),
+    async (jobs, order, isGpu) => {
+      const { supply, workers, starting, acquire, finishStart } = await supplyOf(jobs, isGpu);
+      const running = [];
+      const served = [];
+      let open = 0;
+      const run = async (fresh) => {
+        open++;
+        const worker = await acquire(fresh);
+        served.push(worker.alive && !running.includes(worker) && !(fresh && worker.wasUsed));
+        running.push(worker);
+      };
+      const end = (crashes) => {
+        if (running.length === 0) return;
+        open--;
+        supply.release(Object.assign(running.shift(), { alive: !crashes }));
+      };
+      for (const event of order) {
+        if ((event === "run" || event === "fresh") && open < jobs) void run(event === "fresh");
+        if (event === "end" || event === "crash") end(event === "crash");
+        if (event === "reserve") supply.reserve(1);
+        if (event === "warm") void supply.warm();
+        await (event === "ready" ? finishStart() : settle());
+      }
+      for (; starting.length + running.length > 0; await finishStart()) end(false);
+      expect([open, served.includes(false)]).toEqual([0, false]);
+      expect(workers.filter(({ alive, used }) => alive && used).length).toBeLessThanOrEqual(jobs + 1);
+    },
+  );
   await fc.assert(property, { seed: 1 });
 });
