@@ -33,6 +33,11 @@ import { StateWriter } from "./run/state-writer.js";
 import { TimeLimit } from "./run/time-limit.js";
 
 const DEFAULT_RECOVERY_SECONDS = 120;
+/**
+ * Each crash costs a worker, and a GPU's driver starts only a few in a second. The tests of more jobs would queue for
+ * those, and be out of date when they ran. That pays only where builds take longer still.
+ */
+const GPU_CRASH = { jobs: 2, belowSeconds: 10 };
 
 /** What one call of `reduce` works with. */
 interface ReductionContext {
@@ -126,6 +131,11 @@ function whatChanged(saved: RunFingerprint, now: RunFingerprint, { test }: Reduc
   return saved.options === now.options ? undefined : "options are";
 }
 
+function searchJobs({ symptom, interestingness, firstRun }: ReductionTarget, jobs: number): number {
+  const isGpuCrash = symptom?.kind === "crash" && interestingness.gpuUse !== undefined;
+  return isGpuCrash && (firstRun?.seconds ?? 0) < GPU_CRASH.belowSeconds ? Math.min(jobs, GPU_CRASH.jobs) : jobs;
+}
+
 async function reduceTarget(target: ReductionTarget, context: ReductionContext): Promise<Reduction> {
   const { launch, parsed, validator, interestingness, symptom } = target;
   const { options, progress, folder, timeLimit, fingerprint, cache, saved, isSameRun } = context;
@@ -146,7 +156,7 @@ async function reduceTarget(target: ReductionTarget, context: ReductionContext):
     whyNotReproduced: target.whyNotReproduced,
     onChange: () => writer.schedule(currentState),
     language,
-    jobs,
+    jobs: searchJobs(target, jobs),
     seed,
     rename,
     signal,

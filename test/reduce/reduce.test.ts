@@ -106,6 +106,31 @@ describe("with planted faults", () => {
     for (const source of unchecked) expect(source).toContain("; round++)");
   });
 
+  it.each([
+    ["cpu", 0, true],
+    ["gpu", 0, false],
+    ["gpu", 30, true],
+  ])("for a crash on a %s whose build takes %i s, the search uses many jobs: %s", async (type, build, isWide) => {
+    const crash = { ...crashed(), seconds: { build } };
+    const device = planted(({ source }) => source.includes("max(") && crash, {
+      describe: async () => ({ ...GPU, type }),
+    });
+    let [running, most, isSearching] = [0, 0, true];
+    const run = async (launch, options) => {
+      if (isSearching) most = Math.max(most, running + 1);
+      running++;
+      await sleep(isWide && most <= 4 ? 1000 : 10);
+      running--;
+      return device.run(launch, options);
+    };
+    const onProgress = ({ kind }) => {
+      isSearching &&= kind !== "final-check";
+    };
+    await reduced(SCORES, { bad: { ...device, run }, good: "reference", jobs: 8, onProgress });
+    // A checkpoint and an aborted test may run beside the two.
+    expect(most > 4).toBe(isWide);
+  });
+
   it("falls back to the original text, headers and all, if only that shows the bug", async () => {
     const folder = temporaryFolder();
     writeFileSync(join(folder, "one.h"), "#pragma once\n#define ONE 1\n");
