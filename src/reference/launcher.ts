@@ -9,6 +9,7 @@ import { bindArguments } from "./arguments.js";
 import { Tiers } from "./codegen/tiers.js";
 import { CompiledUnit } from "./compile/unit.js";
 import type { LanguageRuntime } from "./language-runtime.js";
+import type { FloatMode } from "./numerics/error-model.js";
 import type { FaultKind, ReferenceRequest } from "./result.js";
 import type { Allocation } from "./runtime/allocation.js";
 import { type ChoicePolicy, Choices } from "./runtime/choices.js";
@@ -42,6 +43,7 @@ export class Launcher {
   readonly kernel: FunctionDeclaration;
   readonly grid: Grid;
   readonly tiers: Tiers;
+  private readonly floatMode: FloatMode;
   private readonly contention: Contention = { read: new Set(), write: new Set() };
 
   constructor(
@@ -65,6 +67,7 @@ export class Launcher {
       throw new Unchecked(opaque.length > 0 ? "unsupported" : "invalid", message);
     }
     this.kernel = kernel;
+    this.floatMode = language.floatModeOf(request);
     this.unit = new CompiledUnit(analysis, language, request.trace !== undefined);
 
     const { local, subGroupSize = request.subGroupSize } = language.requiredSizes?.(kernel, analysis) ?? {};
@@ -106,7 +109,7 @@ export class Launcher {
       wording: unit.language.wording,
       faults: this.faults,
       inherited: this.inherited,
-      choices: new Choices(unit.language.floatModeOf(request), policy),
+      choices: new Choices(this.floatMode, policy),
       allow: new Set([...(request.allow ?? []), ...alsoAllow]),
       skipsGroups: request.groups?.only === true && new Set(request.groups.first).size < product(grid.groups),
     });

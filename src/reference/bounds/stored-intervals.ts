@@ -1,11 +1,10 @@
 // The bounds of the `float`s that generated code has stored in a block.
 import { floatUlp } from "../numerics/floats.js";
+import { PAGE_BYTES, PageTable } from "../runtime/page-table.js";
 import type { Cause } from "../runtime/values.js";
 import type { Inexact } from "./inexact.js";
 import { type BoundsRun, causeOfCode, inexactOf, move, Slot } from "./intervals.js";
 
-const PAGE_BITS = 12;
-const PAGE_BYTES = 1 << PAGE_BITS;
 const ROW_LENGTH = 5;
 const ROUNDING_UP = 1 + 2 ** -23;
 
@@ -15,9 +14,9 @@ const ROUNDING_UP = 1 + 2 ** -23;
  */
 export class StoredIntervals {
   private readonly slots: (Slot | undefined)[] | undefined;
-  private readonly pages: (Float32Array | undefined)[];
+  private readonly pages: PageTable<Float32Array>;
   /** The rows of partial sums lie apart, since most runs have none. */
-  private readonly sumPages: (Float32Array | undefined)[];
+  private readonly sumPages: PageTable<Float32Array>;
   private readonly scratch = new Slot();
   /** Neighbours mostly have the same cause. */
   private last: { readonly cause: number; readonly product: number; readonly decoded: Cause } | undefined = undefined;
@@ -28,8 +27,8 @@ export class StoredIntervals {
     isGlobal: boolean,
   ) {
     this.slots = isGlobal ? undefined : new Array(size >> 2).fill(undefined);
-    this.pages = new Array((size >>> PAGE_BITS) + 1).fill(undefined);
-    this.sumPages = [...this.pages];
+    this.pages = new PageTable(size);
+    this.sumPages = new PageTable(size);
   }
 
   /** `value` is the one in memory. The slot must not be changed, and holds until the next call. */
@@ -57,7 +56,7 @@ export class StoredIntervals {
   }
 
   private readRow(offset: number, value: number): Slot {
-    const page = this.pages[offset >>> PAGE_BITS] as Float32Array;
+    const page = this.pages.at(offset) as Float32Array;
     const row = rowOf(offset);
     const to = this.scratch;
     to.value = value;
@@ -67,7 +66,7 @@ export class StoredIntervals {
     to.product = page[row + 3] | 0;
     to.fuseSite = page[row + 4] | 0;
     to.excess = to.terms = 0;
-    const sums = this.sumPages[offset >>> PAGE_BITS];
+    const sums = this.sumPages.at(offset);
     if (sums !== undefined) {
       to.terms = sums[row] | 0;
       to.absoluteSum = sums[row + 1];
@@ -80,21 +79,19 @@ export class StoredIntervals {
   }
 
   private writeRow(offset: number, from: Slot): void {
-    const page = this.pages[offset >>> PAGE_BITS] ?? this.addPage(this.pages, offset);
+    const page = this.pages.at(offset) ?? this.addPage(this.pages, offset);
     const row = rowOf(offset);
     page[row] = from.low;
     page[row + 1] = from.high;
     page[row + 2] = from.cause;
     page[row + 3] = from.product;
     page[row + 4] = from.fuseSite;
-    const sums = this.sumPages[offset >>> PAGE_BITS];
+    const sums = this.sumPages.at(offset);
     if (sums !== undefined || from.terms !== 0) writeSum(sums ?? this.addPage(this.sumPages, offset), row, from);
   }
 
-  private addPage(pages: (Float32Array | undefined)[], offset: number): Float32Array {
-    const page = new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH);
-    pages[offset >>> PAGE_BITS] = page;
-    return page;
+  private addPage(pages: PageTable<Float32Array>, offset: number): Float32Array {
+    return pages.add(offset, new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH));
   }
 }
 

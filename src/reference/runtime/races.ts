@@ -7,6 +7,7 @@ import type { Allocation } from "./allocation.js";
 import { quoteSite, type Site, unsupported, where } from "./faults.js";
 import { BAILOUT, type Journal } from "./journal.js";
 import { isOrderedByAtomics } from "./memory-order.js";
+import { PAGE_BYTES, PageTable } from "./page-table.js";
 import type { Run } from "./run.js";
 import { TAINT } from "./values.js";
 
@@ -28,8 +29,6 @@ const VERBS: Readonly<Record<AccessMode, string>> = {
 };
 const SEVERAL_ALIASES = "several";
 const MAX_LANE_STORES = 1 << 20;
-const PAGE_BITS = 12;
-const PAGE_BYTES = 1 << PAGE_BITS;
 
 /** The stamps of one address space. */
 export class Clock {
@@ -99,7 +98,7 @@ interface Page {
 
 /** The last accesses to a block that work-items share. Pages are allocated on first use. */
 export class Accesses {
-  private readonly pages: (Page | undefined)[];
+  private readonly pages: PageTable<Page>;
   private readonly isLocal: boolean;
   /** The `alias` of the stores so far. */
   private storedAlias: string | undefined = undefined;
@@ -114,7 +113,7 @@ export class Accesses {
     private readonly block: Allocation,
     private readonly clock: Clock,
   ) {
-    this.pages = new Array((block.size >>> PAGE_BITS) + 1);
+    this.pages = new PageTable(block.size);
     this.isLocal = block.space === "local";
   }
 
@@ -147,7 +146,7 @@ export class Accesses {
 
   /** A fast path for a load or a store within a page with no atomics. False where there may be more to do. */
   private recordPlainly(run: Run, offset: number, size: number, mode: AccessMode, site: Site): boolean {
-    const page = this.pages[offset >>> PAGE_BITS];
+    const page = this.pages.at(offset);
     const start = offset & (PAGE_BYTES - 1);
     const { clock, storedAlias } = this;
     if (page === undefined || start + size > PAGE_BYTES || !run.hasPlainRaces || clock.hasSubGroupBarriers)
@@ -200,10 +199,9 @@ export class Accesses {
     run.faults?.beforeAccess(run, this.block, offset, size, mode === "write", site);
     if ((mode === "read" || mode === "write") && run.isContended(site, "write")) this.block.wholeTaint = TAINT.unknown;
     for (let from = offset; from < end; ) {
-      const number = from >>> PAGE_BITS;
-      const to = Math.min(end, (number + 1) * PAGE_BYTES);
-      this.pages[number] ??= { shift: 2, planes: [undefined, undefined, undefined, undefined] };
-      const page = this.pages[number];
+      const to = Math.min(end, from - (from % PAGE_BYTES) + PAGE_BYTES);
+      const page =
+        this.pages.at(from) ?? this.pages.add(from, { shift: 2, planes: [undefined, undefined, undefined, undefined] });
       if (page.shift > 0 && ((from | to) & 3) !== 0) splitIntoBytes(page, run.journal);
       this.check(run, page, from, to, mode, site);
       this.stamp(run, page, from, to, mode, site);
@@ -214,7 +212,7 @@ export class Accesses {
   /** Compilers access a lane through its whole vector, so a race on any other lane is a tolerated fault. */
   checkOtherLanes(run: Run, vector: number, size: number, mode: AccessMode, site: Site): void {
     this.widestVector = Math.max(this.widestVector, size);
-    const page = this.pages[vector >>> PAGE_BITS];
+    const page = this.pages.at(vector);
     if (!page || run.group.branchedOnAtomic) return;
     run.muted = TAINT.order;
     this.check(run, page, vector, vector + size, mode, site);
@@ -237,23 +235,25 @@ export class Accesses {
   }
 
   get hasAtomics(): boolean {
-    return this.pages.some((page) => page?.planes[PLANES["atomic-write"]] ?? page?.planes[PLANES["atomic-read"]]);
+    return this.pages
+      .all()
+      .some(({ page }) => page.planes[PLANES["atomic-write"]] ?? page.planes[PLANES["atomic-read"]]);
   }
 
   /** The start and the end of each range of bytes that were accessed in this mode, in ascending order. */
   rangesOf(mode: AccessMode): number[] {
     const ranges: number[] = [];
-    this.pages.forEach((page, number) => {
-      const plane = page?.planes[PLANES[mode]];
-      for (let cell = 0; page && plane && cell < plane.length; cell += 2) {
+    for (const { page, offset } of this.pages.all()) {
+      const plane = page.planes[PLANES[mode]];
+      for (let cell = 0; plane && cell < plane.length; cell += 2) {
         if (plane[cell] === 0) continue;
-        const start = number * PAGE_BYTES + ((cell >> 1) << page.shift);
+        const start = offset + ((cell >> 1) << page.shift);
         while (cell + 2 < plane.length && plane[cell + 2] !== 0) cell += 2;
-        const end = number * PAGE_BYTES + (((cell >> 1) + 1) << page.shift);
+        const end = offset + (((cell >> 1) + 1) << page.shift);
         if (ranges.at(-1) === start) ranges[ranges.length - 1] = end;
         else ranges.push(start, end);
       }
-    });
+    }
     return ranges;
   }
 
