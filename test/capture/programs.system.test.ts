@@ -20,7 +20,7 @@ test("a PyOpenCL script replays to the bytes that it got", async () => {
 });
 
 test("a CLBlast GEMM replays to the bytes that it got", async () => {
-  const { launches, stdout } = await record("pocl", [compile("test/capture/gemm.c", "-lclblast")]);
+  const { launches, stdout } = await record("rusticl", [compile("test/capture/gemm.c", "-lclblast")]);
   expect(launches).toHaveLength(1);
   expect(await replay(launches[0])).toContain(stdout);
 });

@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { loadCase } from "../../src/case/load.js";
 import { scratchFolder } from "../../src/device/scratch.js";
 import { start } from "../cli/support.js";
-import { build, POCL, run, runPython } from "../report/programs.js";
+import { build, OCLGRIND, run, runPython } from "../report/programs.js";
 
 const LAYER = join(scratchFolder(), "planted.so");
 const CACHE = scratchFolder();
@@ -22,9 +22,9 @@ function application(scenario, platform = "Portable") {
   return ["--", "/usr/bin/python3", resolve("test/hunt/application.py"), platform, ...scenario.split(" ")];
 }
 
+/** It builds in a twentieth of PoCL's time, so it serves where the driver does not matter. */
 function onOclgrind(scenario) {
-  const vendors = "OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so";
-  return application(scenario, "Oclgrind").toSpliced(1, 0, "env", vendors);
+  return application(scenario, "Oclgrind").toSpliced(1, 0, "env", `OCL_ICD_VENDORS=${OCLGRIND.OCL_ICD_VENDORS}`);
 }
 
 function clshrink(cwd, words, env = {}) {
@@ -87,7 +87,7 @@ describe("a fault planted in the build of a kernel that writes an image", () => 
   let found = {};
 
   test("is found in the launch that shows it", async () => {
-    found = await hunt(application("picture"), { ...planted, POCL_PRIVATE_NOTE: "/srv/secret" });
+    found = await hunt(onOclgrind("picture"), { ...planted, OCLGRIND_PRIVATE_NOTE: "/srv/secret" });
     expect(verdictsOf(found)).toEqual({ "0001-shade": "agree", "0003-shade": "driver-bug" });
   });
 
@@ -130,7 +130,7 @@ describe("a fault planted in the build of a kernel that writes an image", () => 
   });
 
   test("is gone with that kernel unoptimized", async () => {
-    const { watch, status } = await hunt(["--unoptimized", "shade", ...application("picture")], planted);
+    const { watch, status } = await hunt(["--unoptimized", "shade", ...onOclgrind("picture")], planted);
     expect([watch.compared, watch.differing, status]).toEqual([3, 0, 1]);
   });
 });
@@ -138,7 +138,7 @@ describe("a fault planted in the build of a kernel that writes an image", () => 
 describe("a bug that needs two launches (planted)", () => {
   test("in what the driver holds over reduces to two, and the reproducers replay them", async () => {
     const planted = { OPENCL_LAYERS: LAYER, PLANT_AFTER: "scale", PLANT_TWICE: "bump" };
-    const found = await hunt(application("sequence"), planted);
+    const found = await hunt(onOclgrind("sequence"), planted);
     expect(found.firstWrong).toMatchObject({ launch: 5, kernel: "bump" });
     expect((await loadCase(join(found.out, "captured/0005-bump"))).earlier).toHaveLength(4);
     const result = join(found.out, "0005-bump");
@@ -148,8 +148,8 @@ describe("a bug that needs two launches (planted)", () => {
       readFileSync(join(result, "repro.py")),
     ];
     for (const [variables, status] of [
-      [{ ...POCL, ...planted }, 1],
-      [POCL, 0],
+      [{ ...OCLGRIND, ...planted }, 1],
+      [OCLGRIND, 0],
     ]) {
       expect(await run(program, [], variables)).toMatchObject({ status });
       expect(await runPython(script, [], variables)).toMatchObject({ status });
@@ -183,7 +183,7 @@ test("a patch applies whatever its line endings and the source's last newline", 
   const marker = "\\ No newline at end of file";
   const patch = ["--- a/k.cl", "+++ b/k.cl", "@@ -3 +3 @@", `-${line(1)}`, marker, `+${line(7)}`, marker, ""];
   writeFileSync(join(cwd, "fix.patch"), patch.join("\r\n"));
-  expect((await clshrink(cwd, ["exec", "--patch", "fix.patch", ...application("many 1")])).stdout).toBe(
+  expect((await clshrink(cwd, ["exec", "--patch", "fix.patch", ...onOclgrind("many 1")])).stdout).toBe(
     "[7, 8, 9, 10]\n",
   );
 });
@@ -198,7 +198,7 @@ test("legal differences are ranked by what they add, and explained", async () =>
 
 describe("mistakes of the host", () => {
   test("are each named with their call", async () => {
-    const { watch } = await hunt(["--runs", "1", ...application("mistakes")]);
+    const { watch } = await hunt(["--runs", "1", ...onOclgrind("mistakes")]);
     expect(watch.hostMistakes.map(({ kind, call, launch }) => [kind, call, launch])).toEqual([
       ["unwritten-read", "clEnqueueNDRangeKernel", 1],
       ["unwritten-read", "clEnqueueReadBuffer", 1],
@@ -209,7 +209,7 @@ describe("mistakes of the host", () => {
   });
 
   test("are not seen in the same calls made rightly", async () => {
-    const { watch } = await hunt(["--runs", "1", ...application("careful")]);
+    const { watch } = await hunt(["--runs", "1", ...onOclgrind("careful")]);
     expect(watch).toMatchObject({ compared: 9, differing: 0, hostMistakes: [] });
   });
 });
@@ -229,7 +229,7 @@ test.each([
   [["--budget", "10%"], 20],
   [["--launches", "150-159"], 10],
 ])("with %j, %i of 200 launches are compared, and one is kept", async (words, compared) => {
-  const found = await hunt(["--runs", "1", ...words, ...application("many 200")]);
+  const found = await hunt(["--runs", "1", ...words, ...onOclgrind("many 200")]);
   expect(found.watch).toMatchObject({ launches: 200, compared, differing: 0 });
   expect(readdirSync(join(found.out, "captured")).filter((name) => name.endsWith("bump"))).toHaveLength(1);
 });
@@ -239,7 +239,7 @@ test("an edited source is swapped in, and a change that fits nothing is an error
   const edited = "kernel void copy(global int *o, global int *i) {}\nkernel void bump(global int *a) { a[0] = 77; }\n";
   writeFileSync(join(cwd, "edited.cl"), edited);
   writeFileSync(join(cwd, "other.cl"), "kernel void other() {}");
-  const exec = (...words) => clshrink(cwd, ["exec", ...words, ...application("many 1")]);
+  const exec = (...words) => clshrink(cwd, ["exec", ...words, ...onOclgrind("many 1")]);
   expect(await exec("--source", "edited.cl")).toMatchObject({ status: 0, stdout: "[77, 1, 2, 3]\n" });
   expect(await exec("--source", "other.cl")).toMatchObject({
     status: 2,

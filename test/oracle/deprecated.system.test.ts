@@ -34,8 +34,8 @@ it("a program for the first release finds every old field", async () => {
 
 it("report-summary.json has a version and both names, and one of the first release is read", async () => {
   const c = await loadCase(caseFolder("while (*out < step) ++*out;"));
-  // A planted fault: PoCL is made to run each `while` loop at most once.
-  const bad = { device: "pocl", env: { POCL_EXTRA_BUILD_FLAGS: "-Dwhile=if" } };
+  // A planted fault: Oclgrind is made to run each `while` loop at most once.
+  const bad = { device: "oclgrind", env: { OCLGRIND_BUILD_OPTIONS: "-Dwhile=if" } };
   const options = { output: folderWith(), bad, good: "reference", jobs: 1, oclgrind: false };
   const { report } = await reduceAndReport(c, options);
   const path = join(options.output, ".clshrink/report-summary.json");

@@ -7,6 +7,7 @@ import { scratchFolder } from "../../src/device/scratch.js";
 const PIGLIT = `/usr/lib/${process.arch === "x64" ? "x86_64" : "aarch64"}-linux-gnu/piglit/bin/cl-program-tester`;
 
 export const POCL = { OCL_ICD_VENDORS: "pocl.icd" };
+export const OCLGRIND = { OCL_ICD_VENDORS: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" };
 export const RUSTICL = { OCL_ICD_VENDORS: "rusticl.icd", RUSTICL_ENABLE: "llvmpipe" };
 
 export function run(program, args = [], variables = {}) {

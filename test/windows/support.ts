@@ -10,8 +10,7 @@ import { commandOf } from "../device/helpers.js";
 
 /** The drivers are Linux libraries, which see only the variables that Wine was started with. */
 export const POCL = { OCL_ICD_VENDORS: "pocl.icd", POCL_CACHE_DIR: scratchFolder() };
-export const OCLGRIND = { OCL_ICD_VENDORS: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" };
-export const RUSTICL = { OCL_ICD_VENDORS: "rusticl.icd", RUSTICL_ENABLE: "llvmpipe" };
+export { OCLGRIND, RUSTICL } from "../report/programs.js";
 
 const started = [];
 afterAll(() => {
