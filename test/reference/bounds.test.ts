@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { boundOf, buffer, CL2, defined, GROUP, outOf, run } from "./support.js";
+import { boundOf, buffer, CL2, GROUP, outOf, run, runOn } from "./support.js";
 import { runIn } from "./tiers.js";
 
 const RELAXED = { options: "-cl-fast-relaxed-math" };
@@ -9,12 +9,6 @@ const ULP = 2 ** -23;
 /** Its square is 1 + 2^-11 + 2^-24, which rounds to `SQUARE`. */
 const X = 1 + 2 ** -12;
 const SQUARE = 1 + 2 ** -11;
-
-/** `code` has these floats in `f`, and `o` for `out` as floats. */
-function runOn(code, floats, setup = {}) {
-  const args = [new Int32Array(16), new Int32Array(1), new Float32Array(floats)].map(buffer);
-  return defined(run(`#define o ((global float *)out)\n${code.includes("@") ? "" : "@"}${code}`, { args, ...setup }));
-}
 
 describe("fusing", () => {
   test.each([
@@ -162,11 +156,6 @@ describe("accuracy", () => {
     expect([boundOf(result, 0), boundOf(result, 1)]).toEqual([undefined, [3.25, 3.25]]);
     expect(result.bounds.sources).toMatchObject([{ kind: "unbounded", expression: "`native_sqrt(f[0])`" }]);
   });
-});
-
-test("a denormal may be flushed", () => {
-  expect(boundOf(runOn("o[0] = f[0] * f[0];", [2 ** -70]))).toEqual([-0, 2 ** -140]);
-  expect(boundOf(runOn("o[0] = -f[0];", [2 ** -140]))).toEqual([-(2 ** -140), 0]);
 });
 
 test.each([

@@ -41,6 +41,12 @@ export function defined(result: ReferenceResult) {
   return result;
 }
 
+/** `code` has these floats in `f`, and `o` for `out` as floats. */
+export function runOn(code, floats, setup = {}) {
+  const args = [new Int32Array(16), new Int32Array(1), new Float32Array(floats)].map(buffer);
+  return defined(run(`#define o ((global float *)out)\n${code.includes("@") ? "" : "@"}${code}`, { args, ...setup }));
+}
+
 export function faultOf(result: ReferenceResult) {
   if (result.status !== "fault") expect.fail(result.status === "ok" ? "no fault" : result.message);
   return result.fault;

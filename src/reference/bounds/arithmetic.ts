@@ -10,6 +10,7 @@ import {
   roundTo,
   sumError,
   ulpOf,
+  underflowAt,
 } from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
 import type { Run } from "../runtime/run.js";
@@ -202,8 +203,9 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
   const ulps = regroups ? REGROUPED_PRODUCT_ULPS : directedUlps(how, residual !== 0 || !areExact);
   const carried = keptByScaling(a, b) ?? keptByScaling(b, a);
   if (areExact && ulps === 0) {
-    const own = residual === 0 ? carried : { site, contracts, low: Math.min(residual, 0), high: Math.max(residual, 0) };
-    return exactly(value, own, how);
+    const lost = x === 0 || y === 0 ? 0 : underflowAt(value, type);
+    const [low, high] = [Math.min(residual - lost, 0), Math.max(residual + lost, 0)];
+    return exactly(value, low === high ? carried : { site, contracts, low, high }, how);
   }
   const low = Math.min(lowOf(a) * lowOf(b), lowOf(a) * highOf(b), highOf(a) * lowOf(b), highOf(a) * highOf(b));
   const high = Math.max(lowOf(a) * lowOf(b), lowOf(a) * highOf(b), highOf(a) * lowOf(b), highOf(a) * highOf(b));
@@ -230,8 +232,11 @@ function exactly(value: number, unrounded: Unrounded | undefined, { causes, site
 
 /** A result whose last rounding a later sum may leave out. */
 export function fusable(cell: Cell, cause: Cause, how: FloatOperation, carried?: Unrounded): Cell {
-  if (!isBounded(cell) || magnitudeOf(cell) === 0 || magnitudeOf(cell) === Infinity) return cell;
-  const high = Math.max(ulpOf(magnitudeOf(cell), how.type) / 2, -(carried?.low ?? 0), carried?.high ?? 0);
+  if (!isBounded(cell) || magnitudeOf(cell) === 0) return cell;
+  const size = magnitudeOf(cell);
+  // What has overflowed may be of any size in a fused sum.
+  const own = size === Infinity ? size : ulpOf(size, how.type) / 2 + underflowAt(size, how.type);
+  const high = Math.max(own, -(carried?.low ?? 0), carried?.high ?? 0);
   return annotated(cell, cause, { site: how.site, contracts: how.contracts, low: -high, high });
 }
 

@@ -5,9 +5,34 @@ import { exponentOf, powerOfTwo, roundTo, ulpOf } from "../numerics/floats.js";
 import { Choices } from "../runtime/choices.js";
 import { lanesOf } from "../vectors.js";
 
-/** Makes every choice in one direction. */
+/** Takes each error in one direction, and tries the combinations of the choices between two results in turn. */
 class Extreme extends Choices implements ErrorModel {
   hasNoBound = false;
+  /** How many choices vary by themselves. Later ones follow the last of those. */
+  private independent = 0;
+  /** For each choice, whether it takes the other result. */
+  private readonly picks: boolean[] = [];
+  private count = 0;
+
+  addResults(results: (readonly Lane[])[], compute: (model: ErrorModel) => Value, independent: number): void {
+    const { picks } = this;
+    this.independent = independent;
+    this.seen.error = this.hasNoBound = false;
+    for (;;) {
+      this.count = 0;
+      results.push(lanesOf(compute(this)));
+      while (picks.at(-1) === true) picks.pop();
+      if (picks.length === 0) return;
+      picks[picks.length - 1] = true;
+    }
+  }
+
+  override either(usual: number, other: number): number {
+    if (Object.is(usual, other)) return usual;
+    const index = Math.min(this.count++, this.independent - 1);
+    this.picks[index] ??= false;
+    return this.picks[index] ? other : usual;
+  }
 
   unbounded(exact: number, _lane: number, type: ScalarName): number {
     const assumed = this.assumed(exact, type);
@@ -20,7 +45,7 @@ class Extreme extends Choices implements ErrorModel {
   }
 }
 
-const POLICIES = [{ bias: -1 }, { bias: 1, other: true }, { bias: 1 }, { bias: -1, other: true }] as const;
+const POLICIES = [{ bias: -1 }, { bias: 1 }] as const;
 const EXTREMES = new WeakMap<FloatMode, readonly Extreme[]>();
 
 export interface ExtremeResults {
@@ -30,17 +55,23 @@ export interface ExtremeResults {
   readonly hasNoBound: boolean;
 }
 
-export function extremesOf(floatMode: FloatMode, compute: (model: ErrorModel) => Value): ExtremeResults {
+/**
+ * The choices within one lane are `combined`: a driver may flush an operand and keep a denormal result, or flush a
+ * product and not fuse it. Those of a vector's lanes do not affect each other, so they all go one way.
+ */
+export function extremesOf(
+  floatMode: FloatMode,
+  compute: (model: ErrorModel) => Value,
+  choices: "combined" | "alike" = "alike",
+): ExtremeResults {
   const extremes = EXTREMES.get(floatMode) ?? POLICIES.map((policy) => new Extreme(floatMode, policy));
   EXTREMES.set(floatMode, extremes);
-  const [first, second] = extremes;
-  first.seen.error = first.seen.either = second.seen.either = first.hasNoBound = false;
-  const results = [lanesOf(compute(first))];
-  if (first.seen.error || first.seen.either) results.push(lanesOf(compute(second)));
-  // An error in one direction only may lead to a denormal, and so to a choice.
-  if (first.seen.error && (first.seen.either || second.seen.either))
-    results.push(...extremes.slice(2).map((extreme) => lanesOf(compute(extreme))));
-  return { results, hasNoBound: first.hasNoBound };
+  const [down, up] = extremes;
+  const independent = choices === "combined" ? Infinity : 1;
+  const results: (readonly Lane[])[] = [];
+  down.addResults(results, compute, independent);
+  if (down.seen.error) up.addResults(results, compute, independent);
+  return { results, hasNoBound: down.hasNoBound };
 }
 
 /** The least and the greatest of one lane. NaN if some of the results are NaN. */

@@ -108,7 +108,7 @@ export function boundedLane(builtin: LaneBuiltin, args: readonly Bounded[], valu
     return new Tainted(value, inherited);
   }
   const extremesAt = (corner: Lane[]): ExtremeResults =>
-    extremesOf(floatMode, (model) => builtin.compute(corner, model));
+    extremesOf(floatMode, (model) => builtin.compute(corner, model), "combined");
   const corners = combinations(points as Lane[][]);
   const extremes = corners.map(extremesAt);
   const results = extremes.flatMap((found) => found.results.map(([lane]) => lane));
@@ -191,7 +191,7 @@ function linearError(
   const { low, high, error, value: own } = args[index] as Inexact;
   if (!isFloat(builtin.params[index])) return undefined;
   const middle = args.map(laneOf).with(index, low / 2 + high / 2);
-  const extremes = extremesOf(floatMode, (model) => builtin.compute(middle, model));
+  const extremes = extremesOf(floatMode, (model) => builtin.compute(middle, model), "combined");
   const atMiddle = rangeOfLane(extremes, 0);
   const [first, centre, last] = [atLow, atMiddle, atHigh].map(([least, most]) => least / 2 + most / 2);
   const slope = (last - first) / (high - low);

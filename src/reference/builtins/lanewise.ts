@@ -2,7 +2,8 @@
 import type { Overload } from "../../ir/analysis.js";
 import { isFloat, type Lane, type Numeric, numeric, type ScalarName, type Type, type Value } from "../../ir/types.js";
 import type { Allowance, ErrorModel } from "../numerics/error-model.js";
-import { copySign, isSubnormal, powerOfTwo, roundTo } from "../numerics/floats.js";
+import { copySign, powerOfTwo, roundTo } from "../numerics/floats.js";
+import { leastUnflushed } from "../runtime/choices.js";
 import { blankVector, laneAt } from "../vectors.js";
 
 const LEAST_NORMAL_HALF = powerOfTwo(-14);
@@ -75,21 +76,27 @@ export function lanewise<T extends Lane>(binding: Binding, compute: LaneFunction
 
 /** A device may take a subnormal operand or result for zero (section 7.5.3). Integers pass unchanged. */
 export function flush(value: number, type: ScalarName, model: ErrorModel): number {
-  return value !== 0 && Math.abs(value) < LEAST_NORMAL_HALF ? flushSmall(value, type, model) : value;
+  return mayFlush(value, type, model) ? model.either(value, copySign(0, value)) : value;
 }
 
-function flushSmall(value: number, type: ScalarName, model: ErrorModel): number {
-  const mayFlush = isSubnormal(value, type) && (type !== "double" || model.floatMode.flushesDoubles);
-  return mayFlush ? model.either(value, copySign(0, value)) : value;
+function mayFlush(value: number, type: ScalarName, { floatMode }: ErrorModel): boolean {
+  const size = Math.abs(value);
+  return size !== 0 && size < LEAST_NORMAL_HALF && size < leastUnflushed(floatMode, type);
 }
+
+/** These may give back an operand as it came, after a comparison that took it for zero. */
+const RETURN_OPERANDS = /^(f?(min|max)|(min|max)mag|clamp|nextafter|fmod|remainder|remquo|fract|modf)$/;
 
 /** Like `lanewise`, for a built-in that computes with floats and so may flush them. */
 export function floatwise(binding: Binding, compute: LaneFunction<number>): PureBuiltin {
   const { type, result } = binding;
   const givesFloat = isFloat(result);
+  const returnsOperands = RETURN_OPERANDS.test(binding.name);
   return lanewise<number>(binding, (x, y, z, context) => {
     const { model } = context;
-    const value = compute(flush(x, type, model), flush(y, type, model), flush(z, type, model), context);
+    let value = compute(flush(x, type, model), flush(y, type, model), flush(z, type, model), context);
+    if (returnsOperands && value === 0)
+      for (const operand of [x, y, z]) if (mayFlush(operand, type, model)) value = model.either(value, operand);
     return givesFloat ? flush(value as number, result.element, model) : value;
   });
 }

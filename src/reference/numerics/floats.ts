@@ -76,6 +76,11 @@ export function ulpOf(value: number, type: ScalarName): number {
   return powerOfTwo(Math.max(exponent, minExponent) - precision + 1);
 }
 
+/** Errors are kept in doubles, so those of a tiny double are themselves denormal. This covers their rounding. */
+export function underflowAt(value: number, type: ScalarName): number {
+  return type === "double" && Math.abs(value) < 2 ** -960 ? 4 * Number.MIN_VALUE : 0;
+}
+
 const single = new Float32Array(1);
 const singleBits = new Int32Array(single.buffer);
 

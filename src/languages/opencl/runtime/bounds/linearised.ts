@@ -80,7 +80,7 @@ export class Operands {
     const { values, errors, lanes } = this;
     const length = this.norm(values, -1);
     const reach = this.norm(errors, 1);
-    this.remainder = reach < length / 2 ? (reach * reach) / length : reach;
+    this.remainder = reach < length / 2 ? reach * (reach / length) : reach;
     for (let lane = 0; reach < length / 2 && lane < lanes; lane++) {
       const slope = this.joined(values, lane, -1) / length;
       this.add(slope, lane);

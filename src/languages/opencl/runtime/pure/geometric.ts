@@ -9,7 +9,8 @@ import {
   type PureBuiltin,
 } from "../../../../reference/builtins/lanewise.js";
 import type { Allowance, ErrorModel } from "../../../../reference/numerics/error-model.js";
-import { copySign, formatOf, isSubnormal, roundTo, ulpOf } from "../../../../reference/numerics/floats.js";
+import { copySign, formatOf, roundTo, ulpOf } from "../../../../reference/numerics/floats.js";
+import { leastUnflushed } from "../../../../reference/runtime/choices.js";
 import { blankDoubles, blankVector, fromLanes, lanesOf, vectorOf } from "../../../../reference/vectors.js";
 import { withOwnError } from "./accuracy.js";
 
@@ -47,10 +48,13 @@ function largest(v: Vector): number {
 }
 
 /** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
-function productError(a: Vector, b: Vector, factor: number, type: ScalarName): Allowance | undefined {
+function productError(a: Vector, b: Vector, steps: number, type: ScalarName, model: Model): Allowance | undefined {
   const mostA = largest(a);
   const mostB = largest(b);
-  const absolute = Math.max(mostA * mostA, mostB * mostB) * factor * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
+  const rounding = Math.max(mostA * mostA, mostB * mostB) * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
+  // Each product or sum may instead be flushed, or rounded as a denormal.
+  const underflow = mostA > 0 && mostB > 0 ? leastUnflushed(model.floatMode, type) || Number.MIN_VALUE : 0;
+  const absolute = steps * Math.max(rounding, underflow);
   const { max } = formatOf(type);
   return mostA * mostB * a.length <= max && absolute <= max ? { absolute } : undefined;
 }
@@ -59,12 +63,46 @@ function magnitude(v: Vector, type: ScalarName): number {
   return type === "double" ? Math.hypot(...v) : Math.sqrt(sumOfProducts(v, v));
 }
 
+/**
+ * How much shorter the vector may seem to a device that flushes. It loses the squares that are denormal. If that is all of
+ * them, it scales the vector, and loses only such lanes.
+ */
+function lostLength(v: Vector, type: ScalarName, { floatMode }: Model): number {
+  const normal = leastUnflushed(floatMode, type);
+  const isLost = (x: number): boolean => x !== 0 && x * x < normal;
+  if (!v.some(isLost)) return 0;
+  const kept = v.every((x) => x * x < normal) ? v.filter((x) => Math.abs(x) >= normal) : v.filter((x) => !isLost(x));
+  return Math.hypot(...v) - Math.hypot(...kept);
+}
+
+/** The allowance for a result of this size, and this much more. */
+function widened(
+  allowance: Allowance | undefined,
+  size: number,
+  more: number,
+  type: ScalarName,
+): Allowance | undefined {
+  if (!allowance || !(more > 0 && more < Infinity)) return allowance;
+  return { absolute: more + (allowance.ulps ?? 0) * ulpOf(size + more, type) };
+}
+
+function ofLength(errorOf: ErrorOf): Geometry {
+  return (v, _, type, model) => {
+    const length = magnitude(v, type);
+    return { exact: [length], allowance: widened(errorOf(v, type, model), length, lostLength(v, type, model), type) };
+  };
+}
+
 /** The length of `a - b`. */
 function ofDifference(errorOf: ErrorOf): Geometry {
-  return (a, b, type, model) => {
-    const v = a.map((x, lane) => x - b[lane]);
-    return { exact: [magnitude(v, type)], allowance: errorOf(v, type, model) };
-  };
+  const length = ofLength(errorOf);
+  return (a, b, type, model) =>
+    length(
+      a.map((x, lane) => x - b[lane]),
+      b,
+      type,
+      model,
+    );
 }
 
 function direction(v: Vector, type: ScalarName): Vector {
@@ -77,16 +115,18 @@ function direction(v: Vector, type: ScalarName): Vector {
 
 /** Relaxed math may leave out the test for a vector of zeros. */
 function ofDirection(errorOf: ErrorOf): Geometry {
-  return (v, _, type, model) => ({
-    exact: direction(v, type),
-    allowance: model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model),
-  });
+  return (v, _, type, model) => {
+    const allowance = model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model);
+    const lost = lostLength(v, type, model);
+    const growth = lost && lost / (magnitude(v, type) - lost);
+    return { exact: direction(v, type), allowance: widened(allowance, 1, growth, type) };
+  };
 }
 
 /** Whether the unscaled sum of squares, from which the fast forms and relaxed math start, is out of the normal range. */
 function squaresLeaveRange(v: Vector, type: ScalarName): boolean {
-  const sum = sumOfProducts(v, v);
-  return !Number.isFinite(roundTo(sum, type)) || isSubnormal(sum, type);
+  const most = largest(v);
+  return !Number.isFinite(roundTo(sumOfProducts(v, v), type)) || (most > 0 && most * most < formatOf(type).normal);
 }
 
 function preciseError(table: UlpsByType, v: Vector, type: ScalarName, model: Model): Allowance | undefined {
@@ -102,15 +142,18 @@ function fast(ulps: number, v: Vector, type: ScalarName): Allowance | undefined 
 }
 
 export const GEOMETRY: Readonly<Record<string, Geometry>> = {
-  dot: (a, b, type) => ({ exact: [sumOfProducts(a, b)], allowance: productError(a, b, 2 * a.length - 1, type) }),
-  cross: (a, b, type) => {
+  dot: (a, b, type, model) => ({
+    exact: [sumOfProducts(a, b)],
+    allowance: productError(a, b, 2 * a.length - 1, type, model),
+  }),
+  cross: (a, b, type, model) => {
     const exact = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-    return { exact: a.length === 3 ? exact : [...exact, 0], allowance: productError(a, b, 3, type) };
+    return { exact: a.length === 3 ? exact : [...exact, 0], allowance: productError(a, b, 3, type, model) };
   },
-  length: (v, _, type, model) => ({ exact: [magnitude(v, type)], allowance: preciseError(LENGTH, v, type, model) }),
+  length: ofLength((v, type, model) => preciseError(LENGTH, v, type, model)),
   distance: ofDifference((v, type, model) => preciseError(DISTANCE, v, type, model)),
   normalize: ofDirection((v, type, model) => preciseError(NORMALIZE, v, type, model)),
-  fast_length: (v, _, type) => ({ exact: [magnitude(v, type)], allowance: fast(8191.5 + v.length, v, type) }),
+  fast_length: ofLength((v, type) => fast(8191.5 + v.length, v, type)),
   fast_distance: ofDifference((v, type) => fast(8191.5 + 2 * v.length, v, type)),
   fast_normalize: ofDirection((v, type) => fast(8192 + v.length, v, type)),
 };

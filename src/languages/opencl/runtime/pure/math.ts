@@ -96,6 +96,8 @@ function isBounded(type: ScalarName, { model }: LaneContext): boolean {
 }
 
 export const MIX_ERROR = 1e-3;
+/** Between closer edges, a flushed difference takes `smoothstep` beyond its allowance. */
+const LEAST_EDGE_GAP = 2 ** -106;
 
 const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number>>> = {
   nextafter: (type) => (x, y, _, context) => {
@@ -122,7 +124,7 @@ const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number
       outsideDomain(context, "smoothstep", [from, to, x], "the edges are not in order, or an argument is NaN");
     }
     const t = Math.min(Math.max((x - from) / (to - from), 0), 1);
-    const bounded = isBounded(type, context) && Number.isFinite(roundTo(to - from, type));
+    const bounded = isBounded(type, context) && Number.isFinite(roundTo(to - from, type)) && to - from > LEAST_EDGE_GAP;
     return approximate(t * t * (3 - 2 * t), bounded ? { absolute: 1e-5 } : undefined, type, context);
   },
 };

@@ -1,0 +1,66 @@
+// The bounds of results near the ends of a type's range, where a step underflows or overflows.
+import { describe, expect, test } from "vitest";
+import { boundOf, runOn } from "./support.js";
+import { runIn } from "./tiers.js";
+
+/** The least normal float, and its square root. */
+const N = 2 ** -126;
+const ROOT = 2 ** -63;
+const [A, B] = ["vload2(0, f)", "vload2(1, f)"];
+
+test("a denormal may be flushed", () => {
+  expect(boundOf(runOn("o[0] = f[0] * f[0];", [2 ** -70]))).toEqual([-0, 2 ** -140]);
+  expect(boundOf(runOn("o[0] = -f[0];", [2 ** -140]))).toEqual([-(2 ** -140), 0]);
+});
+
+describe.each(["closures", "generated"])("in %s", (tier) => {
+  const boundIn = (code, floats, Elements?) => boundOf(runIn(tier, () => runOn(code, floats)).result, 0, Elements);
+
+  test.each([
+    ["mad(f[0], f[1], f[2])", [ROOT, ROOT / 2, 2 * N], 2 * N, 2.5 * N],
+    ["fma(f[0], f[1], f[2])", [ROOT, ROOT / 2, -0.75 * N], -0.25 * N, 0.5 * N],
+    ["fmax(f[0], f[1])", [N / 4, -N / 2], -N / 2, N / 4],
+    ["nextafter(f[0], f[1])", [0, N / 2], 0, N],
+  ])("%s of %j may flush any of its steps: %d to %d", (value, floats, low, high) => {
+    expect(boundIn(`o[0] = ${value};`, floats).map((x) => x + 0)).toEqual([low, high]);
+  });
+
+  test.each([
+    [`dot(${A}, ${B})`, [4 * ROOT, ROOT, 4 * ROOT, ROOT / 2], 16 * N, 12 * N],
+    [`cross((float3)(0, ${A}), (float3)(0, ${B})).x`, [4 * ROOT, ROOT, ROOT / 2, 4 * ROOT], 16 * N, 12 * N],
+    [`length(${A})`, [ROOT, 0.75 * ROOT], ROOT, 0.99 * ROOT],
+    [`fast_length(${A})`, [ROOT, 0.75 * ROOT], ROOT, 0.99 * ROOT],
+    [`distance(${A}, ${B})`, [4 * N, 2.75 * N, 2 * N, 2 * N], 2 * N, 1.99 * N],
+    [`normalize(${A}).x`, [ROOT, 0.75 * ROOT], 1, 0.5],
+  ])("%s of %j may lose a denormal term and give %d, but not %d", (value, floats, flushed, wrong) => {
+    const [low, high] = boundIn(`o[0] = ${value};`, floats);
+    expect([flushed, wrong].map((x) => low <= x && x <= high)).toEqual([true, false]);
+  });
+
+  test("a vector whose squares all underflow keeps its length", () => {
+    const [low, high] = boundIn(`o[0] = length(${A}) * 0x1p100f;`, [3 * 2 ** -100, 4 * 2 ** -100]);
+    expect([low > 4.9999, high < 5.0001]).toEqual([true, true]);
+  });
+
+  test.each([
+    [`fast_length(${A})`, [0.9 * ROOT, 0.9 * ROOT]],
+    ["smoothstep(f[0], f[1], f[2])", [2 * N, 8 * N, 2.5 * N]],
+    ["sqrt(f[0]) * f[1] + f[2]", [4, 2e38, -3e38]],
+    ["sqrt(f[0]) * f[1] + f[2]", [4, 2e38, -Infinity]],
+  ])("%s of %j has no bound", (value, floats) => {
+    expect(boundIn(`o[0] = ${value};`, floats)).toBeUndefined();
+  });
+
+  test("the error of a tiny double reaches a length, although its square underflows", () => {
+    const code =
+      "double2 v = convert_double2((float2)(1, half_sqrt(f[0]) - 1)); o[0] = length(v * 0x1p-600) * 0x1p600 - 1;";
+    expect(boundIn(code, [1])[1]).toBeGreaterThanOrEqual(2 ** -21);
+  });
+
+  test.each(["x", "sqrt(x * x)"])("a product of tiny doubles may be fused, with a factor of %s", (factor) => {
+    const code = `double x = 1.5 * f[0], y = 0x1.0000000000003p-1022; *(global double *)out = ${factor} * y - 0x1.7ffffffffffffp-1022;`;
+    // The sum is 5.5 least denormals, and the product rounds half of one away.
+    const [low, high] = boundIn(code, [1], Float64Array).map((x) => x / Number.MIN_VALUE);
+    expect([low <= 5, high >= 6, high - low < 32]).toEqual([true, true, true]);
+  });
+});
