@@ -318,6 +318,15 @@ test.each([
   expect(boundOf(expectSame(source, { args: floatArgs(), options: "-cl-finite-math-only" }).result, 0)).toBeUndefined();
 });
 
+test("a vector built-in that gives zeros has the same samples in both tiers", () => {
+  const code = `float4 v = mad(vload4(id & 1, f), (float4)(0, 0.7f, 0, 0.3f), (float4)(0, -0.07f, 0, -0.09f));
+    vstore4(v + (sqrt(f[id] * f[id]) < f[id]), id & 3, (global float *)out);`;
+  const setup = { global: [4], local: [4], options: "-cl-no-signed-zeros" };
+  const { result, expected } = inBothTiers(code, setup);
+  expect(result.alternatives.length).toBeGreaterThan(6);
+  expect(result.alternatives).toEqual(expected.alternatives);
+});
+
 test("a value that outlives the ring of affine forms keeps its bound", () => {
   const code = `float step = f[0] / 7, x = f[1] / 3;
     for (int i = 0; i < 30000; i++) x = x - 0.5f * x + f[i & 7] / 3;

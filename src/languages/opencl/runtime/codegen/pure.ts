@@ -42,6 +42,9 @@ export function pureCall(e: Emitter, call: CallSite, args: readonly Parts[]): Pa
     return selected(e, result, types[2], args[2], args[1], args[0]);
   // These differ between a scalar and a lane of a vector.
   if (/^(is|signbit$|select$)/.test(name)) return generalCall(e, call, args, true);
+  // A sample draws the signs of zeros after all lanes, and must draw in the same order in both tiers.
+  if (e.module.style === "general" && e.module.floatMode.unsignedZeros && isFloat(result))
+    return generalCall(e, call, args, true);
   const site = call.site({ scalar: result.lanes === 1 });
   const overload = { name, params: types.map((type) => numeric(type.element)), result: numeric(result.element) };
   const onLane = { ...call, overload, used: true, site: () => site };
