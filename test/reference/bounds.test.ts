@@ -151,6 +151,53 @@ describe("accuracy", () => {
     },
   );
 
+  describe.each(["closures", "generated"])("under relaxed math, in %s", (tier) => {
+    const boundIn = (version, code, floats, Elements?) => {
+      const setup = { options: `${RELAXED.options} -cl-std=CL${version}` };
+      return boundOf(runIn(tier, () => runOn(code, floats, setup)).result, 0, Elements);
+    };
+
+    test.each([
+      ["1.2", "exp2(f[0])", 8192],
+      ["2.0", "exp2(f[0])", 4],
+      ["3.0", "exp2(f[0])", 4],
+      ["1.2", "sqrt(f[1])", 3],
+    ])("OpenCL C %s lets %s be %i ULP off", (version, value, ulps) => {
+      const [low, high] = boundIn(version, `o[0] = ${value};`, [0.25, 2.25]);
+      expect(Math.abs((high - low) / 2 / ULP - ulps)).toBeLessThanOrEqual(0.5);
+    });
+
+    test.each([
+      ["1.2", 3 * ULP],
+      ["2.0", 5 * 2 ** -52],
+    ])("OpenCL C %s lets a function of doubles be %d off", (version, error) => {
+      const [low, high] = boundIn(version, "*(global double *)out = exp2((double)f[0]);", [0.25], Float64Array);
+      expect((high - low) / 2 / error).toBeCloseTo(1);
+    });
+
+    test.each([
+      ["hypot(f[0], f[1])", [1e20, 1], [1e18, 1]],
+      ["hypot(f[0], f[1])", [1e-25, 1e-25], [0, 0]],
+      ["fmod(f[0], f[1])", [6, 3], [7, 3]],
+      ["fmod(f[0], f[1])", [1e7, 0.3], [100, 0.3]],
+      ["remainder(f[0], f[1])", [4.5, 3], [4, 3]],
+    ])("before OpenCL C 2.0, %s has no bound for %j, and has one for %j", (value, outside, inside) => {
+      const code = `o[0] = ${value};`;
+      expect(boundIn("1.2", code, outside)).toBeUndefined();
+      expect([boundIn("1.2", code, inside), boundIn("2.0", code, outside)]).not.toContain(undefined);
+    });
+
+    test("before OpenCL C 2.0, a fraction may round to 1", () => {
+      const highIn = (version) => boundIn(version, "float whole; o[0] = fract(f[0], &whole);", [-1e-10])[1];
+      expect(["1.2", "2.0"].map(highIn)).toEqual([1, 1 - ULP / 2]);
+    });
+
+    test("a double may keep its value through a cast to float", () => {
+      const [low, high] = boundIn("2.0", "double x = 0.1; *(global double *)out = (float)x;", [0], Float64Array);
+      expect([low <= 0.1, high >= Math.fround(0.1), high - low < 1e-8]).toEqual([true, true, true]);
+    });
+  });
+
   test("a native function has no bound, and leaves other outputs exact", () => {
     const result = runOn("o[0] = native_sqrt(f[0]); o[1] = f[0] + 1;", [2.25]);
     expect([boundOf(result, 0), boundOf(result, 1)]).toEqual([undefined, [3.25, 3.25]]);

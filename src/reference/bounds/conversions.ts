@@ -17,11 +17,13 @@ export function boundedConversion(given: Bounded, from: ScalarName, value: Lane,
   const { type: to, site, causes, floatMode } = how;
   const cell = isFloating(from) ? (flushable(given, { ...how, type: from }) as Bounded) : given;
   if (isFloating(to)) {
-    const roundings: Rounding[] = floatMode.anyRounding
-      ? ["rtn", "rtp"]
-      : floatMode.embedded
-        ? ["rte", "rtz"]
-        : ["rte"];
+    // Relaxed math may drop a conversion and its inverse, which leaves a value between the two roundings.
+    const roundings: Rounding[] =
+      floatMode.anyRounding || (floatMode.relaxed && isFloating(from))
+        ? ["rtn", "rtp"]
+        : floatMode.embedded
+          ? ["rte", "rtz"]
+          : ["rte"];
     const result = flushable(toFloat(cell, from, value as number, roundings, how), how);
     // A compiler may do in floats what was written in doubles, or drop a conversion and its inverse.
     const carried = typeof cell === "object" ? cell.unrounded : undefined;

@@ -4,6 +4,8 @@ import type { ScalarName } from "../../ir/types.js";
 export interface FloatMode {
   /** It goes with `finiteOnly`. */
   readonly relaxed: boolean;
+  /** The language version gives relaxed built-ins no accuracy, so a coarse one is assumed. */
+  readonly coarseBuiltins?: boolean;
   readonly embedded: boolean;
   /** Any result may be rounded up or down. It goes with `relaxed`. */
   readonly anyRounding?: boolean;

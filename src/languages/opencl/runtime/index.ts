@@ -33,13 +33,14 @@ function effectOf(name: string): ReturnType<LanguageRuntime["effectOf"]> {
 const RELAXING_PRAGMA = /\b(reassociate|reciprocal)\s*\(\s*on|\beval_method\b|\bprecise\s*,\s*off/;
 const RELAXING_OPTIONS = ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-ffast-math"];
 
-function floatModeOf({ program, launch, embedded = false, unboundedUlps }: ReferenceRequest): FloatMode {
+function floatModeOf({ program, dialect, launch, embedded = false, unboundedUlps }: ReferenceRequest): FloatMode {
   const words = new Set(launch.options.split(/\s+/));
+  const hasRelaxingOption = RELAXING_OPTIONS.some((option) => words.has(option));
   const relaxed =
-    RELAXING_OPTIONS.some((option) => words.has(option)) ||
-    nodesOf(program).some((node) => node.kind === "Pragma" && RELAXING_PRAGMA.test(node.text));
+    hasRelaxingOption || nodesOf(program).some((node) => node.kind === "Pragma" && RELAXING_PRAGMA.test(node.text));
   return {
     relaxed,
+    coarseBuiltins: hasRelaxingOption && dialect.version < 200,
     embedded,
     finiteOnly: relaxed || embedded || words.has("-cl-finite-math-only"),
     unsignedZeros: relaxed || embedded || words.has("-cl-no-signed-zeros"),

@@ -1,7 +1,7 @@
 // How far a correct driver's result may be from the exact one (section 7.4).
 import type { ScalarName } from "../../../../ir/types.js";
 import type { Allowance, FloatMode } from "../../../../reference/numerics/error-model.js";
-import { powerOfTwo } from "../../../../reference/numerics/floats.js";
+import { formatOf, powerOfTwo } from "../../../../reference/numerics/floats.js";
 
 /** ULPs by type and profile. 0 is "correctly rounded", which in the embedded profile may be toward zero. */
 export type UlpRow = readonly [float: number, embedded: number, double: number, half: number, embeddedHalf: number];
@@ -14,6 +14,7 @@ const LARGER_OWN_ERROR: Readonly<Record<string, number>> = { erf: 4, erfc: 8, ta
 export type ErrorBound = (x: number, y: number) => Allowance | undefined;
 
 const COARSE = 8192;
+const DOUBLE_ULPS_PER_FLOAT_ULP = powerOfTwo(29);
 const LOG_ERROR = powerOfTwo(-21);
 const SINE_ERROR = powerOfTwo(-11);
 
@@ -79,7 +80,22 @@ const RELAXED: Readonly<Record<string, ErrorBound>> = {
 };
 
 /** The bound of one function for one type. */
-export function accuracyOf(name: string, row: UlpRow, type: ScalarName, { embedded, relaxed }: FloatMode): ErrorBound {
+export function accuracyOf(name: string, row: UlpRow, type: ScalarName, floatMode: FloatMode): ErrorBound {
+  const stated = statedAccuracy(name, row, type, floatMode);
+  const isApproximate = row[0] > 0 && !/^(sqrt|degrees|radians)$/.test(name) && type !== "half";
+  if (!floatMode.coarseBuiltins || !isApproximate) return stated;
+  // Before OpenCL C 2.0 a driver may use its `native_` forms, which we take to be as exact as the `half_` ones.
+  const ulps = type === "float" ? COARSE : row[0] * DOUBLE_ULPS_PER_FLOAT_ULP;
+  const { max, normal } = formatOf(type);
+  return (x, y) => {
+    const allowance = stated(x, y);
+    const squares = x * x + y * y;
+    if (name === "hypot" && (x !== 0 || y !== 0) && !(squares < max && squares > COARSE * normal)) return undefined;
+    return allowance && { ...allowance, ulps: Math.max(allowance.ulps ?? 0, ulps) };
+  };
+}
+
+function statedAccuracy(name: string, row: UlpRow, type: ScalarName, { embedded, relaxed }: FloatMode): ErrorBound {
   if (name.startsWith("half_")) return /sin|cos|tan/.test(name) ? upTo(65536, coarse) : coarse;
   if (relaxed && type === "float" && RELAXED[name]) return RELAXED[name];
   const [float, embeddedFloat, double, half, embeddedHalf] = row;

@@ -75,14 +75,12 @@ const EXACT: Readonly<Record<string, LaneFunction<number>>> = {
   floor: Math.floor,
   fmax: (x, y, _, context) => extreme(Math.max, x, y, context),
   fmin: (x, y, _, context) => extreme(Math.min, x, y, context),
-  fmod: (x, y) => x % y,
   ilogb,
   logb,
   max: ofFinite("max"),
   maxmag: byMagnitude(Math.max),
   min: ofFinite("min"),
   minmag: byMagnitude(Math.min),
-  remainder: (x, y) => remquo(x, y)[0],
   rint: TO_INTEGRAL.rte,
   round: (x) => copySign(Math.round(Math.abs(x)), x),
   sign: (x) => (Number.isNaN(x) ? 0 : Math.sign(x)),
@@ -99,7 +97,20 @@ export const MIX_ERROR = 1e-3;
 /** Between closer edges, a flushed difference takes `smoothstep` beyond its allowance. */
 const LEAST_EDGE_GAP = 2 ** -106;
 
+/** A coarse remainder is `x` less a multiple of `y`, which is another one if the quotient may round across a step. */
+function remainderOf(exact: (x: number, y: number) => number, type: ScalarName): LaneFunction<number> {
+  return (x, y, _, context) => {
+    const value = exact(x, y);
+    if (!context.model.floatMode.coarseBuiltins) return value;
+    const absolute = 4 * ulpOf(x, type);
+    const isSteady = [-absolute, absolute].every((error) => Math.abs(exact(x + error, y) - value) <= 2 * absolute);
+    return approximate(value, isSteady && 8 * absolute < Math.abs(y) ? { absolute } : undefined, type, context);
+  };
+}
+
 const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number>>> = {
+  fmod: (type) => remainderOf((x, y) => x % y, type),
+  remainder: (type) => remainderOf((x, y) => remquo(x, y)[0], type),
   nextafter: (type) => (x, y, _, context) => {
     const next = nextAfter(x, y, type);
     // A device without subnormals may step from zero to the least normal value.
@@ -133,10 +144,14 @@ const BY_TYPE: Readonly<Record<string, (type: ScalarName) => LaneFunction<number
 type PairFunction = (x: number, y: number, context: LaneContext) => readonly [number, number];
 
 const PAIRS: Readonly<Record<string, (type: ScalarName) => PairFunction>> = {
-  fract: (type) => (x) => {
-    if (x === 0 || Math.abs(x) === Infinity) return [copySign(0, x), x];
-    return [Math.min(roundTo(x - Math.floor(x), type), nextAfter(1, 0, type)), Math.floor(x)];
-  },
+  fract:
+    (type) =>
+    (x, _, { model }) => {
+      if (x === 0 || Math.abs(x) === Infinity) return [copySign(0, x), x];
+      const difference = roundTo(x - Math.floor(x), type);
+      const fraction = Math.min(difference, nextAfter(1, 0, type));
+      return [model.floatMode.coarseBuiltins ? model.either(fraction, difference) : fraction, Math.floor(x)];
+    },
   frexp: () => (x) => (x === 0 || !Number.isFinite(x) ? [x, 0] : [scale(x, -exponentOf(x) - 1), exponentOf(x) + 1]),
   lgamma_r: (type) => {
     const lgamma = roundedFunction("lgamma", type);
