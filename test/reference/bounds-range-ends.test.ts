@@ -14,7 +14,8 @@ test("a denormal may be flushed", () => {
 });
 
 describe.each(["closures", "generated"])("in %s", (tier) => {
-  const boundIn = (code, floats, Elements?) => boundOf(runIn(tier, () => runOn(code, floats)).result, 0, Elements);
+  const boundIn = (code, floats, Elements?, setup?) =>
+    boundOf(runIn(tier, () => runOn(code, floats, setup)).result, 0, Elements);
 
   test.each([
     ["mad(f[0], f[1], f[2])", [ROOT, ROOT / 2, 2 * N], 2 * N, 2.5 * N],
@@ -35,6 +36,34 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
   ])("%s of %j may lose a denormal term and give %d, but not %d", (value, floats, flushed, wrong) => {
     const [low, high] = boundIn(`o[0] = ${value};`, floats);
     expect([flushed, wrong].map((x) => low <= x && x <= high)).toEqual([true, false]);
+  });
+
+  test.each([
+    ["f[0] + f[1] + f[2]", [5e-38, -4e-38, 3e-38], 5e-38, 8e-38],
+    ["f[0] * f[1] + f[0] * f[2]", [1e30, -4e-38, 3e-38], 0, 1e-7],
+  ])(
+    "under relaxed math, %s of %j may flush another partial sum and give %d, but not %d",
+    (value, floats, ...results) => {
+      const [low, high] = boundIn(`o[0] = ${value};`, floats, Float32Array, { options: "-cl-fast-relaxed-math" });
+      expect(results.map(Math.fround).map((x) => low <= x && x <= high)).toEqual([true, false]);
+    },
+  );
+
+  test.each([
+    ["f[0] - f[1] + f[2]", [3e38, 3e38, 3e38], [3e37, 3e37, 3e37]],
+    ["f[0] * f[1] * f[2]", [2e30, 7e-11, 6e14], [2e30, 7e-11, 6e4]],
+    ["atan2(f[0], f[1])", [-3e38, 7e37], [-3e17, 7e16]],
+    ["atan2(f[0] * 1e300, 1e307)", [1e8], [1e7]],
+    ["1e307 / (f[0] * 1e300)", [1e8], [1e7]],
+  ])("under relaxed math, a step of %s may leave the range for %j, but not for %j", (value, outside, inside) => {
+    const boundFor = (floats) =>
+      boundIn(`o[0] = ${value};`, floats, Float32Array, { options: "-cl-fast-relaxed-math" });
+    expect([outside, inside].map((floats) => boundFor(floats) !== undefined)).toEqual([false, true]);
+  });
+
+  test("a lane of a direction stays exact to a few ULP when its square is lost", () => {
+    const [low, high] = boundIn(`o[0] = normalize(${A}).y * 0x1p30f;`, [2 ** -40, 2 ** -70]);
+    expect([low > 0.99999, high < 1.00001]).toEqual([true, true]);
   });
 
   test("a vector whose squares all underflow keeps its length", () => {

@@ -178,13 +178,24 @@ describe("accuracy", () => {
     test.each([
       ["hypot(f[0], f[1])", [1e20, 1], [1e18, 1]],
       ["hypot(f[0], f[1])", [1e-25, 1e-25], [0, 0]],
-      ["fmod(f[0], f[1])", [6, 3], [7, 3]],
+      ["fmod(f[0], f[1])", [0.6, 0.3], [0.7, 0.3]],
       ["fmod(f[0], f[1])", [1e7, 0.3], [100, 0.3]],
-      ["remainder(f[0], f[1])", [4.5, 3], [4, 3]],
+      ["remainder(f[0], f[1])", [0.45, 0.3], [0.4, 0.3]],
     ])("before OpenCL C 2.0, %s has no bound for %j, and has one for %j", (value, outside, inside) => {
       const code = `o[0] = ${value};`;
       expect(boundIn("1.2", code, outside)).toBeUndefined();
       expect([boundIn("1.2", code, inside), boundIn("2.0", code, outside)]).not.toContain(undefined);
+    });
+
+    test.each([
+      [6, 3],
+      [4097, 2],
+      [1e7, 1],
+      [2.7, 0.5],
+      [0.01, 0.3],
+    ])("before OpenCL C 2.0, fmod of %d and %d stays exact", (x, y) => {
+      const exact = Math.fround(x) % Math.fround(y);
+      expect(boundIn("1.2", "o[0] = fmod(f[0], f[1]);", [x, y]).map(Math.abs)).toEqual([exact, exact]);
     });
 
     test("before OpenCL C 2.0, a fraction may round to 1", () => {

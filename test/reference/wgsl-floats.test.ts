@@ -31,6 +31,16 @@ describe("the accuracy table", () => {
     expect(low <= 0 && high >= 1.1).toBe(true);
   });
 
+  test.each([
+    ["dot(vec3f(x, y, z), vec3f(1))", [5e-38, -4e-38, 3e-38], 5e-38],
+    ["x * y + x * z", [1e30, -4e-38, 3e-38], 0],
+    ["mix(x, y, z)", [3e-38, 2e-38, 0.5], 3e-38],
+  ])("%s of %j may flush a step of another form, and give %d", (expression, floats, flushed) => {
+    expect(rangeOf(expression, ...floats)).toSatisfy(
+      ([low, high]) => low <= Math.fround(flushed) && Math.fround(flushed) <= high,
+    );
+  });
+
   test("a regrouped product or sum may overflow or underflow on the way", () => {
     expect(rangeOf("f32(f16(x) * f16(y) * f16(z))", 300.1, 0.1, 300.1)).toBeUndefined();
     expect(rangeOf("x - y + z", 3e38, 3e38, 3e38)).toBeUndefined();

@@ -12,6 +12,7 @@ import {
   ulpOf,
   underflowAt,
 } from "../numerics/floats.js";
+import { leastUnflushed } from "../runtime/choices.js";
 import type { Site } from "../runtime/faults.js";
 import type { Run } from "../runtime/run.js";
 import { type Cause, type Cell, causeOf, causeOfAll, laneOf, Tainted, taint } from "../runtime/values.js";
@@ -32,7 +33,7 @@ import {
   rounded,
   type Unrounded,
 } from "./inexact.js";
-import { regrouped } from "./regrouping.js";
+import { factorable, regrouped } from "./regrouping.js";
 import { flushable, withEitherZero } from "./zeros.js";
 
 export const REGROUPED_PRODUCT_ULPS = 1.5;
@@ -61,7 +62,7 @@ export function boundedResult(operator: string, a: Bounded, b: Bounded, value: n
         ? quotient(x, y, value, how)
         : sum(x, y, operator === "-" ? -1 : 1, value, how, how.floatMode.relaxed ? "relaxed" : undefined);
   const cell = withEitherZero(flushable(result, how), how);
-  return how.floatMode.anyRounding ? regrouped(operator, a, b, cell, how) : cell;
+  return how.floatMode.relaxed ? regrouped(operator, a, b, cell, how) : cell;
 }
 
 /** One step of a sum whose order is not specified, such as that of atomics or of a work-group function. */
@@ -139,9 +140,12 @@ export function roundingUnit(type: ScalarName, { anyRounding }: FloatMode): numb
   return powerOfTwo((anyRounding ? 1 : 0) - formatOf(type).precision);
 }
 
-/** In any order, each of the additions is off by at most one rounding of `absoluteSum`. */
-export function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number): number {
-  return sumsExactly && 4 * absoluteSum * unit <= 1 ? 0 : (terms - 1) * absoluteSum * unit * (1 + 2 * terms * unit);
+/** In any order, each of the additions is off by at most one rounding of `absoluteSum`, or is flushed below `normal`. */
+export function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number, normal: number): number {
+  if (sumsExactly && 4 * absoluteSum * unit <= 1) return 0;
+  const rounding = absoluteSum * unit;
+  const step = rounding < normal && terms > 2 && absoluteSum > 0 ? normal : rounding;
+  return (terms - 1) * step * (1 + 2 * terms * unit);
 }
 
 function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOperation, order?: "relaxed" | "order") {
@@ -168,7 +172,9 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
       sumsExactly: p.sumsExactly && q.sumsExactly,
     };
     const unit = roundingUnit(type, how.floatMode);
-    regrouping = regroupingError(partial, unit) - regroupingError(p, unit) - regroupingError(q, unit);
+    const normal = leastUnflushed(how.floatMode, type);
+    regrouping =
+      regroupingError(partial, unit, normal) - regroupingError(p, unit, normal) - regroupingError(q, unit, normal);
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));
   error.shift += residual + (least + most) / 2;
@@ -215,7 +221,8 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
   const cause = largest(a, y, b, x, own) ?? causes.at(regroups ? "relaxed" : "accuracy", site);
   const remainder = maxErrorOf(a) * maxErrorOf(b);
   const result = rounded(value, cause, type, { low: a === b ? Math.max(low, 0) : low, high, error, remainder, ulps });
-  return fusable(result, cause, how, carried);
+  const cell = fusable(result, cause, how, carried);
+  return regroups ? factorable(cell, a, b, type) : cell;
 }
 
 /** A compiler drops a factor of 1 or -1, and makes a sum of a factor of 2. What is left may still be fused. */

@@ -57,7 +57,7 @@ export interface ExtremeResults {
 
 /**
  * The choices within one lane are `combined`: a driver may flush an operand and keep a denormal result, or flush a
- * product and not fuse it. Those of a vector's lanes do not affect each other, so they all go one way.
+ * product and not fuse it. Those for the lanes of a vector are too many to combine, and a driver makes them `alike`.
  */
 export function extremesOf(
   floatMode: FloatMode,

@@ -1,7 +1,7 @@
 // What relaxed math, finite math and `-cl-no-signed-zeros` add to the operations on slots.
 import { REGROUPED_PRODUCT_ULPS, regroupingError, roundingUnit, sumsExactly } from "../bounds/arithmetic.js";
 import { relaxedCode, Slot, setPartialSum } from "../bounds/intervals.js";
-import { isModerateFactor } from "../bounds/regrouping.js";
+import { isModerateFactor, leastSafeTerm } from "../bounds/regrouping.js";
 import { hasBound } from "../compile/floats.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import { formatOf } from "../numerics/floats.js";
@@ -16,7 +16,8 @@ interface Arithmetic {
   readonly quotient: typeof Quotient;
 }
 
-const MOST = formatOf("float").max;
+const { max: MOST, normal: NORMAL } = formatOf("float");
+const SAFE_TERM = leastSafeTerm("float");
 const [FIRST, SECOND, BOTH] = [new Slot(), new Slot(), new Slot()];
 
 /** `cause` is any cause code of the operation's site. */
@@ -43,7 +44,7 @@ function addedRegrouping(a: Slot, b: Slot, unit: number): number {
   BOTH.terms = p.terms + q.terms;
   BOTH.absoluteSum = p.absoluteSum + q.absoluteSum;
   BOTH.sumsExactly = p.sumsExactly && q.sumsExactly;
-  return regroupingError(BOTH, unit) - regroupingError(p, unit) - regroupingError(q, unit);
+  return regroupingError(BOTH, unit, NORMAL) - regroupingError(p, unit, NORMAL) - regroupingError(q, unit, NORMAL);
 }
 
 /** Gives a result the partial sum in `BOTH`. An Inexact is made of that, so it needs a cause even if it is exact. */
@@ -60,11 +61,12 @@ function multipliesExactly(a: Slot, b: Slot): boolean {
 
 /** The new `sum` and `product` find their own last argument, which callers give as zero. */
 export function inFloatMode({ sum, product, quotient }: Arithmetic, floatMode: FloatMode): Arithmetic {
-  const { relaxed, finiteOnly, unsignedZeros, anyRounding } = floatMode;
+  const { relaxed, finiteOnly, unsignedZeros } = floatMode;
   const unit = roundingUnit("float", floatMode);
   // The general code follows what may overflow or underflow in another order.
-  const hasExtremeFactor = (a: Slot, b: Slot): boolean =>
-    anyRounding === true && !(isModerateFactor(magnitude(a)) && isModerateFactor(magnitude(b)));
+  const isExtreme = (size: number): boolean =>
+    relaxed && (!isModerateFactor(size, "float", floatMode) || (size < SAFE_TERM && size > 0));
+  const hasExtremeFactor = (a: Slot, b: Slot): boolean => isExtreme(magnitude(a)) || isExtreme(magnitude(b));
   const finish = (to: Slot, cause: number): true => {
     if (finiteOnly && !Number.isFinite(to.value)) throw BAILOUT;
     if (unsignedZeros) allowEitherZero(to, cause);

@@ -45,7 +45,11 @@ export function floatOperator(operator: string, element: ScalarName, contracts: 
 
 /** Under relaxed math, a quotient has an error bound only for some operands. */
 export function hasBound(a: number, b: number, element: ScalarName, { boundsQuotient }: FloatMode): boolean {
-  return boundsQuotient?.(b, element) ?? (element !== "float" || (isModerate(a) && isModerate(b)));
+  if (boundsQuotient) return boundsQuotient(b, element);
+  if (element === "float") return isModerate(a) && isModerate(b);
+  // It may be a product with the reciprocal, which must be neither flushed nor infinite.
+  const { normal } = formatOf(element);
+  return b === 0 || (Math.abs(b) >= normal && Math.abs(b) <= 1 / normal);
 }
 
 function isModerate(x: number): boolean {

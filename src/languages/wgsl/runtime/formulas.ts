@@ -49,7 +49,12 @@ function mix(m: Arithmetic, x: Cell, y: Cell, weight: Cell): Cell {
   const blend = m.add(m.multiply(x, m.subtract(1, weight)), m.multiply(y, weight));
   // It reassociates to `x + weight * (y - x)`, which rounds at the size of `x` whatever the weight.
   const isExact = m.type === "float" && [x, y, weight].every((cell) => typeof cell === "number" && sumsExactly(cell));
-  return isExact ? blend : m.widened(blend, 2 * ulpOf(sizeOf(x) + sizeOf(weight) * (sizeOf(x) + sizeOf(y)), m.type));
+  if (isExact) return blend;
+  const rounding = 2 * ulpOf(sizeOf(x) + sizeOf(weight) * (sizeOf(x) + sizeOf(y)), m.type);
+  // In that form the difference, or its product, may be flushed.
+  const { normal } = formatOf(m.type);
+  const least = Math.abs(numberOf(y) - numberOf(x)) * Math.min(sizeOf(weight), 1);
+  return m.widened(blend, rounding + (least > 0 && least < 2 * normal ? (1 + sizeOf(weight)) * normal : 0));
 }
 
 export const remainder: LaneFormula = (m, x, y) => m.subtract(x, m.multiply(y, m.call("trunc", m.divide(x, y))));

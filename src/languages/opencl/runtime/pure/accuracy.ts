@@ -51,7 +51,8 @@ const RELAXED: Readonly<Record<string, ErrorBound>> = {
   ),
   asinpi: coarse,
   atan: inverse,
-  atan2: (y, x) => (x === 0 || (x < 0 && y === 0) ? undefined : { ulps: COARSE }),
+  atan2: (y, x) =>
+    x === 0 || (x < 0 && y === 0) || Math.max(Math.abs(x), Math.abs(y)) > powerOfTwo(62) ? undefined : { ulps: COARSE },
   atan2pi: (y, x) => RELAXED.atan2(y, x),
   atanh: derived,
   atanpi: coarse,
@@ -90,7 +91,9 @@ export function accuracyOf(name: string, row: UlpRow, type: ScalarName, floatMod
   return (x, y) => {
     const allowance = stated(x, y);
     const squares = x * x + y * y;
-    if (name === "hypot" && (x !== 0 || y !== 0) && !(squares < max && squares > COARSE * normal)) return undefined;
+    if (name === "hypot" && (x !== 0 || y !== 0) && !(squares < max && squares > powerOfTwo(24) * normal))
+      return undefined;
+    if (name.startsWith("atan2") && Math.max(Math.abs(x), Math.abs(y)) > 1 / normal) return undefined;
     return allowance && { ...allowance, ulps: Math.max(allowance.ulps ?? 0, ulps) };
   };
 }

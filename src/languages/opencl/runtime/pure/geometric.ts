@@ -29,6 +29,8 @@ type UlpsByType = (lanes: number) => { float: number; double: number; half: numb
 
 const FLT_EPSILON = ulpOf(1, "float");
 const HALF_EPSILON = ulpOf(1, "half");
+/** An error in ULPs of a direction that grows by more would reach zero. */
+const MOST_GROWTH = 0.4;
 
 const LENGTH: UlpsByType = (n) => ({ float: 2.75 + n / 2, double: 5.5 + n, half: 0.25 + n / 2 });
 const DISTANCE: UlpsByType = (n) => ({ float: 2.5 + 2 * n, double: 5.5 + 2 * n, half: 2 * n });
@@ -75,21 +77,11 @@ function lostLength(v: Vector, type: ScalarName, { floatMode }: Model): number {
   return Math.hypot(...v) - Math.hypot(...kept);
 }
 
-/** The allowance for a result of this size, and this much more. */
-function widened(
-  allowance: Allowance | undefined,
-  size: number,
-  more: number,
-  type: ScalarName,
-): Allowance | undefined {
-  if (!allowance || !(more > 0 && more < Infinity)) return allowance;
-  return { absolute: more + (allowance.ulps ?? 0) * ulpOf(size + more, type) };
-}
-
 function ofLength(errorOf: ErrorOf): Geometry {
   return (v, _, type, model) => {
-    const length = magnitude(v, type);
-    return { exact: [length], allowance: widened(errorOf(v, type, model), length, lostLength(v, type, model), type) };
+    const [length, lost, own] = [magnitude(v, type), lostLength(v, type, model), errorOf(v, type, model)];
+    const allowance = own && lost > 0 ? { absolute: lost + (own.ulps ?? 0) * ulpOf(length, type) } : own;
+    return { exact: [length], allowance };
   };
 }
 
@@ -116,10 +108,13 @@ function direction(v: Vector, type: ScalarName): Vector {
 /** Relaxed math may leave out the test for a vector of zeros. */
 function ofDirection(errorOf: ErrorOf): Geometry {
   return (v, _, type, model) => {
-    const allowance = model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model);
+    const exact = direction(v, type);
+    const own = model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model);
     const lost = lostLength(v, type, model);
-    const growth = lost && lost / (magnitude(v, type) - lost);
-    return { exact: direction(v, type), allowance: widened(allowance, 1, growth, type) };
+    if (!own || !(lost > 0)) return { exact, allowance: own };
+    const growth = lost / (magnitude(v, type) - lost);
+    const ulps = (own.ulps ?? 0) * (1 + growth) + growth * 2 ** formatOf(type).precision;
+    return { exact, allowance: growth > MOST_GROWTH ? undefined : { ulps } };
   };
 }
 

@@ -20,6 +20,7 @@ import {
   exponentOf,
   fusedMultiplyAdd,
   nextAfter,
+  powerOfTwo,
   roundTo,
   scale,
   TO_INTEGRAL,
@@ -97,11 +98,19 @@ export const MIX_ERROR = 1e-3;
 /** Between closer edges, a flushed difference takes `smoothstep` beyond its allowance. */
 const LEAST_EDGE_GAP = 2 ** -106;
 
+/** Whether no step of `x - y * n` rounds, and a rounded quotient gives the right `n`. */
+function hasExactFormula(x: number, y: number, type: ScalarName): boolean {
+  const quotient = Math.abs(x / y);
+  if (quotient < 0.25) return true;
+  if (Math.abs(y) === powerOfTwo(exponentOf(y))) return Number.isFinite(roundTo(quotient, type));
+  return Number.isInteger(4 * x) && Number.isInteger(4 * y) && ulpOf(x, type) <= 1 / 16;
+}
+
 /** A coarse remainder is `x` less a multiple of `y`, which is another one if the quotient may round across a step. */
 function remainderOf(exact: (x: number, y: number) => number, type: ScalarName): LaneFunction<number> {
   return (x, y, _, context) => {
     const value = exact(x, y);
-    if (!context.model.floatMode.coarseBuiltins) return value;
+    if (!context.model.floatMode.coarseBuiltins || hasExactFormula(x, y, type)) return value;
     const absolute = 4 * ulpOf(x, type);
     const isSteady = [-absolute, absolute].every((error) => Math.abs(exact(x + error, y) - value) <= 2 * absolute);
     return approximate(value, isSteady && 8 * absolute < Math.abs(y) ? { absolute } : undefined, type, context);
