@@ -49,8 +49,8 @@ function limitFor(name) {
 }
 
 function verdictOn(...files) {
-  const { status, stdout } = spawnSync(judge, files, { encoding: "utf8" });
-  return status === 0 ? "accepts" : `rejects: ${stdout.trim().split("\n").at(-1)}`;
+  const { status, stdout, stderr } = spawnSync(judge, files, { encoding: "utf8" });
+  return status === 0 ? "accepts" : `rejects: ${(stdout || stderr).trim().split("\n").at(-1)}`;
 }
 
 function printRun(name, reducer, run, verdict, time = run.seconds.toFixed(1)) {
