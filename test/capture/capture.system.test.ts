@@ -5,6 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { capture } from "../../src/capture/capture.js";
 import { layerLibrary } from "../../src/capture/layer.js";
 import { scratchFolder } from "../../src/device/scratch.js";
+import { OCLGRIND, POCL } from "../report/programs.js";
 import { compile, ints, record, recordScenario, replay, run } from "./support.js";
 
 const names = ({ cases }) => cases.map(({ folder }) => basename(folder));
@@ -49,7 +50,7 @@ describe("the layer", () => {
     const loader = execFileSync("cc", ["-print-file-name=libOpenCL.so.1"], { encoding: "utf8" }).trim();
     const withoutLayers = readFileSync(loader, "latin1").replaceAll("OPENCL_LAYERS", "OPENCL_NOTHIN");
     writeFileSync(join(folder, "libOpenCL.so.1"), withoutLayers, "latin1");
-    const env = { ...process.env, LD_LIBRARY_PATH: folder, OCL_ICD_VENDORS: "/usr/lib/oclgrind/liboclgrind-rt-icd.so" };
+    const env = { ...process.env, LD_LIBRARY_PATH: folder, ...OCLGRIND };
     const game = [compile("examples/game/game.c"), "1", resolve("examples/physics")];
     expect(names(await record("oclgrind", game, { env, kernel: "applyWind" }))).toEqual(["0001-applyWind"]);
   });
@@ -66,7 +67,7 @@ describe("a loader without layers (ocl-icd, with the variable renamed)", () => {
   const installed = execFileSync("cc", ["-print-file-name=libOpenCL.so.1"], { encoding: "utf8" }).trim();
   const changed = readFileSync(installed, "latin1").replaceAll("OPENCL_LAYERS", "OPENCL_UNUSED");
   writeFileSync(join(folder, "libOpenCL.so.1"), changed, "latin1");
-  const env = { ...process.env, OCL_ICD_VENDORS: "pocl.icd", LD_LIBRARY_PATH: folder };
+  const env = { ...process.env, ...POCL, LD_LIBRARY_PATH: folder };
 
   test("gives the same cases and output for a module that is linked against it", async () => {
     const plain = await recordScenario("pocl", "frames");

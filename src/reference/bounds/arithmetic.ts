@@ -3,14 +3,14 @@ import type { ScalarName } from "../../ir/types.js";
 import type { FloatMode } from "../numerics/error-model.js";
 import {
   addToOdd,
-  exponentOf,
   formatOf,
   fusedMultiplyAdd,
+  isPowerOfTwo,
   powerOfTwo,
   roundTo,
   sumError,
   ulpOf,
-  underflowAt,
+  underflowErrorAt,
 } from "../numerics/floats.js";
 import { leastUnflushed } from "../runtime/choices.js";
 import type { Site } from "../runtime/faults.js";
@@ -141,11 +141,22 @@ export function roundingUnit(type: ScalarName, { anyRounding }: FloatMode): numb
 }
 
 /** In any order, each of the additions is off by at most one rounding of `absoluteSum`, or is flushed below `normal`. */
-export function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number, normal: number): number {
+function regroupingError({ terms, absoluteSum, sumsExactly }: PartialSum, unit: number, normal: number): number {
   if (sumsExactly && 4 * absoluteSum * unit <= 1) return 0;
   const rounding = absoluteSum * unit;
   const step = rounding < normal && terms > 2 && absoluteSum > 0 ? normal : rounding;
   return (terms - 1) * step * (1 + 2 * terms * unit);
+}
+
+/** The error that `both` has beyond those of its parts `p` and `q`. */
+export function addedRegroupingError(
+  both: PartialSum,
+  p: PartialSum,
+  q: PartialSum,
+  unit: number,
+  normal: number,
+): number {
+  return regroupingError(both, unit, normal) - regroupingError(p, unit, normal) - regroupingError(q, unit, normal);
 }
 
 function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOperation, order?: "relaxed" | "order") {
@@ -172,9 +183,7 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
       sumsExactly: p.sumsExactly && q.sumsExactly,
     };
     const unit = roundingUnit(type, how.floatMode);
-    const normal = leastUnflushed(how.floatMode, type);
-    regrouping =
-      regroupingError(partial, unit, normal) - regroupingError(p, unit, normal) - regroupingError(q, unit, normal);
+    regrouping = addedRegroupingError(partial, p, q, unit, leastUnflushed(how.floatMode, type));
   }
   const error = combined(1, errorOf(a), sign, errorOf(b));
   error.shift += residual + (least + most) / 2;
@@ -209,8 +218,9 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
   const ulps = regroups ? REGROUPED_PRODUCT_ULPS : directedUlps(how, residual !== 0 || !areExact);
   const carried = keptByScaling(a, b) ?? keptByScaling(b, a);
   if (areExact && ulps === 0) {
-    const lost = x === 0 || y === 0 ? 0 : underflowAt(value, type);
-    const [low, high] = [Math.min(residual - lost, 0), Math.max(residual + lost, 0)];
+    const lost = x === 0 || y === 0 ? 0 : underflowErrorAt(value, type);
+    const low = Math.min(residual - lost, 0);
+    const high = Math.max(residual + lost, 0);
     return exactly(value, low === high ? carried : { site, contracts, low, high }, how);
   }
   const low = Math.min(lowOf(a) * lowOf(b), lowOf(a) * highOf(b), highOf(a) * lowOf(b), highOf(a) * highOf(b));
@@ -229,7 +239,7 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
 function keptByScaling(cell: Bounded, factor: Bounded): Unrounded | undefined {
   if (typeof cell !== "object" || !cell.unrounded || !isExact(factor)) return undefined;
   const by = laneOf(factor) as number;
-  return Math.abs(by) === powerOfTwo(exponentOf(by)) ? scaled(cell.unrounded, by) : undefined;
+  return isPowerOfTwo(by) ? scaled(cell.unrounded, by) : undefined;
 }
 
 /** A value with no error, which may still be a product to fuse. */
@@ -242,7 +252,7 @@ export function fusable(cell: Cell, cause: Cause, how: FloatOperation, carried?:
   if (!isBounded(cell) || magnitudeOf(cell) === 0) return cell;
   const size = magnitudeOf(cell);
   // What has overflowed may be of any size in a fused sum.
-  const own = size === Infinity ? size : ulpOf(size, how.type) / 2 + underflowAt(size, how.type);
+  const own = size === Infinity ? size : ulpOf(size, how.type) / 2 + underflowErrorAt(size, how.type);
   const high = Math.max(own, -(carried?.low ?? 0), carried?.high ?? 0);
   return annotated(cell, cause, { site: how.site, contracts: how.contracts, low: -high, high });
 }

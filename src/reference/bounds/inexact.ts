@@ -1,6 +1,6 @@
 // A lane together with all that a correct driver may give in its place. Only the bounds run has such cells.
 import { type Lane, SCALARS, type ScalarName } from "../../ir/types.js";
-import { roundTo, ulpOf, underflowAt } from "../numerics/floats.js";
+import { roundTo, ulpOf, underflowErrorAt } from "../numerics/floats.js";
 import type { Site } from "../runtime/faults.js";
 import { type Cause, type Cell, laneOf, Tainted } from "../runtime/values.js";
 import { type AffineForm, addError, independent, NO_ERROR, newestFactor } from "./affine.js";
@@ -135,7 +135,7 @@ export function reachOf(value: number, shift: number, radius: number, isDouble: 
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {
   const { error, ulps } = real;
-  const remainder = real.remainder + underflowAt(value, type);
+  const remainder = real.remainder + underflowErrorAt(value, type);
   const radius = reachOf(value, error.shift, error.radius + remainder, type === "double");
   // Only the interval knows the sign of a zero.
   const from = value + (error.shift - radius);

@@ -1,5 +1,5 @@
 // What relaxed math, finite math and `-cl-no-signed-zeros` add to the operations on slots.
-import { REGROUPED_PRODUCT_ULPS, regroupingError, roundingUnit, sumsExactly } from "../bounds/arithmetic.js";
+import { addedRegroupingError, REGROUPED_PRODUCT_ULPS, roundingUnit, sumsExactly } from "../bounds/arithmetic.js";
 import { relaxedCode, Slot, setPartialSum } from "../bounds/intervals.js";
 import { isModerateFactor, leastSafeTerm } from "../bounds/regrouping.js";
 import { hasBound } from "../compile/floats.js";
@@ -44,7 +44,7 @@ function addedRegrouping(a: Slot, b: Slot, unit: number): number {
   BOTH.terms = p.terms + q.terms;
   BOTH.absoluteSum = p.absoluteSum + q.absoluteSum;
   BOTH.sumsExactly = p.sumsExactly && q.sumsExactly;
-  return regroupingError(BOTH, unit, NORMAL) - regroupingError(p, unit, NORMAL) - regroupingError(q, unit, NORMAL);
+  return addedRegroupingError(BOTH, p, q, unit, NORMAL);
 }
 
 /** Gives a result the partial sum in `BOTH`. An Inexact is made of that, so it needs a cause even if it is exact. */

@@ -61,6 +61,11 @@ export function copySign(magnitude: number, sign: number): number {
   return isNegative(sign) ? -Math.abs(magnitude) : Math.abs(magnitude);
 }
 
+/** Of either sign. */
+export function isPowerOfTwo(value: number): boolean {
+  return Math.abs(value) === powerOfTwo(exponentOf(value));
+}
+
 export function isSubnormal(value: number, type: ScalarName): boolean {
   return value !== 0 && Math.abs(value) < formatOf(type).normal;
 }
@@ -77,7 +82,7 @@ export function ulpOf(value: number, type: ScalarName): number {
 }
 
 /** Errors are kept in doubles, so those of a tiny double are themselves denormal. This covers their rounding. */
-export function underflowAt(value: number, type: ScalarName): number {
+export function underflowErrorAt(value: number, type: ScalarName): number {
   return type === "double" && Math.abs(value) < 2 ** -960 ? 4 * Number.MIN_VALUE : 0;
 }
 

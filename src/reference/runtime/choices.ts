@@ -4,7 +4,7 @@ import { SCALARS, type ScalarName } from "../../ir/types.js";
 import type { ErrorCauses } from "../bounds/causes.js";
 import type { OutputWrites } from "../bounds/outputs.js";
 import type { Allowance, FloatMode } from "../numerics/error-model.js";
-import { formatOf, fusedMultiplyAdd, nextAfter, roundTo, ulpOf, underflowAt } from "../numerics/floats.js";
+import { formatOf, fusedMultiplyAdd, nextAfter, roundTo, ulpOf, underflowErrorAt } from "../numerics/floats.js";
 import { RecentProducts } from "./recent-products.js";
 
 /** How a run decides. Without a field it takes the usual choice; with a seed, it draws each one. */
@@ -79,7 +79,7 @@ export class Choices {
   noteProduct(a: number, b: number, value: number, type: ScalarName, contracts: boolean): void {
     if ((this.seen.either && !this.fuses) || !Number.isFinite(a) || !Number.isFinite(b)) return;
     const isExact = type === "double" ? fusedMultiplyAdd(a, b, -value, type) === 0 : a * b === value;
-    if (a === 0 || b === 0 || (isExact && underflowAt(value, type) === 0)) return;
+    if (a === 0 || b === 0 || (isExact && underflowErrorAt(value, type) === 0)) return;
     this.seen.either = true;
     if (!this.fuses) return;
     this.products ??= new RecentProducts();

@@ -80,20 +80,28 @@ const RELAXED: Readonly<Record<string, ErrorBound>> = {
   tanpi: upTo(1, (x) => tangent(x * Math.PI)),
 };
 
+/** The arguments for which no step of a function's plain formula leaves the normal range. */
+function coarseDomainOf(name: string, type: ScalarName): (x: number, y: number) => boolean {
+  const { max, normal } = formatOf(type);
+  if (name.startsWith("atan2")) return (y, x) => !(Math.max(Math.abs(x), Math.abs(y)) > 1 / normal);
+  if (name !== "hypot") return () => true;
+  return (x, y) => {
+    const squares = x * x + y * y;
+    return (x === 0 && y === 0) || (squares < max && squares > powerOfTwo(24) * normal);
+  };
+}
+
 /** The bound of one function for one type. */
 export function accuracyOf(name: string, row: UlpRow, type: ScalarName, floatMode: FloatMode): ErrorBound {
   const stated = statedAccuracy(name, row, type, floatMode);
-  const isApproximate = row[0] > 0 && !/^(sqrt|degrees|radians)$/.test(name) && type !== "half";
+  const [floatUlps] = row;
+  const isApproximate = floatUlps > 0 && !/^(sqrt|degrees|radians)$/.test(name) && type !== "half";
   if (!floatMode.coarseBuiltins || !isApproximate) return stated;
   // Before OpenCL C 2.0 a driver may use its `native_` forms, which we take to be as exact as the `half_` ones.
-  const ulps = type === "float" ? COARSE : row[0] * DOUBLE_ULPS_PER_FLOAT_ULP;
-  const { max, normal } = formatOf(type);
+  const ulps = type === "float" ? COARSE : floatUlps * DOUBLE_ULPS_PER_FLOAT_ULP;
+  const isInDomain = coarseDomainOf(name, type);
   return (x, y) => {
-    const allowance = stated(x, y);
-    const squares = x * x + y * y;
-    if (name === "hypot" && (x !== 0 || y !== 0) && !(squares < max && squares > powerOfTwo(24) * normal))
-      return undefined;
-    if (name.startsWith("atan2") && Math.max(Math.abs(x), Math.abs(y)) > 1 / normal) return undefined;
+    const allowance = isInDomain(x, y) ? stated(x, y) : undefined;
     return allowance && { ...allowance, ulps: Math.max(allowance.ulps ?? 0, ulps) };
   };
 }

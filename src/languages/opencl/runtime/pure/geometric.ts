@@ -29,7 +29,7 @@ type UlpsByType = (lanes: number) => { float: number; double: number; half: numb
 
 const FLT_EPSILON = ulpOf(1, "float");
 const HALF_EPSILON = ulpOf(1, "half");
-/** An error in ULPs of a direction that grows by more would reach zero. */
+/** How far lost squares may enlarge a direction. Beyond it, the error in ULPs could reach the size of a lane. */
 const MOST_GROWTH = 0.4;
 
 const LENGTH: UlpsByType = (n) => ({ float: 2.75 + n / 2, double: 5.5 + n, half: 0.25 + n / 2 });
@@ -77,24 +77,24 @@ function lostLength(v: Vector, type: ScalarName, { floatMode }: Model): number {
   return Math.hypot(...v) - Math.hypot(...kept);
 }
 
+function lengthOf(v: Vector, errorOf: ErrorOf, type: ScalarName, model: Model): Estimate {
+  const length = magnitude(v, type);
+  const own = errorOf(v, type, model);
+  const lost = lostLength(v, type, model);
+  const allowance = own && lost > 0 ? { absolute: lost + (own.ulps ?? 0) * ulpOf(length, type) } : own;
+  return { exact: [length], allowance };
+}
+
 function ofLength(errorOf: ErrorOf): Geometry {
-  return (v, _, type, model) => {
-    const [length, lost, own] = [magnitude(v, type), lostLength(v, type, model), errorOf(v, type, model)];
-    const allowance = own && lost > 0 ? { absolute: lost + (own.ulps ?? 0) * ulpOf(length, type) } : own;
-    return { exact: [length], allowance };
-  };
+  return (v, _, type, model) => lengthOf(v, errorOf, type, model);
 }
 
 /** The length of `a - b`. */
 function ofDifference(errorOf: ErrorOf): Geometry {
-  const length = ofLength(errorOf);
-  return (a, b, type, model) =>
-    length(
-      a.map((x, lane) => x - b[lane]),
-      b,
-      type,
-      model,
-    );
+  return (a, b, type, model) => {
+    const v = a.map((x, lane) => x - b[lane]);
+    return lengthOf(v, errorOf, type, model);
+  };
 }
 
 function direction(v: Vector, type: ScalarName): Vector {

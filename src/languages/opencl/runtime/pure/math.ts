@@ -19,8 +19,8 @@ import {
   copySign,
   exponentOf,
   fusedMultiplyAdd,
+  isPowerOfTwo,
   nextAfter,
-  powerOfTwo,
   roundTo,
   scale,
   TO_INTEGRAL,
@@ -102,7 +102,7 @@ const LEAST_EDGE_GAP = 2 ** -106;
 function hasExactFormula(x: number, y: number, type: ScalarName): boolean {
   const quotient = Math.abs(x / y);
   if (quotient < 0.25) return true;
-  if (Math.abs(y) === powerOfTwo(exponentOf(y))) return Number.isFinite(roundTo(quotient, type));
+  if (isPowerOfTwo(y)) return Number.isFinite(roundTo(quotient, type));
   return Number.isInteger(4 * x) && Number.isInteger(4 * y) && ulpOf(x, type) <= 1 / 16;
 }
 
