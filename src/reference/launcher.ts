@@ -30,6 +30,8 @@ export interface RunPlan {
   readonly recorder?: TraceRecorder;
   /** Called once the arguments are bound, before the first work-group. */
   onStart?(started: FinishedRun): void;
+  /** Called after each work-group, and in the closures whenever a work-item ends or waits. */
+  onProgress?(run: Run): void;
 }
 
 export interface FinishedRun {
@@ -97,6 +99,7 @@ export class Launcher {
     skipsRaces,
     recorder,
     onStart,
+    onProgress,
   }: RunPlan): FinishedRun {
     const { unit, grid, kernel, request, contention } = this;
     const run = new Run({
@@ -116,7 +119,7 @@ export class Launcher {
     const { values, outputs, starts } = bindArguments(run, unit, kernel, request.launch);
     if (recorder) recorder.args = starts;
     onStart?.({ run, outputs });
-    new GroupRunner(run, this.entryOf(run, outputs), values, this.tiers).runGroups(groups, maxSteps);
+    new GroupRunner(run, this.entryOf(run, outputs), values, this.tiers, onProgress).runGroups(groups, maxSteps);
     run.choices.writes?.confine(outputs);
     return { run, outputs };
   }

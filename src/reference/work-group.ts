@@ -19,6 +19,7 @@ export class GroupRunner {
     private readonly kernel: Routine,
     private readonly args: readonly RuntimeValue[],
     private readonly tiers: Tiers,
+    private readonly onProgress?: (run: Run) => void,
   ) {}
 
   /** No group starts once `maxSteps` are spent, and none may take more than that itself. */
@@ -34,6 +35,7 @@ export class GroupRunner {
         run.stepLimit = run.steps + maxSteps;
         this.runGroup(group);
         if (run.steps >= maxSteps) break;
+        this.onProgress?.(run);
       }
     } catch (error) {
       if (!this.blocked || !(error instanceof Faulted || error instanceof Unchecked)) throw error;
@@ -47,7 +49,9 @@ export class GroupRunner {
   private waits(frame: Frame): boolean {
     this.run.item = frame.item;
     try {
-      return !resume(frame);
+      const hasEnded = resume(frame);
+      this.onProgress?.(this.run);
+      return !hasEnded;
     } catch (error) {
       if (!(error instanceof BlockedLoop)) throw error;
       this.blocked ??= error;

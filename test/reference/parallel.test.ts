@@ -7,6 +7,7 @@ import { Launcher } from "../../src/reference/launcher.js";
 import { ByteSet } from "../../src/reference/parallel/byte-set.js";
 import { HelperThreads } from "../../src/reference/parallel/helper-threads.js";
 import { PartRunner } from "../../src/reference/parallel/part.js";
+import { partAt } from "../../src/reference/parallel/partition.js";
 import { Reference } from "../../src/reference/reference.js";
 import { typeCode } from "../../src/reference/stored-types.js";
 import { buffer, defined, faultOf, launchOf, requestFor } from "./support.js";
@@ -30,11 +31,10 @@ function split(request) {
     .map(() => new Launcher(request, language))
     .map((one) => new PartRunner(one, new GroupOrder(one)));
   let isWhole = false;
-  function* partsOf(spec, size) {
-    for (let start = 0; start < spec.groups; start += size) {
-      const part = structuredClone(
-        runners[(start / size) % 2].run(spec, { start, end: Math.min(start + size, spec.groups) }),
-      );
+  function* partsOf(spec, partition) {
+    for (let [start, turn] = [0, 0]; start < spec.groups; turn++) {
+      const part = structuredClone(runners[turn % 2].run(spec, partAt(partition, start)));
+      start = part.end;
       isWhole = part.end === spec.groups && part.ending.status === "ok";
       yield part;
     }

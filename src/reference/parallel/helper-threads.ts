@@ -3,9 +3,10 @@ import type { ReferenceRequest } from "../result.js";
 import type { RunSpec } from "../run-summary.js";
 import { type HelpWanted, type PartMessage, type PartsWanted, takePart } from "./messages.js";
 import type { Part, PartRunner } from "./part.js";
+import { type Partition, partAt } from "./partition.js";
 import type { Helpers } from "./split-runner.js";
 
-/** For each thread, how many later parts may be taken before a part counts as overdue. */
+/** For each thread, how many later parts may arrive before a part counts as overdue. */
 const MOST_AHEAD = 4;
 
 /** The helpers of one request, as its own thread sees them. They are asked for when the first part is needed. */
@@ -22,11 +23,11 @@ export class HelperThreads implements Helpers {
   ) {}
 
   /** It never waits, since a helper may be starting, compiling or lost. It runs a new part instead, or an overdue one. */
-  *partsOf(spec: RunSpec, size: number, own: PartRunner): Generator<Part> {
+  *partsOf(spec: RunSpec, partition: Partition, own: PartRunner): Generator<Part> {
     this.ports ??= this.connect();
     const { ports } = this;
-    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    const wanted: PartsWanted = { run: ++this.runs, spec, size, next };
+    const next = new Uint32Array(new SharedArrayBuffer(Uint32Array.BYTES_PER_ELEMENT));
+    const wanted: PartsWanted = { run: ++this.runs, spec, partition, next };
     for (const port of ports) port.postMessage(wanted);
     const arrived = new Map<number, Part>();
     try {
@@ -42,12 +43,12 @@ export class HelperThreads implements Helpers {
           yield part;
           continue;
         }
-        const isOverdue = Atomics.load(next, 0) - start / size > MOST_AHEAD * this.threads;
-        const span = (!isOverdue && takePart(wanted)) || { start, end: Math.min(start + size, spec.groups) };
+        const isOverdue = arrived.size > MOST_AHEAD * this.threads;
+        const span = (!isOverdue && takePart(wanted)) || partAt(partition, start);
         arrived.set(span.start, own.run(spec, span));
       }
     } finally {
-      Atomics.store(next, 0, -(2 ** 31));
+      Atomics.store(next, 0, spec.groups);
     }
   }
 

@@ -5,7 +5,8 @@ import { eachRange, type Ranges, unpack } from "../ranges.js";
 import type { BufferBounds } from "../result.js";
 import type { OutputSummary, RunSummary, WholeRun } from "../run-summary.js";
 import { ByteSet } from "./byte-set.js";
-import type { Footprint, Part, Span } from "./part.js";
+import type { Footprint, Part } from "./part.js";
+import type { Span } from "./partition.js";
 
 /** One output of the parts so far. */
 class MergedOutput implements OutputSummary {

@@ -9,12 +9,7 @@ import type { ReferenceResult } from "../result.js";
 import { planOf, type RunSpec, type RunSummary, summarize } from "../run-summary.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { BlockedLoop, Faulted, isExhaustion, Unchecked } from "../runtime/faults.js";
-
-/** Positions in the order of the groups. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import type { Span } from "./partition.js";
 
 /** What a part did to one output. */
 export interface Footprint {

@@ -11,10 +11,8 @@ import { Faulted, Unchecked } from "../runtime/faults.js";
 import type { Run } from "../runtime/run.js";
 import { MergedRun } from "./merge.js";
 import { type Part, PartRunner } from "./part.js";
+import type { Partition } from "./partition.js";
 
-/** With many parts the threads end together, and what a part keeps for each of its stores stays small. */
-const PARTS_PER_THREAD = 24;
-const MOST_PART_ITEMS = 1 << 13;
 /** One thread gives up at this length, and says where. */
 const MOST_TEXT = 16 << 20;
 
@@ -23,22 +21,18 @@ export interface Helpers {
   readonly threads: number;
   /** A launch with fewer steps left is not worth their start. */
   readonly longSteps: number;
-  /** The parts of `size` groups each, in their order. `own` runs some on this thread. */
-  partsOf(spec: RunSpec, size: number, own: PartRunner): Iterable<Part>;
+  /** The parts, in their order. `own` runs some on this thread. */
+  partsOf(spec: RunSpec, partition: Partition, own: PartRunner): Iterable<Part>;
 }
 
 /** The groups depend on each other, so one thread has to run them all. */
 export class CannotSplit extends Error {}
 
-class LaunchIsLong extends Error {
-  constructor(readonly stepsPerGroup: number) {
-    super();
-  }
-}
+class LaunchIsLong extends Error {}
 
 export class SplitRunner {
   /** The first run decides for all. */
-  private partSize: number | "whole" | undefined;
+  private isLong: boolean | undefined;
   private contention?: string;
 
   constructor(
@@ -50,44 +44,40 @@ export class SplitRunner {
   run(spec: RunSpec): WholeRun {
     const budget =
       spec.maxSteps * (!spec.isRerun && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
-    if (typeof this.partSize === "number") return this.runInParts(spec, this.partSize, budget);
     try {
-      return this.runWhileShort(spec, budget);
+      if (!this.isLong) return this.runWhileShort(spec, budget);
     } catch (error) {
       if (!(error instanceof LaunchIsLong)) throw error;
-      const groups = Math.min(spec.groups, budget / error.stepsPerGroup);
-      const most = MOST_PART_ITEMS / product(this.launcher.grid.local);
-      this.partSize = Math.ceil(Math.min(most, groups / this.helpers.threads / PARTS_PER_THREAD));
-      return this.runInParts(spec, this.partSize, budget);
+      this.isLong = true;
     }
+    return this.runInParts(spec, budget);
   }
 
   private runWhileShort(spec: RunSpec, budget: number): WholeRun {
     const { threads, longSteps } = this.helpers;
-    const isOpen = this.partSize === undefined;
-    let run: Run | undefined;
-    function* watched(groups: Iterable<number>): Generator<number> {
-      for (const group of groups) {
-        const [done, steps] = [run?.groups.length ?? 0, run?.steps ?? 0];
-        const left = Math.min((steps / done) * (spec.groups - done), budget - steps);
-        if (isOpen && left >= longSteps && (steps + left) / threads < left) throw new LaunchIsLong(steps / done);
-        yield group;
-      }
-    }
+    const isOpen = this.isLong === undefined && budget >= longSteps;
+    // The present group counts as ended, so the helpers start as soon as a part of the first shows that they will pay.
+    const stopIfLong = ({ steps, groups: { length: started } }: Run): void => {
+      const left = Math.min((steps / started) * (spec.groups - started), budget - steps);
+      if (left >= longSteps && (steps + left) / threads < left) throw new LaunchIsLong();
+    };
     const finished = this.launcher.launch(() => ({
-      ...planOf(spec, watched(this.order.slice(0, spec.groups))),
-      onStart: (started) => {
-        run = started.run;
-      },
+      ...planOf(spec, this.order.slice(0, spec.groups)),
+      onProgress: isOpen ? stopIfLong : undefined,
     }));
-    this.partSize = "whole";
+    this.isLong = false;
     return wholeRunOf(finished, spec);
   }
 
-  private runInParts(spec: RunSpec, size: number, budget: number): WholeRun {
+  private runInParts(spec: RunSpec, budget: number): WholeRun {
+    const partition = {
+      groups: spec.groups,
+      groupItems: product(this.launcher.grid.local),
+      threads: this.helpers.threads,
+    };
     const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory).map(({ data }) => data));
     const own = new PartRunner(this.launcher, this.order);
-    for (const given of this.helpers.partsOf(spec, size, own)) {
+    for (const given of this.helpers.partsOf(spec, partition, own)) {
       const left = budget - merged.steps;
       const part = given.lastStart < left ? given : own.run(spec, given, left);
       const { ending } = part;
