@@ -52,7 +52,7 @@ export function requireNoFloatAggregates(e: Emitter, types: readonly Type[]): vo
 
 /** A hash of the calls and iterations that lead here. */
 function pathHash(e: Emitter): string {
-  return [e.lines.length, ...e.counters].reduce<string>((hash, step) => `(imul(${hash},16777619)^${step})`, "path");
+  return [++e.waitingCalls, ...e.counters].reduce<string>((hash, step) => `(imul(${hash},16777619)^${step})`, "path");
 }
 
 function barrier(e: Emitter, call: CallSite): Parts {

@@ -43,7 +43,11 @@ export interface Module {
   readonly keepsPointers: boolean;
   /** Those of the loads and stores. */
   readonly accessSites: Set<Site>;
+  /** For a function's own variable. Labels, and what all functions share, start with other letters. */
   name(): string;
+  label(): string;
+  /** The name of a function with this code. */
+  define(code: string): string;
   constant(value: unknown): string;
   /** A variable that is undefined at the start of each run. */
   runVariable(): string;
@@ -96,6 +100,8 @@ export class Emitter {
   readonly prologue: string[] = [];
   /** The counters of the open loops that hold a barrier. */
   counters: readonly string[] = [];
+  /** How many barriers, and calls that wait, it has so far. */
+  waitingCalls = 0;
   /** What ends the function, where it has no value to return. */
   returning = "return;";
   /** The code for the region of each private object that always has the same one. */
@@ -231,7 +237,7 @@ export class Emitter {
   /** The same for the last value of the statement that starts at this line. Its slots are renamed, to save moving them. */
   assignResult(type: Type, to: Parts, value: Parts, start: number): void {
     const { lines, newSlots } = this;
-    // A slot is `v1` or `frame[1]`, and no other name ends like one.
+    // A slot is `g1` or `frame[1]`, and no other name ends like one.
     const pattern = (name: string): RegExp => new RegExp(`${name.replace("[", "\\[")}(?!\\d)`, "g");
     const renamed = value.map((part, lane) => {
       const isNew = this.inSlots(type) && newSlots.has(part) && value.indexOf(part) === value.lastIndexOf(part);

@@ -40,9 +40,10 @@ export class GeneratedKernel implements Module {
   readonly onSlots: SlotOperations;
   private names = 0;
   private readonly constants = new Map<unknown, string>();
-  private readonly runVariables = [this.name()];
-  private readonly checkedRegions = [this.name()];
+  private readonly runVariables = [this.sharedName()];
+  private readonly checkedRegions = [this.sharedName()];
   private readonly functions = new Map<FunctionDeclaration, string>();
+  private readonly definitions: string[] = [];
   private readonly constantSlots: Slot[] = [];
   private readonly resultSlots: Slot[] = [];
   private frameSlots = 0;
@@ -81,6 +82,7 @@ export class GeneratedKernel implements Module {
       ...[...this.constants.values()].map((constant, index) => `const ${constant}=constants[${index}];`),
       `var ${[...this.runVariables, ...this.checkedRegions]};`,
       `const forget=()=>{${this.checkedRegions.join("=")}=undefined};`,
+      ...this.definitions,
       ...functions,
       `return(own,args)=>{run=own;seen=run.choices.seen;${this.runVariables.join("=")}=undefined;`,
       ...binder.lines,
@@ -100,20 +102,30 @@ export class GeneratedKernel implements Module {
     return `v${this.names++}`;
   }
 
+  label(): string {
+    return `l${this.names++}`;
+  }
+
+  define(code: string): string {
+    const name = this.sharedName();
+    this.definitions.push(`const ${name}=${code};`);
+    return name;
+  }
+
   constant(value: unknown): string {
-    const name = this.constants.get(value) ?? this.name();
+    const name = this.constants.get(value) ?? this.sharedName();
     this.constants.set(value, name);
     return name;
   }
 
   runVariable(): string {
-    const name = this.name();
+    const name = this.sharedName();
     this.runVariables.push(name);
     return name;
   }
 
   checkedRegion(): string {
-    const name = this.name();
+    const name = this.sharedName();
     this.checkedRegions.push(name);
     return name;
   }
@@ -132,9 +144,13 @@ export class GeneratedKernel implements Module {
   }
 
   functionName(declaration: FunctionDeclaration): string {
-    const name = this.functions.get(declaration) ?? this.name();
+    const name = this.functions.get(declaration) ?? this.sharedName();
     this.functions.set(declaration, name);
     return name;
+  }
+
+  private sharedName(): string {
+    return `g${this.names++}`;
   }
 
   private generate(declaration: FunctionDeclaration, name: string, write: (e: Emitter) => string): string {

@@ -14,6 +14,7 @@ import { type Emitter, NotGenerated, type Parts } from "./emitter.js";
 import { truthOf } from "./expressions.js";
 import { hasPointers, privateBlock, regionOf, unset, write } from "./load-store.js";
 import { branch } from "./open-branches.js";
+import { outlineIfLong } from "./outlining.js";
 import { mayBeUnsequenced } from "./sequencing.js";
 
 /** What a statement can jump to. `depth` is how many of `endings` stay open there. */
@@ -109,16 +110,22 @@ function block(e: Emitter, node: Block, outer: Scope): void {
   scoped(e, node.body, outer, (scope) => {
     const last = node.body.at(-1);
     if (last?.kind !== "Continuing") {
-      for (const child of node.body) statement(e, child, scope);
+      sequence(e, node.body, scope);
       return;
     }
-    const again = { label: e.module.name(), depth: scope.endings.length };
-    e.nested(`${again.label}:`, () => {
-      for (const child of node.body.slice(0, -1)) statement(e, child, { ...scope, again });
-    });
+    const again = { label: e.module.label(), depth: scope.endings.length };
+    e.nested(`${again.label}:`, () => sequence(e, node.body.slice(0, -1), { ...scope, again }));
     statement(e, last, scope);
   });
   e.b.contracts = contracts;
+}
+
+function sequence(e: Emitter, nodes: readonly Statement[], scope: Scope): void {
+  let start = e.lines.length;
+  for (const node of nodes) {
+    statement(e, node, scope);
+    if (e.b.waits(node) || outlineIfLong(e, start)) start = e.lines.length;
+  }
 }
 
 function continuing(e: Emitter, node: Continuing, outer: Scope): void {
@@ -227,7 +234,7 @@ function loop(e: Emitter, node: Loop, outer: Scope): void {
         e.count();
         e.counters = [...e.counters, counter];
       }
-      const [exit, again] = [0, 1].map(() => ({ label: e.module.name(), depth: scope.endings.length }));
+      const [exit, again] = [0, 1].map(() => ({ label: e.module.label(), depth: scope.endings.length }));
       const test = (condition: Expression): void =>
         e.control(`if(!(${decision(e, node, condition)}))break ${exit.label};`);
       e.nested(`${exit.label}:for(;;)`, () => {
@@ -259,7 +266,7 @@ function selection(e: Emitter, node: Switch, outer: Scope): void {
   const [value] = converted(e, fullExpression(e, node.value), type);
   const { contracts } = b;
   scoped(e, body, outer, (scope) => {
-    const exit = { label: e.module.name(), depth: scope.endings.length };
+    const exit = { label: e.module.label(), depth: scope.endings.length };
     e.nested(`${exit.label}:switch(${value})`, () => {
       const first = body.findIndex(({ kind }) => kind === "CaseLabel" || kind === "CaseClause");
       for (const child of first < 0 ? [] : body.slice(first)) {
