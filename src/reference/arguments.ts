@@ -6,7 +6,7 @@ import type { FunctionDeclaration, Variable } from "../ir/tree.js";
 import { sizeOf, type Type } from "../ir/types.js";
 import { isRestrict } from "./compile/functions.js";
 import type { CompiledUnit } from "./compile/unit.js";
-import { type Allocation, NOWHERE, SHADOW } from "./runtime/allocation.js";
+import { type Allocation, NOWHERE } from "./runtime/allocation.js";
 import { Unchecked } from "./runtime/faults.js";
 import { restrict } from "./runtime/restrict.js";
 import type { Run } from "./runtime/run.js";
@@ -124,7 +124,7 @@ function allocate(run: Run, argument: Argument, name: string, users: readonly Ty
   if (argument.kind === "buffer") {
     block.readOnly ||= argument.access === "read_only";
     block.writeOnly = argument.access === "write_only";
-    if (argument.uninitialized) block.setShadow(0, block.size, SHADOW.unset);
+    block.startsUnset = argument.uninitialized === true;
   }
   if (users.some(isWritable)) run.share(block);
   return block;

@@ -11,7 +11,7 @@ import { CompiledUnit } from "./compile/unit.js";
 import type { LanguageRuntime } from "./language-runtime.js";
 import type { FloatMode } from "./numerics/error-model.js";
 import type { FaultKind, ReferenceRequest } from "./result.js";
-import type { Allocation } from "./runtime/allocation.js";
+import { type Allocation, SHADOW } from "./runtime/allocation.js";
 import { type ChoicePolicy, Choices } from "./runtime/choices.js";
 import type { FaultList } from "./runtime/fault-list.js";
 import { Unchecked, where } from "./runtime/faults.js";
@@ -28,7 +28,7 @@ export interface RunPlan {
   readonly alsoAllow?: readonly FaultKind[];
   readonly skipsRaces?: boolean;
   readonly recorder?: TraceRecorder;
-  /** Called once the arguments are bound, before the first work-group. */
+  /** Called once the arguments are bound, before the first work-group. It may give the outputs their memory. */
   onStart?(started: FinishedRun): void;
   /** Called after each work-group, and in the closures whenever a work-item ends or waits. */
   onProgress?(run: Run): void;
@@ -119,6 +119,7 @@ export class Launcher {
     const { values, outputs, starts } = bindArguments(run, unit, kernel, request.launch);
     if (recorder) recorder.args = starts;
     onStart?.({ run, outputs });
+    for (const block of outputs) if (block.startsUnset && !block.shadow) block.setShadow(0, block.size, SHADOW.unset);
     new GroupRunner(run, this.entryOf(run, outputs), values, this.tiers, onProgress).runGroups(groups, maxSteps);
     run.choices.writes?.confine(outputs);
     return { run, outputs };

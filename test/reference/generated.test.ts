@@ -1,7 +1,7 @@
 // Generated code against the closures, which define what the reference does.
 
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import * as forms from "../../src/reference/codegen/forms.js";
 import { interpret } from "../../src/reference/interpret.js";
 import { boundOf, buffer, defined, GROUPS, launchOf, requestFor } from "./support.js";
@@ -19,6 +19,18 @@ function expectSame(code, setup = {}) {
   const { expected, result, shares } = inBothTiers(code, setup);
   expect(result).toEqual(expected);
   return { result, shares };
+}
+
+/** Gives a list that gets the code that is generated from now on. */
+function spyOnSources() {
+  const sources = [];
+  const define = (real, args) => {
+    sources.push(args.at(-1));
+    return new real(...args);
+  };
+  vi.stubGlobal("Function", new Proxy(Function, { construct: define }));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  return sources;
 }
 
 const FLOAT_MODES = ["-cl-fast-relaxed-math", "-cl-no-signed-zeros", "-cl-finite-math-only"];
@@ -228,6 +240,38 @@ test("random kernels give the same result or fault in both tiers", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
   expect(Math.min(...Object.values(counts))).toBeGreaterThan(2);
+});
+
+/** Starts each block of statements with so many that what follows is outlined with them, or just after them. */
+const lengthened = (code, count) =>
+  code.replace(/\{ (?=[^{}]*;)(?!case|int n; float)/g, `{ ${"{ int z = 1; }".repeat(count)}`);
+
+test.each([
+  "int g(int n) { for (int i = 0; i < 9; i++) { if (i == n) return i + 5; n--; } return n; }@ out[id] = g(id);",
+  "float2 g(float x) { if (x > 0.35f) { return x * 1.1f; } x += 1; return (float2)(x, 2); }@ f[id] = g(f[id]).x;",
+  "int n = 0; for (int i = 0; i < 9; i++) { n++; if (i & 1) { continue; } if (i > id) { break; } n += 9; } out[id] = n;",
+  "int n = 0; switch (id) { case 1: { n = 3; break; } case 2: { return; } default: { n--; } } out[id] = n;",
+  "int2 n; { n.x = id; } { n.y = 1; } global int *p = out; { p += n.x; } *p = n.y;",
+  `float x = f[id]; for (int i = 0; i < 2; i++) { x = x * 1.1f + 1; ${BARRIER} { x += 0.1f; } ${BARRIER} } f[id] = x;`,
+])("outlined statements have the closures' result: %s", (code) => {
+  const sources = spyOnSources();
+  for (let count = 20; count <= 45; count += 5) {
+    const { result, shares } = expectSame(lengthened(code, count), { once: true });
+    expect([result.status, shares]).toEqual(["ok", [1]]);
+  }
+  expect(sources.at(-1)).toMatch(/=function\([^)]*\)\{let v\d+=-1;/);
+});
+
+test("random long kernels give the same result or fault in both tiers", () => {
+  const property = fc.property(kernels, fc.integer({ min: 20, max: 45 }), (code, count) => {
+    expectSame(lengthened(code, count), { once: true });
+  });
+  fc.assert(property, { seed: 2, numRuns: 30 });
+});
+
+test("barriers after outlined statements are still told apart", () => {
+  const code = `void g() { ${BARRIER} }@ if (id & 1) { g(); } else { g(); }`;
+  expect(expectSame(lengthened(code, 45)).result.fault.kind).toBe("barrier-divergence");
 });
 
 test.each(["closures", "generated"])(
@@ -463,17 +507,10 @@ test("only a long launch goes over to generated code, after its first work-group
 });
 
 test("no name or text of the source is in the generated code", () => {
-  const sources = [];
-  const define = (_, args) => {
-    sources.push(args.at(-1));
-    return new RealFunction(...args);
-  };
-  const RealFunction = Function;
-  vi.stubGlobal("Function", new Proxy(RealFunction, { construct: define }));
+  const sources = spyOnSources();
   const code = `typedef struct { int zebra1; } zebra2; int zebra3(zebra2 zebra4) { return zebra4.zebra1; }@
     zebra2 zebra5 = { 'z' }; zebra6: out[id] = zebra3(zebra5); if (id > 99) printf("zebra7");`;
   const { shares } = expectSame(code);
-  vi.unstubAllGlobals();
   expect([shares, sources.length]).toEqual([[1], 1]);
   expect(sources[0]).not.toContain("zebra");
 });

@@ -10,7 +10,9 @@ import { PartRunner } from "../../src/reference/parallel/part.js";
 import { partAt } from "../../src/reference/parallel/partition.js";
 import { Reference } from "../../src/reference/reference.js";
 import { typeCode } from "../../src/reference/stored-types.js";
+import { imageOf } from "./images.js";
 import { buffer, defined, faultOf, launchOf, requestFor } from "./support.js";
+import { runIn } from "./tiers.js";
 
 const language = await languageOf("k.cl").runtime();
 const ITEMS = 120;
@@ -122,6 +124,56 @@ test("any launch gives the result of one thread, with its races, faults and step
   });
   fc.assert(property, { seed: 11, numRuns: 80 });
   expect([...statuses].sort()).toEqual(["fault", "ok", "race", "unchecked"]);
+});
+
+const PAGE_INTS = 1024;
+const counting = (length) => Float32Array.from({ length }, (_, at) => at + 0.5);
+
+test.each(
+  [
+    "*p += 1;",
+    "((global char *)p)[1] = 7;",
+    "vstore4(vload4(0, p - 2) + 1, 0, p - 2);",
+    "typedef struct { int a[3]; } S; *(global S *)(p - 1) = *(global const S *)(p + PAGE / 2 - 1);",
+    "*(global float3 *)q = q[4] * 1.1f + 1;",
+    "if (f[1] * 0.1f - f[1] * 0.1f > 0) q[0] = 1; q[-1] = q[-2] * 1.1f + 1;",
+    "*p = 1; if (id % 3 == 0) { int n = p[-1]; end: p[-1] = n + *p; if (n < 0) goto end; }",
+    "*p = 2; *q = sin(q[-1]) - sin(q[-1] + 1e-3f) > 0.0003f;",
+  ].flatMap((code) => ["closures", "generated"].map((tier) => [tier, code])),
+)("a part in %s finds the input in each page that it accesses: %s", (tier, code) => {
+  const items = 12;
+  const data = () => buffer(counting((2 * items + 1) * PAGE_INTS));
+  const start = `enum { PAGE = 2 * ${PAGE_INTS} }; global int *p = out + id * PAGE + PAGE / 2; global float *q = f + (p - out);`;
+  const request = requestOf(`${start} ${code}`, { global: [items], args: [data(), buffer(new Int32Array(1)), data()] });
+  const { result, isWhole } = runIn(tier, () => split(request)).result;
+  expect(isWhole).toBe(true);
+  expect(canonical(defined(result))).toEqual(canonical(runIn(tier, () => interpret(request)).result));
+});
+
+test.each(["closures", "generated"])("a part in %s writes to an image whose other pixels stay", (tier) => {
+  const source = `kernel void k(write_only image2d_t out) {
+    int y = get_global_id(0); write_imagef(out, (int2)(5, y), y * 0.1f + (y & 1 ? NAN : 1)); write_imagef(out, (int2)(6, y), 1); }`;
+  const image = imageOf("2d", { size: [256, 12], data: new Uint8Array(counting(4 * 256 * 12).buffer) });
+  const request = requestOf("", { source, global: [12], args: [image] });
+  const { result, isWhole } = runIn(tier, () => split(request)).result;
+  expect(isWhole).toBe(true);
+  expect(canonical(defined(result))).toEqual(canonical(runIn(tier, () => interpret(request)).result));
+});
+
+test("each part finds an uninitialized buffer unset", () => {
+  const request = requestOf("out[id] = id == 100 ? out[121] + 1 : 1;");
+  request.launch.args[0].uninitialized = true;
+  expect(faultOf(split(request).result)).toEqual(faultOf(interpret(request)));
+});
+
+test("the parts cover each group once, and the first and the last are single groups", () => {
+  const sizes = { groups: fc.integer({ min: 1, max: 1e5 }), groupItems: fc.integer({ min: 1, max: 1024 }) };
+  const property = fc.property(fc.record({ ...sizes, threads: fc.integer({ min: 2, max: 64 }) }), (partition) => {
+    const parts = [partAt(partition, 0)];
+    while (parts.at(-1).end < partition.groups) parts.push(partAt(partition, parts.at(-1).end));
+    expect([parts[0].end, parts.at(-1)]).toEqual([1, { start: partition.groups - 1, end: partition.groups }]);
+  });
+  fc.assert(property, { seed: 11 });
 });
 
 test("steps for each thread cover more groups, but not where one thread has to run them all", () => {

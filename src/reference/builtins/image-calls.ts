@@ -94,16 +94,17 @@ export function imageWriter(
     const { block } = image;
     block.wholeTaint = join(block.wholeTaint, addressCause(run, coordinate, site));
     if (block.borrowed) block.copyOnWrite();
-    const write = (value: Value, model: ErrorModel) =>
-      writeImage(overload, current(image), untainted(coordinate), value, model);
+    const write = (value: Value, model: ErrorModel, onTexel?: (offset: number, bytes: number) => void) =>
+      writeImage(overload, current(image), untainted(coordinate), value, model, onTexel);
     const model = new CallErrorModel(run, site);
-    const written = write(untainted(colour), model);
+    const written = write(untainted(colour), model, (offset, bytes) =>
+      access(run, block.pointer.plus(offset), bytes, 1, "write", site),
+    );
     if (written instanceof ImageFault) {
       if (outside === "fault") run.raise("image-bounds", site, () => written.message);
       return undefined;
     }
     const { offset, bytes } = written;
-    access(run, block.pointer.plus(offset), bytes, 1, "write", site);
     const cells = cellsOf(colour);
     block.setShadow(offset, bytes, SHADOW.known);
     const bounded = cells.map((cell) => (isBounded(cell) ? cell : laneOf(cell)));

@@ -133,13 +133,14 @@ function finisherOf(type: Numeric, { allowance }: TexelCodec, model: ErrorModel)
     fromLanes(colour.slice(0, lanes).map((own, lane) => finish(own, lane, others)));
 }
 
-/** Changes `image.data`, and says which bytes. */
+/** Changes `image.data`, and says which bytes. `onTexel` is told them before that. */
 export function writeImage(
   { name, params }: Overload,
   image: ImageArgument,
   coordinate: Value,
   colour: Value,
   model: ErrorModel,
+  onTexel?: (offset: number, bytes: number) => void,
 ): { readonly offset: number; readonly bytes: number } | ImageFault {
   const point = [...lanesOf(coordinate), 0] as number[];
   if (!isInside(point, image.size)) return outside(name, point, image);
@@ -147,6 +148,7 @@ export function writeImage(
   if (misuse) reportMisuse(name, misuse, lanesOf(colour).length, model);
   const { bytes, write } = codecOf(image);
   const offset = nearestIndex(point, image.size, NO_SAMPLER) * bytes;
+  onTexel?.(offset, bytes);
   write(viewOf(image.data), offset, lanesOf(colour) as Colour, model);
   return { offset, bytes };
 }

@@ -38,8 +38,9 @@ export function beforeRead(run: Run, region: FatPointer, at: number, size: numbe
   if (block.writeOnly) throw BAILOUT;
   const isPunned = region.history?.punned === true && block.type !== undefined;
   if (isPunned) checkPunned(region, at, site);
+  block.lazyCopy?.prepare(at, size);
   if (block.accesses === undefined || run.skipsRaces || block.accesses.skipsRead(run, site))
-    return isPunned ? undefined : region;
+    return isPunned || block.lazyCopy !== undefined ? undefined : region;
   block.accesses.record(run, at, size, "read", site);
   return undefined;
 }
@@ -54,9 +55,9 @@ export function beforeWrite(run: Run, region: FatPointer, at: number, size: numb
   if (block.accesses === undefined) throw BAILOUT;
   if (block.output && !block.stored && region.history?.punned) startStoredTypes(run, block);
   if (block.space === "local" && run.skipsRaces) return block;
+  block.lazyCopy?.prepare(at, size);
   (run.journal as Journal).beforeChange(block, at, size);
   block.accesses.record(run, at, size, "write", site);
-
   return block;
 }
 

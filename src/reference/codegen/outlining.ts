@@ -9,7 +9,7 @@ const LEAST_LINES = 80;
 
 const LOCAL = /\b(?:v\d+|frame)\b/g;
 const DECLARED = /(?<=\b(?:let|const) )v\d+/g;
-const ASSIGNED = /\bv\d+(?=\+\+|[|&]?=[^=])/g;
+const ASSIGNED = /\bv\d+(?=\+\+|--|[-+*&|^?]*=[^=])/g;
 const LABEL = /^l\d+(?=:)/gm;
 const JUMP = /\b(?:break (\w+)|return ?([^;]*));/g;
 

@@ -69,8 +69,8 @@ export class GeneratedRunner {
       bailouts.inRow = 0;
       return true;
     } catch (error) {
-      if (error !== BAILOUT && !(error instanceof Faulted || error instanceof Unchecked)) throw error;
       journal.undo();
+      if (error !== BAILOUT && !(error instanceof Faulted || error instanceof Unchecked)) throw error;
       this.waiting.length = 0;
       run.steps = steps;
       run.muted = undefined;

@@ -44,7 +44,7 @@ class MergedOutput implements OutputSummary {
     unpack(bounds?.low ?? bytes, changed, this.bounds.low);
     unpack(bounds?.high ?? bytes, changed, this.bounds.high);
     if (!bounds) return;
-    if (bounds.unbounded.includes(1)) unpack(bounds.unbounded, changed, this.bounds.unbounded);
+    if (Buffer.from(bounds.unbounded.buffer).includes(1)) unpack(bounds.unbounded, changed, this.bounds.unbounded);
     const isRenumbered = numbers.some((number, index) => number !== index);
     unpack(isRenumbered ? renumbered(bounds.source, numbers) : bounds.source, changed, this.bounds.source);
   }

@@ -4,11 +4,12 @@ import { describeSource } from "../bounds/causes.js";
 import type { ErrorSource } from "../error-source.js";
 import type { GroupOrder } from "../group-order.js";
 import type { FinishedRun, Launcher } from "../launcher.js";
-import { eachRange, pack, type Ranges, unionOf, unpack } from "../ranges.js";
+import { eachRange, type Ranges, unionOf } from "../ranges.js";
 import type { ReferenceResult } from "../result.js";
 import { planOf, type RunSpec, type RunSummary, summarize } from "../run-summary.js";
-import { type Allocation, SHADOW } from "../runtime/allocation.js";
+import type { Allocation } from "../runtime/allocation.js";
 import { BlockedLoop, Faulted, isExhaustion, Unchecked } from "../runtime/faults.js";
+import { OutputMemory } from "./output-memory.js";
 import type { Span } from "./partition.js";
 
 /** What a part did to one output. */
@@ -37,11 +38,8 @@ export interface Part extends Span {
     | Exclude<ReferenceResult, { status: "ok" }>;
 }
 
-type Spare = Partial<Pick<Allocation, "bytes" | "view" | "borrowed" | "shadow">>;
-
 export class PartRunner {
-  /** By output: the memory of an earlier part, restored. To allocate a large buffer's anew takes longer than a part. */
-  private spares: Spare[] = [];
+  private readonly memories: OutputMemory[] = [];
 
   constructor(
     private readonly launcher: Launcher,
@@ -69,34 +67,24 @@ export class PartRunner {
       return { start, end, lastStart, footprints: [], contention: "", ending: { status: "dependent" } };
     const footprints = footprintsOf(started);
     const changed = footprints.map((footprint) => footprint?.changed ?? []);
-    const shadows = started.outputs.map(({ shadow }) => shadow);
+    const { outputs } = started;
+    for (const [index, { lazyCopy }] of outputs.entries())
+      eachRange(changed[index], (from, to) => lazyCopy?.prepare(from, to - from));
+    const shadows = outputs.map(({ shadow }) => shadow);
     const ending = stop ?? { status: "ok", summary: summarize(started, spec, changed) };
-    if (!stop) this.keepSpares(started, shadows, changed);
+    if (!stop)
+      for (const [index, block] of outputs.entries())
+        this.memories[index].restore(block, shadows[index], changed[index]);
     return { start, end, lastStart, footprints, contention: this.contentionOf(started), ending };
   }
 
   private prepare({ run, outputs }: FinishedRun): StartedPart {
-    const inputs = outputs.map((block) => (block.accesses ? block.bytes : undefined));
     outputs.forEach((block, index) => {
       block.causeRanges = [];
-      Object.assign(block, this.spares[index]);
+      this.memories[index] ??= new OutputMemory();
+      this.memories[index].lendTo(block);
     });
-    this.spares = [];
-    return { run, outputs, inputs };
-  }
-
-  private keepSpares(
-    { outputs, inputs }: StartedPart,
-    shadows: readonly Allocation["shadow"][],
-    changed: readonly Ranges[],
-  ): void {
-    this.spares = outputs.map(({ bytes, view, borrowed }, index) => {
-      const [input, shadow, ranges] = [inputs[index], shadows[index], changed[index]];
-      if (!input || borrowed) return {};
-      unpack(pack(input, ranges), ranges, bytes);
-      eachRange(ranges, (start, end) => shadow?.fill(SHADOW.known, start, end));
-      return { bytes, view, borrowed, shadow };
-    });
+    return { run, outputs, areWritable: outputs.map((block) => block.accesses !== undefined) };
   }
 
   private contentionOf({ run }: FinishedRun): string {
@@ -107,8 +95,8 @@ export class PartRunner {
 }
 
 interface StartedPart extends FinishedRun {
-  /** For each output that the kernel may write. */
-  readonly inputs: readonly (Uint8Array | undefined)[];
+  /** For each output, whether the kernel may write it. */
+  readonly areWritable: readonly boolean[];
 }
 
 function stopOf(launch: () => void): Exclude<Part["ending"], { status: "ok" }> | undefined {
@@ -122,9 +110,9 @@ function stopOf(launch: () => void): Exclude<Part["ending"], { status: "ok" }> |
   }
 }
 
-function isDependent({ run, outputs, inputs }: StartedPart, hasStopped: boolean): boolean {
+function isDependent({ run, outputs, areWritable }: StartedPart, hasStopped: boolean): boolean {
   const isUntracked = (block: Allocation, index: number): boolean =>
-    !inputs[index] && Boolean(block.accesses || block.causeRanges?.length);
+    !areWritable[index] && Boolean(block.accesses || block.causeRanges?.length);
   // A release or an acquire in any earlier group can make a race none.
   const mayBeOrdered =
     (hasStopped || run.toleratedFaults.has("data-race")) && run.groups.some((group) => group.branchedOnAtomic);

@@ -8,6 +8,7 @@ import type { EvaluationRules } from "../language-runtime.js";
 import { MASK } from "../result.js";
 import { typeCode, typeOfCode } from "../stored-types.js";
 import { Unchecked } from "./faults.js";
+import type { LazyCopy } from "./lazy-copy.js";
 import type { Accesses } from "./races.js";
 import type { Restriction } from "./restrict.js";
 import { type Cause, causeOf, FatPointer, join, TAINT, type TaintReason, UNSET } from "./values.js";
@@ -53,6 +54,12 @@ export class Allocation {
   /** Absent while every byte is known. */
   shadow: Uint8Array | undefined;
   borrowed: boolean;
+  /** If present, it has the bytes, and each access must prepare them first. */
+  lazyCopy: LazyCopy | undefined = undefined;
+  /** Called before borrowed bytes are copied. */
+  beforeCopy: (() => void) | undefined = undefined;
+  /** The host's bytes count as unset. */
+  startsUnset = false;
   readOnly = false;
   writeOnly = false;
   /** The host reads it back. */
@@ -111,8 +118,13 @@ export class Allocation {
   }
 
   copyOnWrite(): void {
-    this.bytes = copyBytes(this.bytes);
-    this.view = viewOf(this.bytes);
+    this.beforeCopy?.();
+    this.own(copyBytes(this.bytes));
+  }
+
+  own(bytes: Uint8Array): void {
+    this.bytes = bytes;
+    this.view = viewOf(bytes);
     this.borrowed = false;
   }
 

@@ -1,5 +1,4 @@
 // Collects every distinct fault of a run that goes on after the first, with what a repair needs to know.
-import { viewOf } from "../../ir/lanes.js";
 import { product } from "../../ir/product.js";
 import type { Node, Program } from "../../ir/tree.js";
 import { nodesOf } from "../../ir/walk.js";
@@ -140,10 +139,8 @@ export class FaultList {
       if (bytes) larger.set(bytes);
       return larger;
     };
-    block.bytes = grown(block.bytes);
+    block.own(grown(block.bytes));
     block.shadow = grown(block.shadow);
-    block.view = viewOf(block.bytes);
-    block.borrowed = false;
   }
 
   /** The run's own result if it found no fault. */

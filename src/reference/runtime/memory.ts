@@ -33,6 +33,7 @@ export function access(
   }
   checkBounds(run, pointer, size, changes, site);
   checkAlignment(run, pointer, alignment, site);
+  block.lazyCopy?.prepare(offset, size);
   if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias))
     reportAliasing(run, block, site);
   if (changes) prepareChange(run, block, offset, size, site);
@@ -52,6 +53,7 @@ export function access(
 function accessSomewhere({ block, offset }: FatPointer, size: number, changes: boolean, site: Site): void {
   if (offset < 0 || offset + size > block.size)
     throw unsupported(site, `${quoteSite(site)}, whose address is not known`);
+  block.lazyCopy?.prepare(offset, size);
   if (!changes) return;
   if (block.borrowed) block.copyOnWrite();
   block.wholeTaint = TAINT.unknown;
