@@ -24,39 +24,42 @@ function changed(args, changes) {
   });
 }
 
-/** `enlarge` takes the small launch, and gives what to change in it for 1 in `parts` of the large launch's work. */
+/**
+ * `enlarge` takes the small launch, and gives what to change in it for 1 in `parts` of the large launch's work. At
+ * `longer` times that work, a launch takes about as long as `physics`.
+ */
 export function largeLaunches(corpus, captures) {
   const [width, height] = [1280, 1024];
-  const captured = (name, path, enlarge) => ({ name, folder: join(captures, path), enlarge });
+  const captured = (name, path, longer, enlarge) => ({ name, folder: join(captures, path), longer, enlarge });
   const physics = ({ args }, parts) => ({
     global: [65536 / parts],
     args: changed(args, { 0: 256 * args[0].data.length, 1: 256 * args[1].data.length, 9: 65536 }),
   });
   const frame = (parts) => [width, height / parts];
   return [
-    { name: "physics", folder: join(corpus, "bugs", "physics"), enlarge: physics },
-    captured("FFmpeg convolution", "ffmpeg/0006-convolution_global", ({ args }, parts) => ({
+    { name: "physics", folder: join(corpus, "bugs", "physics"), longer: 1, enlarge: physics },
+    captured("FFmpeg convolution", "ffmpeg/0006-convolution_global", 12, ({ args }, parts) => ({
       global: frame(parts),
       args: changed(args, { 0: frame(parts), 1: frame(parts) }),
     })),
-    captured("darktable sharpen", "darktable/0007-sharpen_hblur", ({ args }, parts) => ({
+    captured("darktable sharpen", "darktable/0007-sharpen_hblur", 8, ({ args }, parts) => ({
       global: frame(parts),
       local: [128, 1],
       args: changed(args, { 0: frame(parts), 1: frame(parts), 4: width, 5: height / parts, 6: 128, 7: 4 * (128 + 10) }),
     })),
-    captured("OpenCV erode", "opencv/0010-morph", ({ args }, parts) => {
+    captured("OpenCV erode", "opencv/0010-morph", 32, ({ args }, parts) => {
       const [rows, bytes] = [height / parts, (width * height) / parts];
       return {
         global: frame(parts),
         args: changed(args, { 0: bytes, 1: width, 3: bytes, 4: width, 8: width, 9: rows, 10: width, 11: rows }),
       };
     }),
-    captured("CLBlast GEMM", "clblast/0007-XgemmDirectTN", ({ args }, parts) => {
+    captured("CLBlast GEMM", "clblast/0007-XgemmDirectTN", 16, ({ args }, parts) => {
       const [m, n, k] = [64, 512 / parts, 64];
       const sizes = { 5: 4 * m * k, 7: k, 8: 4 * k * n, 10: n, 11: 4 * m * n, 13: n };
       return { global: [m, n], args: changed(args, { 0: m, 1: n, 2: k, ...sizes }) };
     }),
-    captured("PyOpenCL Philox", "pyopencl/0012-rng_gen_philox4x32_uniform", ({ args, options }, parts) => ({
+    captured("PyOpenCL Philox", "pyopencl/0012-rng_gen_philox4x32_uniform", 16, ({ args, options }, parts) => ({
       // Oclgrind cannot run what clang leaves when it inlines a function with a `noalias` parameter.
       options: `${options} -Dalways_inline=`,
       global: [65536 / parts],
