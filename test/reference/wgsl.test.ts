@@ -216,6 +216,12 @@ describe("textures", () => {
     expect(outOf(withTextures(code), 3)).toEqual([21, 22, 8]);
   });
 
+  test("a store is undone when generated code bails out", () => {
+    const code =
+      "let old = textureLoad(u, vec2(0)); textureStore(u, vec2(0), old + 1); var h = array(1h, 2h); out[0] = i32(h[id]);";
+    expect(defined(withTextures(code)).buffers[4][0]).toBe(1);
+  });
+
   test("a store outside the texture does nothing, and a load there is a fault", () => {
     const { buffers } = defined(withTextures("textureStore(u, vec2(id + 1, 0), vec4u(1, 2, 3, 300));", { size: 2 }));
     expect([...buffers[4]]).toEqual([0, 0, 0, 0, 1, 2, 3, 255]);

@@ -47,8 +47,6 @@ function numericConstructor(e: Emitter, node: Call, { params }: Overload, to: Nu
 export function generateCall(e: Emitter, call: CallSite, args: readonly Parts[]): Parts {
   const { name, params, result } = call.overload;
   const [first] = params;
-  // A texel that was written is not undone, which matters only if it can be read.
-  if (name === "textureStore" && first.kind === "handle" && first.access !== "write_only") throw new NotGenerated();
   if (name === "textureStore" && e.inSlots(params[params.length - 1]))
     for (const lane of args[args.length - 1]) e.line(e.call(e.isAffine ? requireBounded : requireTight, lane));
   if (first?.kind !== "numeric" || result.kind !== "numeric") return generalCall(e, call, args);
