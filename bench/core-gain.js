@@ -2,10 +2,12 @@
 import { once } from "node:events";
 import { isMainThread, parentPort, Worker } from "node:worker_threads";
 
+const LOOP_MS = 500;
+
 /** Its sums are independent, so it keeps a core's units busy. */
-function loop(count) {
+function loop() {
   let [a, b, c, d, e, f] = [0, 0, 0, 0, 0, 0];
-  for (let i = 0; i < count; i++) {
+  for (let i = 0; i < 10_000; i++) {
     a = (a + i) | 0;
     b ^= i;
     c = (c - i) | 0;
@@ -13,24 +15,31 @@ function loop(count) {
     e = (e + b) | 0;
     f ^= c;
   }
-  return d + e + f;
+  return d ^ e ^ f;
 }
 
-async function secondsOn(workers) {
-  const start = performance.now();
-  for (const worker of workers) worker.postMessage(2e8);
-  await Promise.all(workers.map((worker) => once(worker, "message")));
-  return (performance.now() - start) / 1000;
+function loopsUntil(end) {
+  let [count, sum] = [0, 0];
+  for (; Date.now() < end; count++) sum ^= loop();
+  // The sum is given so that V8 must compute it.
+  return { count, sum };
+}
+
+async function loopsOn(workers) {
+  const end = Date.now() + LOOP_MS;
+  for (const worker of workers) worker.postMessage(end);
+  const counts = await Promise.all(workers.map((worker) => once(worker, "message")));
+  return counts.reduce((sum, [{ count }]) => sum + count, 0);
 }
 
 export async function coreGain(cores) {
   const workers = Array.from({ length: cores }, () => new Worker(new URL(import.meta.url)));
-  // V8 optimizes the loop in the first run, and the function in the second.
-  await secondsOn(workers);
-  await secondsOn(workers);
-  const gain = (cores * (await secondsOn(workers.slice(0, 1)))) / (await secondsOn(workers));
+  // The threads start in the first run, and V8 optimizes in the second.
+  await loopsOn(workers);
+  await loopsOn(workers);
+  const gain = (await loopsOn(workers)) / (await loopsOn(workers.slice(0, 1)));
   await Promise.all(workers.map((worker) => worker.terminate()));
   return gain;
 }
 
-if (!isMainThread) parentPort.on("message", (count) => parentPort.postMessage(loop(count)));
+if (!isMainThread) parentPort.on("message", (end) => parentPort.postMessage(loopsUntil(end)));
