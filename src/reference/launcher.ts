@@ -46,7 +46,7 @@ export class Launcher {
   readonly grid: Grid;
   readonly tiers: Tiers;
   private readonly floatMode: FloatMode;
-  private readonly contention: Contention = { read: new Set(), write: new Set() };
+  readonly contention: Contention = { read: new Set(), write: new Set() };
 
   constructor(
     readonly request: ReferenceRequest,

@@ -33,7 +33,8 @@ function split(request) {
     .map(() => new Launcher(request, language))
     .map((one) => new PartRunner(one, new GroupOrder(one)));
   let isWhole = false;
-  function* partsOf(spec, partition) {
+  function* partsOf({ spec, partition, contended }) {
+    for (const runner of runners) runner.assumeContention(contended);
     for (let [start, turn] = [0, 0]; start < spec.groups; turn++) {
       const part = structuredClone(runners[turn % 2].run(spec, partAt(partition, start)));
       start = part.end;
@@ -135,6 +136,7 @@ test.each(
     "((global char *)p)[1] = 7;",
     "vstore4(vload4(0, p - 2) + 1, 0, p - 2);",
     "typedef struct { int a[3]; } S; *(global S *)(p - 1) = *(global const S *)(p + PAGE / 2 - 1);",
+    "typedef struct { int a[3]; } S; *(global S *)p = *(global const S *)(p - 3); out[id * PAGE] = 1;",
     "*(global float3 *)q = q[4] * 1.1f + 1;",
     "if (f[1] * 0.1f - f[1] * 0.1f > 0) q[0] = 1; q[-1] = q[-2] * 1.1f + 1;",
     "*p = 1; if (id % 3 == 0) { int n = p[-1]; end: p[-1] = n + *p; if (n < 0) goto end; }",
@@ -159,6 +161,27 @@ test.each(["closures", "generated"])("a part in %s writes to an image whose othe
   expect(isWhole).toBe(true);
   expect(canonical(defined(result))).toEqual(canonical(runIn(tier, () => interpret(request)).result));
 });
+
+test("`%s` finds its text in a page that its part has not accessed", () => {
+  const text = new Uint8Array(3 * 4 * PAGE_INTS);
+  text.set(Buffer.from("hello"), 8 * PAGE_INTS);
+  const args = [text, new Int32Array(1), new Int32Array(1)].map(buffer);
+  const code = `out[id] = 1; if (id == 7) printf("%s", (global char *)(out + ${2 * PAGE_INTS}));`;
+  expect(defined(split(requestOf(code, { args, allow: ["printf-format"] })).result).stdout).toBe("hello");
+});
+
+test.each(["id >= 70", "id % 8 < 2", "id < 2"])(
+  "a launch is split if a local atomic is contended only where %s",
+  (where) => {
+    const barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    const request = requestOf(
+      kernelOf([`l[id % 2] = 0; ${barrier} out[id] = atomic_inc(l + (${where} ? 0 : id % 2));`]),
+    );
+    const { result, isWhole } = split(request);
+    expect(isWhole).toBe(true);
+    expect(canonical(defined(result))).toEqual(canonical(interpret(request)));
+  },
+);
 
 test("each part finds an uninitialized buffer unset", () => {
   const request = requestOf("out[id] = id == 100 ? out[121] + 1 : 1;");

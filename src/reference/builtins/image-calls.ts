@@ -93,6 +93,7 @@ export function imageWriter(
     const [image, coordinate, colour] = args as [Image, Numbers, Numbers];
     const { block } = image;
     block.wholeTaint = join(block.wholeTaint, addressCause(run, coordinate, site));
+    // `current` takes the bytes before `access` would copy them.
     if (block.borrowed) block.copyOnWrite();
     const write = (value: Value, model: ErrorModel, onTexel?: (offset: number, bytes: number) => void) =>
       writeImage(overload, current(image), untainted(coordinate), value, model, onTexel);

@@ -50,12 +50,11 @@ export function beforeWrite(run: Run, region: FatPointer, at: number, size: numb
   const block = locate(region, at, size, alignment);
   if (block.readOnly || block.restrictedCalls > 0) throw BAILOUT;
   if (region.history?.punned) checkPunned(region, at, site);
-  if (block.borrowed) block.copyOnWrite();
+  block.prepareWrite(at, size);
   if (block.space === "private") return block;
   if (block.accesses === undefined) throw BAILOUT;
   if (block.output && !block.stored && region.history?.punned) startStoredTypes(run, block);
   if (block.space === "local" && run.skipsRaces) return block;
-  block.lazyCopy?.prepare(at, size);
   (run.journal as Journal).beforeChange(block, at, size);
   block.accesses.record(run, at, size, "write", site);
   return block;

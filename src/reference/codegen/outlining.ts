@@ -2,6 +2,9 @@
 //
 // V8's time to optimize a function grows faster than its length, and a path that runs for the first time makes it start
 // again. Each thread of a launch pays for that.
+//
+// It reads the lines as text: `v1` is a local, which one `let` or `const` declares alone, and `l1` is a label. Of a
+// function's other locals, only `frame` occurs in statements that do not wait.
 import type { Emitter } from "./emitter.js";
 
 /** Fewer lines are not worth a call. */
@@ -30,10 +33,10 @@ export function outlineIfLong(e: Emitter, start: number): boolean {
     if (label && labels.has(label)) return jump;
     const own = value ? `return ${returned};` : jump;
     if (!jumps.includes(own)) jumps.push(own);
-    return `{${value ? `${returned}=${value};` : ""}${exit}=${jumps.indexOf(own)};break end}`;
+    return `{${value ? `${returned}=${value};` : ""}${exit}=${jumps.indexOf(own)};break body}`;
   });
   const givesResults = results.map(([name, result]) => `${result}=${name};`).join("");
-  const callee = module.define(`function(${params}){let ${exit}=-1;end:{\n${body}\n}${givesResults}return ${exit}}`);
+  const callee = module.define(`function(${params}){let ${exit}=-1;body:{\n${body}\n}${givesResults}return ${exit}}`);
   e.line(`const ${exit}=${callee}(${params})`);
   for (const [name, result] of results) e.line(`${name}=${result}`);
   for (const [index, jump] of jumps.entries()) e.lines.push(`if(${exit}===${index})${jump}`);

@@ -40,7 +40,7 @@ export class Tiers {
     private readonly groups: number,
   ) {}
 
-  /** For a thread that has seen none of its work-groups. */
+  /** For a thread that runs parts, which may each be too short to show that. */
   assumeLong(): void {
     this.expectedSteps = Infinity;
   }

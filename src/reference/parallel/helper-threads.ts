@@ -1,9 +1,8 @@
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { ReferenceRequest } from "../result.js";
-import type { RunSpec } from "../run-summary.js";
-import { type HelpWanted, type PartMessage, type PartsWanted, takePart } from "./messages.js";
+import { type HelpWanted, type PartMessage, type PartsWanted, type SplitRun, takePart } from "./messages.js";
 import type { Part, PartRunner } from "./part.js";
-import { type Partition, partAt } from "./partition.js";
+import { partAt } from "./partition.js";
 import type { Helpers } from "./split-runner.js";
 
 /** For each thread, how many later parts may arrive before a part counts as overdue. */
@@ -23,11 +22,12 @@ export class HelperThreads implements Helpers {
   ) {}
 
   /** It never waits, since a helper may be starting, compiling or lost. It runs a new part instead, or an overdue one. */
-  *partsOf(spec: RunSpec, partition: Partition, own: PartRunner): Generator<Part> {
+  *partsOf(split: SplitRun, own: PartRunner): Generator<Part> {
+    const { spec, partition } = split;
     this.ports ??= this.connect();
     const { ports } = this;
-    const next = new Uint32Array(new SharedArrayBuffer(Uint32Array.BYTES_PER_ELEMENT));
-    const wanted: PartsWanted = { run: ++this.runs, spec, partition, next };
+    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const wanted: PartsWanted = { ...split, run: ++this.runs, next };
     for (const port of ports) port.postMessage(wanted);
     const arrived = new Map<number, Part>();
     try {
@@ -48,7 +48,7 @@ export class HelperThreads implements Helpers {
         arrived.set(span.start, own.run(spec, span));
       }
     } finally {
-      Atomics.store(next, 0, spec.groups);
+      Atomics.store(next, 0, -1);
     }
   }
 

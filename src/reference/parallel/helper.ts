@@ -14,7 +14,6 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
     .runtime()
     .then((language) => {
       const launcher = new Launcher(request, language);
-      launcher.tiers.assumeLong();
       return new PartRunner(launcher, new GroupOrder(launcher));
     });
   let isOpen = true;
@@ -22,6 +21,7 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
   const runParts = async (wanted: PartsWanted): Promise<void> => {
     const { run, spec } = wanted;
     for (const runner = await opening; isOpen; await setImmediate()) {
+      runner.assumeContention(wanted.contended);
       const span = takePart(wanted);
       if (!span) return;
       const part = runner.run(spec, span);

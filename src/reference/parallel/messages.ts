@@ -3,18 +3,24 @@ import type { MessagePort } from "node:worker_threads";
 import type { RunSpec } from "../run-summary.js";
 import type { Part } from "./part.js";
 import { type Partition, partAt, type Span } from "./partition.js";
+import type { ContendedPart } from "./shared-contention.js";
 
 /** To the main thread: a port for each helper. The first message on it is the request. */
 export interface HelpWanted {
   readonly ports: readonly MessagePort[];
 }
 
-/** To a helper, for each run. Threads take parts by moving `next` to the next start, so a slow one simply takes fewer. */
-export interface PartsWanted {
-  readonly run: number;
+export interface SplitRun {
   readonly spec: RunSpec;
   readonly partition: Partition;
-  readonly next: Uint32Array;
+  readonly contended: readonly ContendedPart[];
+}
+
+/** To a helper, for each run. Threads take parts by moving `next` to the next start, so a slow one simply takes fewer. */
+export interface PartsWanted extends SplitRun {
+  readonly run: number;
+  /** Negative once the run has ended. */
+  readonly next: Int32Array;
 }
 
 /** `error` is a defect of the interpreter. */
@@ -24,7 +30,7 @@ export type PartMessage = { readonly run: number; readonly part: Part } | { read
 export function takePart({ partition, next }: PartsWanted): Span | undefined {
   for (;;) {
     const span = partAt(partition, Atomics.load(next, 0));
-    if (span.start >= partition.groups) return undefined;
+    if (span.start < 0 || span.start >= partition.groups) return undefined;
     if (Atomics.compareExchange(next, 0, span.start, span.end) === span.start) return span;
   }
 }

@@ -1,33 +1,40 @@
 import { eachRange, type Ranges } from "../ranges.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { LazyCopy } from "../runtime/lazy-copy.js";
-import { Restart } from "../runtime/run.js";
+import type { Run } from "../runtime/run.js";
 
 /** What the parts on one thread use in turn for one output. To allocate a large buffer's anew takes longer than a part. */
 export class OutputMemory {
   private copy?: LazyCopy;
   private shadow?: Uint8Array;
 
-  lendTo(block: Allocation): void {
-    const { copy } = this;
+  lendTo(block: Allocation, run: Run): void {
     block.shadow = this.shadow;
+    // A part that does not end well leaves changes in it that nothing lists.
     this.shadow = undefined;
-    if (copy) {
-      copy.reset();
-      block.lazyCopy = copy;
-      block.own(copy.bytes);
-    } else if (block.accesses) {
-      // Many a buffer that may be written never is. The part starts again, since it has not prepared what it has read.
-      block.beforeCopy = () => {
-        this.copy = new LazyCopy(block.bytes);
-        throw new Restart();
+    const { accesses } = block;
+    if (this.copy) this.lendCopy(block);
+    else if (accesses)
+      // Many a buffer that may be written never is. A struct that was read before may yet be copied from its place.
+      block.copyLazily = () => {
+        const copy = this.lendCopy(block);
+        eachRange(run.skipsRaces ? [0, block.size] : accesses.rangesOf("read"), (start, end) =>
+          copy.prepare(start, end - start),
+        );
       };
-    }
   }
 
   /** Takes the shadow back from a part that has ended well. */
   restore({ startsUnset }: Allocation, shadow: Uint8Array | undefined, changed: Ranges): void {
     eachRange(changed, (start, end) => shadow?.fill(startsUnset ? SHADOW.unset : SHADOW.known, start, end));
     this.shadow = shadow;
+  }
+
+  private lendCopy(block: Allocation): LazyCopy {
+    this.copy ??= new LazyCopy(block.bytes);
+    this.copy.reset();
+    block.lazyCopy = this.copy;
+    block.own(this.copy.bytes);
+    return this.copy;
   }
 }

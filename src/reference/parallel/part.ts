@@ -1,5 +1,4 @@
 // Runs a part of a launch: some work-groups in a row, on the launch's inputs, as if there were no others.
-import { nodesOf } from "../../ir/walk.js";
 import { describeSource } from "../bounds/causes.js";
 import type { ErrorSource } from "../error-source.js";
 import type { GroupOrder } from "../group-order.js";
@@ -11,6 +10,7 @@ import type { Allocation } from "../runtime/allocation.js";
 import { BlockedLoop, Faulted, isExhaustion, Unchecked } from "../runtime/faults.js";
 import { OutputMemory } from "./output-memory.js";
 import type { Span } from "./partition.js";
+import { type ContendedPart, SharedContention } from "./shared-contention.js";
 
 /** What a part did to one output. */
 export interface Footprint {
@@ -29,25 +29,42 @@ export interface Part extends Span {
   readonly lastStart: number;
   /** Undefined for an output that the kernel cannot write. */
   readonly footprints: readonly (Footprint | undefined)[];
-  /** The contended sites. They hold for a whole launch, so all parts must have the same. */
-  readonly contention: string;
-  /** `dependent`: other groups may depend on it, or it on them, in a way that its footprints do not show. */
+  /**
+   * `dependent`: other groups may depend on it, or it on them, in a way that its footprints do not show.
+   * `contended`: it has found a contended site that was not known.
+   */
   readonly ending:
     | { readonly status: "ok"; readonly summary: RunSummary }
     | { readonly status: "dependent" }
+    | { readonly status: "contended" }
     | Exclude<ReferenceResult, { status: "ok" }>;
 }
 
 export class PartRunner {
+  private readonly contention: SharedContention;
   private readonly memories: OutputMemory[] = [];
 
   constructor(
     private readonly launcher: Launcher,
     private readonly order: GroupOrder,
-  ) {}
+  ) {
+    this.contention = new SharedContention(launcher.contention);
+    launcher.tiers.assumeLong();
+  }
+
+  /** The parts to come start with the contended sites that these find. */
+  assumeContention(parts: readonly ContendedPart[]): void {
+    this.contention.update(parts, ({ spec, span, budget }) => this.runOnce(spec, span, budget));
+  }
 
   /** No group starts once `budget` steps are spent. */
-  run(spec: RunSpec, { start, end }: Span, budget = Infinity): Part {
+  run(spec: RunSpec, span: Span, budget = Infinity): Part {
+    const part = this.runOnce(spec, span, budget);
+    const isContended = this.contention.restore() && part.ending.status !== "dependent";
+    return isContended ? { ...part, ending: { status: "contended" } } : part;
+  }
+
+  private runOnce(spec: RunSpec, { start, end }: Span, budget: number): Part {
     let [started, lastStart] = [undefined as StartedPart | undefined, 0];
     function* withinBudget(groups: Iterable<number>): Generator<number> {
       for (const group of groups) {
@@ -64,7 +81,7 @@ export class PartRunner {
       this.launcher.launch(() => ({ ...planOf(spec, withinBudget(this.order.slice(start, end))), onStart })),
     );
     if (!started || stop?.status === "dependent" || isDependent(started, stop !== undefined))
-      return { start, end, lastStart, footprints: [], contention: "", ending: { status: "dependent" } };
+      return { start, end, lastStart, footprints: [], ending: { status: "dependent" } };
     const footprints = footprintsOf(started);
     const changed = footprints.map((footprint) => footprint?.changed ?? []);
     const { outputs } = started;
@@ -75,22 +92,16 @@ export class PartRunner {
     if (!stop)
       for (const [index, block] of outputs.entries())
         this.memories[index].restore(block, shadows[index], changed[index]);
-    return { start, end, lastStart, footprints, contention: this.contentionOf(started), ending };
+    return { start, end, lastStart, footprints, ending };
   }
 
   private prepare({ run, outputs }: FinishedRun): StartedPart {
     outputs.forEach((block, index) => {
       block.causeRanges = [];
       this.memories[index] ??= new OutputMemory();
-      this.memories[index].lendTo(block);
+      this.memories[index].lendTo(block, run);
     });
     return { run, outputs, areWritable: outputs.map((block) => block.accesses !== undefined) };
-  }
-
-  private contentionOf({ run }: FinishedRun): string {
-    const { read, write } = run.options.contention;
-    const nodes = read.size + write.size > 0 ? nodesOf(this.launcher.request.program) : [];
-    return [read, write].map((sites) => [...sites].map(({ node }) => nodes.indexOf(node)).sort()).join(";");
   }
 }
 
@@ -99,7 +110,7 @@ interface StartedPart extends FinishedRun {
   readonly areWritable: readonly boolean[];
 }
 
-function stopOf(launch: () => void): Exclude<Part["ending"], { status: "ok" }> | undefined {
+function stopOf(launch: () => void): Exclude<Part["ending"], { status: "ok" | "contended" }> | undefined {
   try {
     return void launch();
   } catch (error) {

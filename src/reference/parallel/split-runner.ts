@@ -10,8 +10,9 @@ import { planOf, type RunSpec, type WholeRun, wholeRunOf } from "../run-summary.
 import { Faulted, Unchecked } from "../runtime/faults.js";
 import type { Run } from "../runtime/run.js";
 import { MergedRun } from "./merge.js";
+import type { SplitRun } from "./messages.js";
 import { type Part, PartRunner } from "./part.js";
-import type { Partition } from "./partition.js";
+import type { ContendedPart } from "./shared-contention.js";
 
 /** One thread gives up at this length, and says where. */
 const MOST_TEXT = 16 << 20;
@@ -22,7 +23,7 @@ export interface Helpers {
   /** A launch with fewer steps left is not worth their start. */
   readonly longSteps: number;
   /** The parts, in their order. `own` runs some on this thread. */
-  partsOf(spec: RunSpec, partition: Partition, own: PartRunner): Iterable<Part>;
+  partsOf(split: SplitRun, own: PartRunner): Iterable<Part>;
 }
 
 /** The groups depend on each other, so one thread has to run them all. */
@@ -33,7 +34,8 @@ class LaunchIsLong extends Error {}
 export class SplitRunner {
   /** The first run decides for all. */
   private isLong: boolean | undefined;
-  private contention?: string;
+  private own?: PartRunner;
+  private readonly contended: ContendedPart[] = [];
 
   constructor(
     private readonly launcher: Launcher,
@@ -50,7 +52,10 @@ export class SplitRunner {
       if (!(error instanceof LaunchIsLong)) throw error;
       this.isLong = true;
     }
-    return this.runInParts(spec, budget);
+    for (;;) {
+      const whole = this.runInParts(spec, budget);
+      if (whole) return whole;
+    }
   }
 
   private runWhileShort(spec: RunSpec, budget: number): WholeRun {
@@ -69,20 +74,29 @@ export class SplitRunner {
     return wholeRunOf(finished, spec);
   }
 
-  private runInParts(spec: RunSpec, budget: number): WholeRun {
+  /** Undefined if it has to start again, with more contended sites. */
+  private runInParts(spec: RunSpec, budget: number): WholeRun | undefined {
     const partition = {
       groups: spec.groups,
       groupItems: product(this.launcher.grid.local),
       threads: this.helpers.threads,
     };
     const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory).map(({ data }) => data));
-    const own = new PartRunner(this.launcher, this.order);
-    for (const given of this.helpers.partsOf(spec, partition, own)) {
+    this.own ??= new PartRunner(this.launcher, this.order);
+    const { own, contended } = this;
+    own.assumeContention(contended);
+    // Each such part adds a site, or the run would start again for ever.
+    if (contended.length > this.launcher.contention.read.size + this.launcher.contention.write.size)
+      throw new CannotSplit();
+    for (const given of this.helpers.partsOf({ spec, partition, contended }, own)) {
       const left = budget - merged.steps;
       const part = given.lastStart < left ? given : own.run(spec, given, left);
       const { ending } = part;
-      this.contention ??= part.contention;
-      if (ending.status === "dependent" || part.contention !== this.contention) break;
+      if (ending.status === "dependent") break;
+      if (ending.status === "contended") {
+        contended.push({ spec, span: { start: part.start, end: part.end }, budget: left });
+        return undefined;
+      }
       if (merged.conflictsWith(part) || (ending.status === "fault" && ending.fault.kind === "data-race"))
         throw this.raceOf(spec, merged, part);
       if (ending.status === "fault") throw new Faulted(ending.fault);

@@ -56,8 +56,8 @@ export class Allocation {
   borrowed: boolean;
   /** If present, it has the bytes, and each access must prepare them first. */
   lazyCopy: LazyCopy | undefined = undefined;
-  /** Called before borrowed bytes are copied. */
-  beforeCopy: (() => void) | undefined = undefined;
+  /** If present, it is called in place of copying all the borrowed bytes. */
+  copyLazily: (() => void) | undefined = undefined;
   /** The host's bytes count as unset. */
   startsUnset = false;
   readOnly = false;
@@ -118,8 +118,13 @@ export class Allocation {
   }
 
   copyOnWrite(): void {
-    this.beforeCopy?.();
-    this.own(copyBytes(this.bytes));
+    if (this.copyLazily) this.copyLazily();
+    else this.own(copyBytes(this.bytes));
+  }
+
+  prepareWrite(offset: number, size: number): void {
+    if (this.borrowed) this.copyOnWrite();
+    this.lazyCopy?.prepare(offset, size);
   }
 
   own(bytes: Uint8Array): void {

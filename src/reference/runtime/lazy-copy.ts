@@ -1,4 +1,4 @@
-import { PAGE_BITS } from "./page-table.js";
+import { PAGE_BITS, PAGE_BYTES } from "./page-table.js";
 
 /** A copy of a buffer that gets each page when it is first accessed, since a part of a launch accesses few. */
 export class LazyCopy {
@@ -23,8 +23,8 @@ export class LazyCopy {
   }
 
   private copy(page: number): void {
-    const start = page * 2 ** PAGE_BITS;
-    this.bytes.set(this.original.subarray(start, start + 2 ** PAGE_BITS), start);
+    const start = page * PAGE_BYTES;
+    this.bytes.set(this.original.subarray(start, start + PAGE_BYTES), start);
     this.isCopied[page] = 1;
   }
 }

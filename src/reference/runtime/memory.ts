@@ -33,10 +33,10 @@ export function access(
   }
   checkBounds(run, pointer, size, changes, site);
   checkAlignment(run, pointer, alignment, site);
-  block.lazyCopy?.prepare(offset, size);
   if (history?.punned && site.alias && block.type && !holds(block.type, offset, site.alias))
     reportAliasing(run, block, site);
   if (changes) prepareChange(run, block, offset, size, site);
+  else block.lazyCopy?.prepare(offset, size);
   if (block.restrictions) checkRestrictions(run, pointer, size, changes, site);
   if (block.space === "private") return;
   if (block.writeOnly && mode !== "write") reportWriteOnly(run, block, site);
@@ -55,7 +55,7 @@ function accessSomewhere({ block, offset }: FatPointer, size: number, changes: b
     throw unsupported(site, `${quoteSite(site)}, whose address is not known`);
   block.lazyCopy?.prepare(offset, size);
   if (!changes) return;
-  if (block.borrowed) block.copyOnWrite();
+  block.prepareWrite(offset, size);
   block.wholeTaint = TAINT.unknown;
 }
 
@@ -112,7 +112,7 @@ function prepareChange(run: Run, block: Allocation, offset: number, size: number
   if (block.readOnly) reportConstant(run, block, site);
   // Only a cast that drops `const` leads to a buffer whose accesses are not yet recorded.
   else if (block.output && !block.accesses) run.share(block);
-  if (block.borrowed) block.copyOnWrite();
+  block.prepareWrite(offset, size);
   noteChange(run, block, offset, size);
   run.journal?.beforeChange(block, offset, size);
 }

@@ -45,7 +45,7 @@ export interface Group {
 /** The sites whose result, or whose effect on memory, depends on the order of atomics. Runs of a launch share it. */
 export type Contention = Readonly<Record<"read" | "write", Set<Site>>>;
 
-/** Starts a run again, as when a site turns out to be contended after its earlier results were taken as known. */
+/** Thrown when a site turns out to be contended after its earlier results were taken as known. */
 export class Restart extends Error {}
 
 interface InterpreterOptions {

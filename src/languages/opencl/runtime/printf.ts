@@ -23,6 +23,7 @@ const MAX_TEXT = 16 << 20;
 const DECODER = new TextDecoder();
 
 function textAt({ block, offset }: FatPointer): string {
+  block.lazyCopy?.prepare(offset, block.size - offset);
   const end = block.bytes.indexOf(0, offset);
   return DECODER.decode(block.bytes.subarray(offset, end < 0 ? block.size : end));
 }
