@@ -1,13 +1,13 @@
 // Times the reference, with all checks and error bounds, on one thread and on all cores.
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { program } from "commander";
+import { fileURLToPath } from "node:url";
+import { Option, program } from "commander";
 import { loadCase } from "../dist/case/load.js";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
 import { readProgram } from "../dist/languages/opencl/read.js";
 import { Reference } from "../dist/reference/reference.js";
-import { coreGain } from "./core-gain.js";
-import { geometricMean, median, printHeading, printRow } from "./measure.js";
+import { geometricMean, measure, median, printHeading, printRow } from "./measure.js";
 import { largeLaunches } from "./reference-launches.js";
 
 const WARM_UP_STEPS = 1e7;
@@ -19,9 +19,11 @@ program
   .option("--only <pattern>", "the kernels whose names match", (text) => new RegExp(text), /./)
   .option("--long", "enlarge each launch until it takes one thread about as long as physics")
   .option("--rounds <n>", "runs of each, for the median", Number, 3)
+  .option("--limit", "also run the whole launch in a process on each core, for the most that the cores can gain")
+  .addOption(new Option("--alone", "print only the seconds on one thread").hideHelp())
   .parse();
 
-const { only, long, rounds } = program.opts();
+const { only, long, rounds, limit, alone } = program.opts();
 
 /** A run of part of the launch starts the threads. Each run generates its code anew, and that counts. */
 async function medianSeconds(launch, threads) {
@@ -39,15 +41,34 @@ async function medianSeconds(launch, threads) {
   return median(times);
 }
 
-printHeading(["Kernel", "Work-items", "1 thread, s", `${CORES} threads, s`, "Ratio", "Ratio of a plain loop"]);
+/** The seconds for each launch, when processes that share nothing run one on every core. */
+async function sideBySideSeconds(name) {
+  const options = ["--only", name, "--rounds", `${rounds}`, "--alone", ...(long ? ["--long"] : [])];
+  const args = [fileURLToPath(import.meta.url), ...program.args, ...options];
+  const runs = await Promise.all(Array.from({ length: CORES }, () => measure(process.execPath, args)));
+  return median(runs.map(({ stdout }) => Number.parseFloat(stdout))) / CORES;
+}
+
+const columns = ["Kernel", "Work-items", "1 thread, s", `${CORES} threads, s`, "Ratio"];
+if (!alone) printHeading(limit ? [...columns, `Ratio of ${CORES} processes`] : columns);
 const ratios = [];
-for (const { name, folder, enlarge, longer } of largeLaunches(...program.args).filter((each) => only.test(each.name))) {
+for (const { name, folder, longer, enlarge } of largeLaunches(...program.args).filter((each) => only.test(each.name))) {
   const small = await loadCase(join(folder, "case.json"));
   const large = { ...small, ...enlarge(small, long ? 1 / longer : 1) };
   const one = await medianSeconds(large, 1);
+  if (alone) {
+    console.log(one);
+    continue;
+  }
   const all = await medianSeconds(large, CORES);
   ratios.push(one / all);
-  const gains = [one / all, await coreGain(CORES)].map((gain) => `${gain.toFixed(1)}×`);
-  printRow([name, large.global.join("x"), one.toFixed(2), all.toFixed(2), ...gains]);
+  const gains = [ratios.at(-1), ...(limit ? [one / (await sideBySideSeconds(name))] : [])];
+  printRow([
+    name,
+    large.global.join("x"),
+    one.toFixed(2),
+    all.toFixed(2),
+    ...gains.map((gain) => `${gain.toFixed(1)}×`),
+  ]);
 }
-console.log(`\nGeometric mean: ${geometricMean(ratios).toFixed(1)}×`);
+if (!alone) console.log(`\nGeometric mean: ${geometricMean(ratios).toFixed(1)}×`);
