@@ -7,7 +7,7 @@ test("a page table finds each page by any of its bytes, and lists them in order"
     const table = new PageTable(size);
     const offsets = numbers.map((number) => number % size);
     const startOf = (offset) => offset - (offset % PAGE_BYTES);
-    for (const offset of offsets) if (!table.at(offset)) table.add(offset, { start: startOf(offset) });
+    for (const offset of offsets) table.add(offset, { start: startOf(offset) });
     for (const start of offsets.map(startOf))
       expect([table.at(start), table.at(start + PAGE_BYTES - 1)]).toEqual([{ start }, { start }]);
     const starts = [...new Set(offsets.map(startOf))].sort((a, b) => a - b);
