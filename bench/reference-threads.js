@@ -55,6 +55,8 @@ const ratios = [];
 for (const { name, folder, longer, enlarge } of largeLaunches(...program.args).filter((each) => only.test(each.name))) {
   const small = await loadCase(join(folder, "case.json"));
   const large = { ...small, ...enlarge(small, long ? 1 / longer : 1) };
+  // V8 holds the quotient by a fraction as a double, which would make all ids doubles. Those of a case file are integers.
+  large.global = large.global.map(Math.trunc);
   const one = await medianSeconds(large, 1);
   if (alone) {
     console.log(one);

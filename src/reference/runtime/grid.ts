@@ -9,9 +9,8 @@ type Shape = Pick<Launch, "global" | "local" | "offset"> & { readonly subGroupSi
 const USUAL_GROUP = 64;
 const USUAL_SUB_GROUP = 16;
 
-/** V8 may hold a whole number as a double, which would make all ids doubles. `Math.trunc` gives it as an integer. */
 function triple(make: (dimension: number) => number): Triple {
-  return [Math.trunc(make(0)), Math.trunc(make(1)), Math.trunc(make(2))];
+  return [make(0), make(1), make(2)];
 }
 
 function unflatten(index: number, [x, y]: Triple): Triple {
