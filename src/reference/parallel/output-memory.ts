@@ -34,7 +34,7 @@ export class OutputMemory {
     this.copy ??= new LazyCopy(block.bytes);
     this.copy.reset();
     block.lazyCopy = this.copy;
-    block.own(this.copy.bytes);
+    block.setBytes(this.copy.bytes);
     return this.copy;
   }
 }

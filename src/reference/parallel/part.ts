@@ -85,6 +85,7 @@ export class PartRunner {
     const footprints = footprintsOf(started);
     const changed = footprints.map((footprint) => footprint?.changed ?? []);
     const { outputs } = started;
+    // An open branch changes bytes with no access.
     for (const [index, { lazyCopy }] of outputs.entries())
       eachRange(changed[index], (from, to) => lazyCopy?.prepare(from, to - from));
     const shadows = outputs.map(({ shadow }) => shadow);

@@ -1,7 +1,7 @@
 // Divides the work-groups of a run into parts.
 //
 // The first parts are single groups, so V8 sees how a part starts and ends before it optimizes, and a run that stops
-// early has done little too much. The last are single groups too, so the threads end together.
+// early wastes little work. The last are single groups too, so the threads end together.
 
 /** Positions in the order of the groups. */
 export interface Span {

@@ -34,10 +34,11 @@ export class SharedContention {
   /** Drops the sites that a part has added, and says whether there were any. */
   restore(): boolean {
     const hasMore = ASPECTS.some((aspect, index) => this.contention[aspect].size > this.sites[index].length);
-    for (const [index, aspect] of hasMore ? ASPECTS.entries() : []) {
+    if (!hasMore) return false;
+    for (const [index, aspect] of ASPECTS.entries()) {
       this.contention[aspect].clear();
       for (const site of this.sites[index]) this.contention[aspect].add(site);
     }
-    return hasMore;
+    return true;
   }
 }

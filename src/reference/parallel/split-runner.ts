@@ -32,8 +32,8 @@ export class CannotSplit extends Error {}
 class LaunchIsLong extends Error {}
 
 export class SplitRunner {
-  /** The first run decides for all. */
-  private isLong: boolean | undefined;
+  /** The first run decides for all: it ends on this thread, or this thread gets its runner of parts. */
+  private isShort = false;
   private own?: PartRunner;
   private readonly contended: ContendedPart[] = [];
 
@@ -47,20 +47,20 @@ export class SplitRunner {
     const budget =
       spec.maxSteps * (!spec.isRerun && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
     try {
-      if (!this.isLong) return this.runWhileShort(spec, budget);
+      if (!this.own) return this.runWhileShort(spec, budget);
     } catch (error) {
       if (!(error instanceof LaunchIsLong)) throw error;
-      this.isLong = true;
+      this.own = new PartRunner(this.launcher, this.order);
     }
     for (;;) {
-      const whole = this.runInParts(spec, budget);
+      const whole = this.runInParts(spec, budget, this.own);
       if (whole) return whole;
     }
   }
 
   private runWhileShort(spec: RunSpec, budget: number): WholeRun {
     const { threads, longSteps } = this.helpers;
-    const isOpen = this.isLong === undefined && budget >= longSteps;
+    const isOpen = !this.isShort && budget >= longSteps;
     // The present group counts as ended, so the helpers start as soon as a part of the first shows that they will pay.
     const stopIfLong = ({ steps, groups: { length: started } }: Run): void => {
       const left = Math.min((steps / started) * (spec.groups - started), budget - steps);
@@ -70,20 +70,19 @@ export class SplitRunner {
       ...planOf(spec, this.order.slice(0, spec.groups)),
       onProgress: isOpen ? stopIfLong : undefined,
     }));
-    this.isLong = false;
+    this.isShort = true;
     return wholeRunOf(finished, spec);
   }
 
   /** Undefined if it has to start again, with more contended sites. */
-  private runInParts(spec: RunSpec, budget: number): WholeRun | undefined {
+  private runInParts(spec: RunSpec, budget: number, own: PartRunner): WholeRun | undefined {
     const partition = {
       groups: spec.groups,
       groupItems: product(this.launcher.grid.local),
       threads: this.helpers.threads,
     };
     const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory).map(({ data }) => data));
-    this.own ??= new PartRunner(this.launcher, this.order);
-    const { own, contended } = this;
+    const { contended } = this;
     own.assumeContention(contended);
     // Each such part adds a site, or the run would start again for ever.
     if (contended.length > this.launcher.contention.read.size + this.launcher.contention.write.size)

@@ -119,7 +119,7 @@ export class Allocation {
 
   copyOnWrite(): void {
     if (this.copyLazily) this.copyLazily();
-    else this.own(copyBytes(this.bytes));
+    else this.setBytes(copyBytes(this.bytes));
   }
 
   prepareWrite(offset: number, size: number): void {
@@ -127,7 +127,7 @@ export class Allocation {
     this.lazyCopy?.prepare(offset, size);
   }
 
-  own(bytes: Uint8Array): void {
+  setBytes(bytes: Uint8Array): void {
     this.bytes = bytes;
     this.view = viewOf(bytes);
     this.borrowed = false;

@@ -139,7 +139,7 @@ export class FaultList {
       if (bytes) larger.set(bytes);
       return larger;
     };
-    block.own(grown(block.bytes));
+    block.setBytes(grown(block.bytes));
     block.shadow = grown(block.shadow);
   }
 

@@ -53,10 +53,10 @@ export function access(
 function accessSomewhere({ block, offset }: FatPointer, size: number, changes: boolean, site: Site): void {
   if (offset < 0 || offset + size > block.size)
     throw unsupported(site, `${quoteSite(site)}, whose address is not known`);
-  block.lazyCopy?.prepare(offset, size);
-  if (!changes) return;
-  block.prepareWrite(offset, size);
-  block.wholeTaint = TAINT.unknown;
+  if (changes) {
+    block.prepareWrite(offset, size);
+    block.wholeTaint = TAINT.unknown;
+  } else block.lazyCopy?.prepare(offset, size);
 }
 
 export function checkBounds(run: Run, pointer: FatPointer, size: number, changes: boolean, site: Site): void {
