@@ -427,6 +427,10 @@ test.each([
   `void set(float *p) { *p = 4; } void g(float *p, global float *f, int id) { if (${OPEN}) set(p + 1); }@
     float a[2] = { 1, 2 }; g(a, f, id); o[id] = a[1];`,
   "float s = sqrt(f[id]), x = 1 / (s - sqrt(f[id]) + 1e-9f), y = 1; if (x > 0) y = sin(x); o[id] = y; o[id + 8] = dot((float2)x, 1);",
+  ...["x, y, x, 1", "1, x, y, 2", "y, 1, 2, x"].map(
+    (lanes) => `float x = 1 / (sqrt(f[id]) - sqrt(f[id]) + 1e-9f), y = 1 / (exp(f[id]) - exp(f[id]) + 1e-9f);
+      if (id < 4) vstore4(cross((float4)(${lanes}), (float4)(f[id], 2, id & 1 ? x : 3, 4)), id, &o[0]);`,
+  ),
 ])("generated code takes the bound from what an open branch may change: %s", (code) => {
   const { result, expected, shares } = inBothTiers(code.replaceAll("o[", "((global float *)out)["), {
     args: floatArgs(),
@@ -487,15 +491,20 @@ test.each(["FLOAT", "UNORM_INT8"])("a filter on %s images has the same result an
   expect(expectSame("", { source, args, global: [4, 2], local: [2, 2] }).shares.slice(0, 2)).toEqual([1, 1]);
 });
 
-test("a denormal channel of an image keeps the closures' bound", () => {
+test.each([
+  ["(float4)(p.x + p.w, p.w * 1e30f, p.w * p.z, p.w)", {}],
+  ...["", ...FLOAT_MODES].map((options) => ["p", { options, skipSamples: true }]),
+])("a denormal channel of an image keeps the closures' bound: %s, %j", (colour, setup) => {
   const image = (data) => ({ kind: "image", size: [2, 1], order: "RGBA", channel: "FLOAT", data });
   const source = `kernel void k(read_only image2d_t a, write_only image2d_t b) {
     float4 p = read_imagef(a, (int2)(get_global_id(0), 0));
-    write_imagef(b, (int2)(get_global_id(0), 0), (float4)(p.x + p.w, p.w * 1e30f, p.w * p.z, p.w));
+    write_imagef(b, (int2)(get_global_id(0), 0), ${colour});
   }`;
   const pixels = Float32Array.of(0, 2, 3, 3e-41, 1e-37, 2, 1e30, -3e-41);
   const args = [image(new Uint8Array(pixels.buffer)), image(new Uint8Array(32))];
-  expect(expectSame("", { source, args, global: [2], local: [1] }).shares[1]).toBeGreaterThan(0);
+  expect(
+    expectSame("", { source, args, global: [2], local: [1], ...setup }).shares[setup.skipSamples ? 0 : 1],
+  ).toBeGreaterThan(0);
 });
 
 test("only a long launch goes over to generated code, after its first work-group", () => {

@@ -11,6 +11,14 @@ import { Operands } from "../bounds/linearised.js";
 import { GEOMETRY, type Geometry, isModerate } from "../pure/geometric.js";
 import { furthest } from "./intervals.js";
 
+/** The first factor with no bound in this lane of a cross product, which does not depend on the arguments' own lane. */
+function unboundedFactor(args: readonly Slot[], lane: number): Slot | undefined {
+  for (let other = 0; other < 3; other++)
+    for (let at = other; other !== lane && at < args.length; at += args.length >> 1)
+      if (isUnbounded(args[at])) return args[at];
+  return undefined;
+}
+
 /** One call in the source. `site` is its id, and `accuracy` is its cause code. */
 export class GeometricCall {
   private readonly geometry: Geometry;
@@ -39,8 +47,6 @@ export class GeometricCall {
   call(result: readonly Slot[], args: readonly Slot[]): boolean {
     for (let at = 0; at < args.length; at++) if (!isModerate(args[at].value)) return false;
     const widest = this.take(args);
-    // A lane of a cross product does not depend on all lanes.
-    if (this.name === "cross" && widest !== undefined && isUnbounded(widest)) return false;
     const { exact, allowance } = this.geometry(this.first, this.second, "float", this);
     if (allowance === undefined) return false;
     const { ulps = 0, absolute = 0 } = allowance;
@@ -51,8 +57,11 @@ export class GeometricCall {
       const value = Math.fround(real);
       const error = ulps > 0 && real !== 0 ? ulps * floatUlp(Math.abs(real)) : absolute;
       if ((lane === 3 && this.name === "cross") || (widest === undefined && error === 0)) setExact(to, value);
-      else if (widest !== undefined && isUnbounded(widest)) setUnbounded(to, value, widest.cause);
-      else {
+      else if (widest !== undefined && isUnbounded(widest)) {
+        const source = this.name === "cross" ? unboundedFactor(args, lane) : widest;
+        if (source === undefined) return false;
+        setUnbounded(to, value, source.cause);
+      } else {
         const least = furthest(real, error, -1);
         const most = furthest(real, error, 1);
         if (widest === undefined) setInexact(to, value, least, most, this.accuracy);

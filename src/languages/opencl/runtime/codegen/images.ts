@@ -83,15 +83,17 @@ const COLOURS = Float64Array.from(
   ]),
 );
 
-/** False for a NaN or a denormal, which an alpha that is not used often holds. */
+/** False for a NaN. An alpha that is not used often holds one, or a denormal, which a driver may read as zero. */
 function readSlot(to: Slot, { block, hasFloats }: Pixels, offset: number, lane: number, cause: number): boolean {
   if (hasFloats === false) {
     slots.setFromTable(to, COLOURS, 3 * block.bytes[offset + lane], cause);
     return true;
   }
   const value = block.view.getFloat32(offset + 4 * lane, true);
-  slots.setExact(to, value);
-  return isOrdinary(value);
+  if (isOrdinary(value)) slots.setExact(to, value);
+  else if (Number.isNaN(value)) return false;
+  else slots.setInexact(to, value, Math.min(value, 0), Math.max(value, -0), cause);
+  return true;
 }
 
 /** Checks the write, and so lets it be undone. */
