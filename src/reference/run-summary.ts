@@ -1,6 +1,7 @@
 // What a run is asked for and what it leaves, as data. The answer is made from these, wherever the work-groups ran.
 import { describeSource, ErrorCauses, type SiteSource } from "./bounds/causes.js";
-import { boundsOf, clearWritten, OutputWrites } from "./bounds/outputs.js";
+import { boundsOf } from "./bounds/output-bounds.js";
+import { clearWritten, OutputWrites } from "./bounds/output-writes.js";
 import type { ErrorSource } from "./error-source.js";
 import type { FinishedRun, RunPlan } from "./launcher.js";
 import { pack, type Ranges } from "./ranges.js";

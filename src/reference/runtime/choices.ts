@@ -2,7 +2,7 @@
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { SCALARS, type ScalarName } from "../../ir/types.js";
 import type { ErrorCauses } from "../bounds/causes.js";
-import type { OutputWrites } from "../bounds/outputs.js";
+import type { OutputWrites } from "../bounds/output-writes.js";
 import type { Allowance, FloatMode } from "../numerics/error-model.js";
 import { formatOf, fusedMultiplyAdd, nextAfter, roundTo, ulpOf, underflowErrorAt } from "../numerics/floats.js";
 import { RecentProducts } from "./recent-products.js";
