@@ -1,5 +1,6 @@
 // The bounds of the `float`s that generated code has stored in a block.
 import { floatUlp } from "../numerics/floats.js";
+import type { Allocation } from "../runtime/allocation.js";
 import { PAGE_BYTES, PageTable } from "../runtime/page-table.js";
 import type { Cause } from "../runtime/values.js";
 import type { Inexact } from "./inexact.js";
@@ -23,10 +24,10 @@ export class StoredIntervals {
 
   constructor(
     readonly run: BoundsRun,
-    private readonly size: number,
-    isGlobal: boolean,
+    private readonly block: Allocation,
   ) {
-    this.slots = isGlobal ? undefined : new Array(size >> 2).fill(undefined);
+    const { size, space } = block;
+    this.slots = space === "global" ? undefined : new Array(size >> 2).fill(undefined);
     this.pages = new PageTable(size);
     this.sumPages = new PageTable(size);
   }
@@ -91,7 +92,8 @@ export class StoredIntervals {
   }
 
   private addPage(pages: PageTable<Float32Array>, offset: number): Float32Array {
-    return pages.add(offset, new Float32Array((Math.min(PAGE_BYTES, this.size + 3) >> 2) * ROW_LENGTH));
+    const rows = Math.min(PAGE_BYTES, this.block.size + 3) >> 2;
+    return pages.add(offset, new Float32Array(this.block.newPage(rows * ROW_LENGTH * Float32Array.BYTES_PER_ELEMENT)));
   }
 }
 

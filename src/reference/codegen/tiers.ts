@@ -70,7 +70,7 @@ export class Tiers {
     };
     this.sharesState ??= this.cooperates();
     return {
-      runners: styles.map(runnerOf),
+      runners: Array.from(styles, runnerOf),
       // The choices of a sample start afresh with each work-group.
       byGroup: this.sharesState || styles[0] === "general",
     };

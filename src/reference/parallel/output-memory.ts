@@ -1,14 +1,18 @@
 import { eachRange, type Ranges } from "../ranges.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { LazyCopy } from "../runtime/lazy-copy.js";
+import { PagePool } from "../runtime/page-pool.js";
 import type { Run } from "../runtime/run.js";
 
 /** What the parts on one thread use in turn for one output. To allocate a large buffer's anew takes longer than a part. */
 export class OutputMemory {
   private copy?: LazyCopy;
   private shadow?: Uint8Array;
+  private readonly pages = new PagePool();
 
   lendTo(block: Allocation, run: Run): void {
+    this.pages.takeBackAll();
+    block.pagePool = this.pages;
     block.shadow = this.shadow;
     // A part that does not end well leaves changes in it that nothing lists.
     this.shadow = undefined;

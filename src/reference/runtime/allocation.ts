@@ -9,6 +9,7 @@ import { MASK } from "../result.js";
 import { typeCode, typeOfCode } from "../stored-types.js";
 import { Unchecked } from "./faults.js";
 import type { LazyCopy } from "./lazy-copy.js";
+import type { PagePool } from "./page-pool.js";
 import type { Accesses } from "./races.js";
 import type { Restriction } from "./restrict.js";
 import { type Cause, causeOf, FatPointer, join, TAINT, type TaintReason, UNSET } from "./values.js";
@@ -58,6 +59,8 @@ export class Allocation {
   lazyCopy: LazyCopy | undefined = undefined;
   /** If present, it is called in place of copying all the borrowed bytes. */
   copyLazily: (() => void) | undefined = undefined;
+  /** If present, the records of its accesses and its bounds take their pages from it. */
+  pagePool: PagePool | undefined = undefined;
   /** The host's bytes count as unset. */
   startsUnset = false;
   readOnly = false;
@@ -190,8 +193,13 @@ export class Allocation {
     this.setShadow(offset, 1, INEXACT + typeCode(element));
   }
 
+  /** Zeros, for what is kept about one page. */
+  newPage(bytes: number): ArrayBuffer {
+    return this.pagePool?.take(bytes) ?? new ArrayBuffer(bytes);
+  }
+
   intervalsFor(run: BoundsRun): StoredIntervals {
-    if (this.intervals?.run !== run) this.intervals = new StoredIntervals(run, this.size, this.space === "global");
+    if (this.intervals?.run !== run) this.intervals = new StoredIntervals(run, this);
     return this.intervals;
   }
 

@@ -245,14 +245,7 @@ export class Accesses {
     const ranges: number[] = [];
     for (const { page, offset } of this.pages.all()) {
       const plane = page.planes[PLANES[mode]];
-      for (let cell = 0; plane && cell < plane.length; cell += 2) {
-        if (plane[cell] === 0) continue;
-        const start = offset + ((cell >> 1) << page.shift);
-        while (cell + 2 < plane.length && plane[cell + 2] !== 0) cell += 2;
-        const end = offset + (((cell >> 1) + 1) << page.shift);
-        if (ranges.at(-1) === start) ranges[ranges.length - 1] = end;
-        else ranges.push(start, end);
-      }
+      if (plane) addRanges(ranges, plane, offset, page.shift);
     }
     return ranges;
   }
@@ -285,7 +278,7 @@ export class Accesses {
     const { groupStart } = this.clock;
     const mine = this.clock.stampOf(run.item.index);
     const index = PLANES[mode];
-    page.planes[index] ??= new Int32Array((Math.min(PAGE_BYTES, this.block.size + 3) >> page.shift) * 2);
+    page.planes[index] ??= this.newPlane(page);
     const plane = page.planes[index];
     const journal = this.isLocal ? undefined : run.journal;
     const first = ((from & (PAGE_BYTES - 1)) >> page.shift) * 2;
@@ -304,6 +297,11 @@ export class Accesses {
         plane[cell + 1] = site.id;
       }
     }
+  }
+
+  private newPlane({ shift }: Page): Int32Array {
+    const cells = Math.min(PAGE_BYTES, this.block.size + 3) >> shift;
+    return new Int32Array(this.block.newPage(2 * cells * Int32Array.BYTES_PER_ELEMENT));
   }
 
   /** Memory from the host has the type of what was last stored in it. */
@@ -349,11 +347,23 @@ function isVolatileReadOfAtomic(read: RacingAccess, change: RacingAccess): boole
   return read.mode === "read" && read.site.volatile === true && change.mode === "atomic-write";
 }
 
+/** Of the cells that have a stamp, in a page that starts at `offset`. */
+function addRanges(ranges: number[], plane: Int32Array, offset: number, shift: number): void {
+  for (let cell = 0; cell < plane.length; cell += 2) {
+    if (plane[cell] === 0) continue;
+    const start = offset + ((cell >> 1) << shift);
+    while (cell + 2 < plane.length && plane[cell + 2] !== 0) cell += 2;
+    if (ranges.at(-1) === start) ranges.pop();
+    else ranges.push(start);
+    ranges.push(offset + (((cell >> 1) + 1) << shift));
+  }
+}
+
 function splitIntoBytes(page: Page, journal: Journal | undefined): void {
   const before = { ...page };
   journal?.onUndo(() => Object.assign(page, before));
   page.shift = 0;
-  page.planes = page.planes.map((words) => {
+  page.planes = Array.from(page.planes, (words) => {
     if (!words) return undefined;
     const bytes = new Int32Array(words.length * 4 + 6);
     for (let i = 0; i < words.length * 4; i++) bytes[i] = words[(i >> 3) * 2 + (i & 1)];
