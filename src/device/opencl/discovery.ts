@@ -8,7 +8,7 @@ import { withRetries } from "../retry.js";
 import { type Discovery, Worker } from "../worker.js";
 import type { Environment, WorkerCommand } from "../worker-process.js";
 import { candidateDrivers, type Driver } from "./drivers.js";
-import { prepareEnvironment } from "./environment.js";
+import { contextCacheFolder, prepareEnvironment } from "./environment.js";
 import { programKey, withReadableHeaders } from "./headers.js";
 import { INSTALL_DRIVER, INSTALL_LOADER } from "./install-hints.js";
 import { familyOf, matches, nameDevices, parseSelector, type Selector } from "./names.js";
@@ -71,7 +71,8 @@ export async function chooseDevice(name: string, environment: Environment): Prom
 }
 
 function commandFor(driver: Driver, side: Environment): WorkerCommand {
-  return { script: WORKER, args: [driver.library], environment: (folder) => prepareEnvironment(driver, side, folder) };
+  const args = [driver.library, contextCacheFolder(side)].filter((word) => word !== undefined);
+  return { script: WORKER, args, environment: (folder) => prepareEnvironment(driver, side, folder) };
 }
 
 async function probe(driver: Driver, environment: Environment): Promise<Probe> {

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { userCacheFolder } from "../../cache-folder.js";
 import { condaRuntime, isolation } from "../environment.js";
 import type { Environment } from "../worker-process.js";
 import type { Driver } from "./drivers.js";
@@ -29,6 +30,12 @@ export function prepareEnvironment(driver: Driver, side: Environment, folder: st
     // The side's own values for these have chosen `driver`.
     ...(driver.library && { OCL_ICD_VENDORS: writeVendors(driver, folder), OCL_ICD_FILENAMES: undefined }),
   };
+}
+
+/** Undefined if the user has turned NVIDIA's cache off, or the side has its own settings for it. */
+export function contextCacheFolder(side: Environment): string | undefined {
+  const isSet = process.env.CUDA_CACHE_DISABLE === "1" || Object.keys(side).some((name) => /^CUDA_CACHE_/.test(name));
+  return isSet ? undefined : join(userCacheFolder(), "contexts");
 }
 
 /** A folder of `.icd` files is the one way to choose drivers that every loader understands. */

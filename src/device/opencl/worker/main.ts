@@ -1,17 +1,21 @@
-/** The only kind of process that loads OpenCL. Its arguments are the marker, its scratch folder and the driver's library. */
+/**
+ * The only kind of process that loads OpenCL. Its arguments are the marker, its scratch folder, the driver's library,
+ * and perhaps the folder of the `ContextCache`.
+ */
 import { Socket } from "node:net";
 import type { Launch } from "../../../case/case.js";
 import { crashQuietly } from "../../crash-quietly.js";
 import { MESSAGE_DESCRIPTOR } from "../../protocol.js";
 import { type DriverJob, Refusal, serveDriver } from "../../worker-server.js";
 import { kernelInfoOf } from "./capabilities.js";
+import { ContextCache } from "./context-cache.js";
 import { Job, type Kernels } from "./job.js";
 import { OpenCLError } from "./opencl.js";
 import { type DeviceContext, discover } from "./platforms.js";
 import { enterSources } from "./sources.js";
 import { flushStreams } from "./system.js";
 
-const [marker, scratch, library] = process.argv.slice(2);
+const [marker, scratch, library, cacheFolder] = process.argv.slice(2);
 let session: DeviceContext;
 
 function createJob(sent: Launch, programKey?: string): DriverJob {
@@ -34,6 +38,7 @@ function createJob(sent: Launch, programKey?: string): DriverJob {
 
 const parent = new Socket({ fd: MESSAGE_DESCRIPTOR });
 crashQuietly(scratch);
+const cache = cacheFolder ? new ContextCache(scratch, cacheFolder) : undefined;
 const { listed, problem } = discover(library);
 serveDriver(
   { requests: parent, replies: parent, marker, marked: [1, 2] },
@@ -41,7 +46,8 @@ serveDriver(
     devices: listed.map(({ info }) => info),
     problem,
     select(index) {
-      session = listed[index].open();
+      const { info, open } = listed[index];
+      session = cache ? cache.open(info, open) : open();
     },
     createJob: (launch, { programKey }) => createJob(launch, programKey),
     flush: flushStreams,
