@@ -183,6 +183,20 @@ test.each(["id >= 70", "id % 8 < 2", "id < 2"])(
   },
 );
 
+test.each([
+  ["out[id] = 1;", { once: true }],
+  ["if (id % 3) out[id] = 1; if (id == 3) out[id] = native_sin(2.0f);", {}],
+  ["if (id % 3) ((global float *)out)[id] = f[id] / 3;", { skipSamples: true }],
+  ["out[id] = 1; if (id < 8) out[120 + id] = 1;", { skipSamples: true }],
+  ["f[id] = 1;", {}],
+])("what no part writes of an uninitialized buffer is not compared: %s", (code, setup) => {
+  const request = requestOf(code, setup);
+  request.launch.args[0].uninitialized = true;
+  const { result, isWhole } = split(request);
+  expect(isWhole).toBe(true);
+  expect(defined(result).ignoreMask).toEqual(interpret(request).ignoreMask);
+});
+
 test("each part finds an uninitialized buffer unset", () => {
   const request = requestOf("out[id] = id == 100 ? out[121] + 1 : 1;");
   request.launch.args[0].uninitialized = true;

@@ -1,8 +1,10 @@
 // Puts the parts of a run together, in their order.
+import type { BufferArgument, ImageArgument } from "../../case/case.js";
 import { copyBytes } from "../../copy-bytes.js";
 import type { ErrorSource } from "../error-source.js";
+import { union } from "../legal-outputs.js";
 import { eachRange, type Ranges, unpack } from "../ranges.js";
-import type { BufferBounds } from "../result.js";
+import { type BufferBounds, MASK } from "../result.js";
 import type { OutputSummary, RunSummary, WholeRun } from "../run-summary.js";
 import { ByteSet } from "./byte-set.js";
 import type { Footprint, Part } from "./part.js";
@@ -18,7 +20,10 @@ class MergedOutput implements OutputSummary {
   private readonly reads: ByteSet;
   private readonly writes: ByteSet;
 
-  constructor(private readonly input: Uint8Array) {
+  constructor(
+    private readonly input: Uint8Array,
+    private readonly startsUnset: boolean,
+  ) {
     this.bytes = input;
     this.reads = new ByteSet(input.length);
     this.writes = new ByteSet(input.length);
@@ -65,6 +70,14 @@ class MergedOutput implements OutputSummary {
     return number > 0;
   }
 
+  /** The parts have masked only what they changed. */
+  maskUnset(): void {
+    if (!this.startsUnset) return;
+    const unset = new Uint8Array(this.input.length).fill(MASK.anything);
+    for (const { changed } of this.footprints) eachRange(changed, (start, end) => unset.fill(0, start, end));
+    if (unset.includes(MASK.anything)) this.ignoreMask = union(unset, this.ignoreMask);
+  }
+
   readonly clearWritten = (mask: Uint8Array): void => {
     for (const { written } of this.footprints) eachRange(written, (start, end) => mask.fill(0, start, end));
   };
@@ -89,8 +102,10 @@ export class MergedRun {
   private readonly outputs: readonly MergedOutput[];
   private readonly sources = new Map<string, { readonly source: ErrorSource; readonly number: number }>();
 
-  constructor(private readonly inputs: readonly Uint8Array[]) {
-    this.outputs = inputs.map((input) => new MergedOutput(input));
+  constructor(private readonly inputs: readonly (BufferArgument | ImageArgument)[]) {
+    this.outputs = inputs.map(
+      (input) => new MergedOutput(input.data, input.kind === "buffer" && input.uninitialized === true),
+    );
   }
 
   /** Whether the part, or an earlier one, changed a byte that the other accessed. */
@@ -104,7 +119,7 @@ export class MergedRun {
     footprints.forEach((own, index) => {
       const earlier = this.outputs[index].footprints;
       if (!own || [own, ...earlier].every(({ writes }) => writes.length === 0)) return;
-      const accessed = new ByteSet(this.inputs[index].length).add(own.reads).add(own.writes);
+      const accessed = new ByteSet(this.inputs[index].data.length).add(own.reads).add(own.writes);
       const overlaps = (ranges: Ranges): boolean => accessed.intersects(ranges);
       for (const [part, { reads, writes }] of earlier.entries()) if ([reads, writes].some(overlaps)) found.add(part);
     });
@@ -126,6 +141,7 @@ export class MergedRun {
     const { summaries: all, outputs } = this;
     const joined = (text: (part: RunSummary) => string): string => all.map(text).join("");
     const faults = all.flatMap((part) => part.toleratedFaults);
+    for (const output of outputs) output.maskUnset();
     const hasWildWrite = outputs.filter((output) => output.spreadWildWrite(this.numberOf)).length > 0;
     return {
       groups: this.groups,

@@ -81,7 +81,7 @@ export class SplitRunner {
       groupItems: product(this.launcher.grid.local),
       threads: this.helpers.threads,
     };
-    const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory).map(({ data }) => data));
+    const merged = new MergedRun(this.launcher.request.launch.args.filter(isMemory));
     const { contended } = this;
     own.assumeContention(contended);
     // Each such part adds a site, or the run would start again for ever.
