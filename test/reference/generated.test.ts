@@ -494,6 +494,10 @@ test.each(["FLOAT", "UNORM_INT8"])("a filter on %s images has the same result an
 test.each([
   ["(float4)(p.x + p.w, p.w * 1e30f, p.w * p.z, p.w)", {}],
   ...["", ...FLOAT_MODES].map((options) => ["p", { options, skipSamples: true }]),
+  [
+    "1e30f * (p.w - (float4)(fmax(p.w, -1), fmin(1, p.w), clamp(p.w, -1.0f, 1.0f), max(p.w, -p.y)))",
+    { skipSamples: true },
+  ],
 ])("a denormal channel of an image keeps the closures' bound: %s, %j", (colour, setup) => {
   const image = (data) => ({ kind: "image", size: [2, 1], order: "RGBA", channel: "FLOAT", data });
   const source = `kernel void k(read_only image2d_t a, write_only image2d_t b) {

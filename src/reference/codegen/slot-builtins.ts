@@ -1,6 +1,7 @@
 // The built-ins of both languages that have no error of their own, on `float`s in slots. They give the ranges of
 // `bounds/lanewise.ts`, or false to leave it to that.
 import { move, type Slot } from "../bounds/intervals.js";
+import { isOrdinary } from "../compile/floats.js";
 import { TO_INTEGRAL } from "../numerics/floats.js";
 import { setUnbounded } from "./affine-slots.js";
 import { maxError } from "./slot-arithmetic.js";
@@ -30,9 +31,15 @@ export function absolute(to: Slot, x: Slot, cause: number): boolean {
   return true;
 }
 
+/** A built-in may flush such an end by itself, so its result is not the same value. */
+function hasDenormalEnd({ low, high }: Slot): boolean {
+  return !isOrdinary(low) || !isOrdinary(high);
+}
+
 /** The slot that is the greater or the lesser for every driver. */
 function pick(x: Slot, y: Slot, isGreater: boolean): Slot | undefined {
   if (!(Math.abs(x.value) + Math.abs(y.value) < Infinity)) return undefined;
+  if (hasDenormalEnd(x) || hasDenormalEnd(y)) return undefined;
   if (x.high < y.low) return isGreater ? y : x;
   if (y.high < x.low) return isGreater ? x : y;
   return isExactIn(x) && isExactIn(y) && Object.is(x.value, y.value) ? x : undefined;
