@@ -91,3 +91,11 @@ test("a fault that only other rounding causes is not reported", () => {
   expect(run("int a[3] = {0}; out[0] = a[(int)ceil(6.0f / in[3])];").status).toBe("unchecked");
   expect(outOf(run("out[0] = 1 / (int)(3.0f / in[3]);"), 1)).toEqual(["ignored"]);
 });
+
+test("a sample that fuses a flushed product keeps its sign", () => {
+  const code = "float x = 3e-41f, y = in[1]; for (int i = 0; i < 16; i++) out[i] = as_int(x - x * y);";
+  const samples = defined(run(code, { options: "-cl-denorms-are-zero" })).alternatives;
+  const sizes = samples.flatMap(({ buffers }) => [...new Float32Array(buffers[0].buffer)].map(Math.abs));
+  expect(sizes.length).toBeGreaterThan(0);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(Math.fround(3e-41));
+});

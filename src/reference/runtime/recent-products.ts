@@ -34,7 +34,7 @@ export class RecentProducts {
     const { slots } = this;
     const start = startOf(term);
     if (Math.abs(slots[start]) !== Math.abs(term) || !(contracts || slots[start + 3])) return undefined;
-    const sign = slots[start] === term ? 1 : -1;
+    const sign = Object.is(slots[start], term) ? 1 : -1;
     return fusedMultiplyAdd(sign * slots[start + 1], slots[start + 2], addend, type);
   }
 }
