@@ -4,7 +4,6 @@ import { SCALARS } from "../../ir/types.js";
 import { eachRange, pack, type Ranges } from "../ranges.js";
 import type { BufferBounds } from "../result.js";
 import { type Allocation, INTERVAL_WORD, SHADOW } from "../runtime/allocation.js";
-import { PAGE_BYTES } from "../runtime/page-table.js";
 import type { Cause } from "../runtime/values.js";
 import { typeCode } from "../stored-types.js";
 import type { SiteSource } from "./causes.js";
@@ -13,6 +12,7 @@ import { clearWritten, type OutputWrites } from "./output-writes.js";
 import type { StoredIntervals } from "./stored-intervals.js";
 
 const FLOAT_CODE = typeCode("float");
+const CHUNK_BYTES = 4096;
 
 export interface OutputBounds {
   readonly bounds: BufferBounds;
@@ -70,17 +70,17 @@ class BoundsBuilder implements OutputBounds {
     this.states = block.wholeTaint || wildWrite ? undefined : block.shadow && viewOf(block.shadow);
     let to = 0;
     eachRange(ranges, (start, end) => {
-      for (let at = start; at < end; ) at = this.addPage(at, end, to - start);
+      for (let at = start; at < end; ) at = this.addChunk(at, end, to - start);
       to += end - start;
     });
   }
 
-  /** Gives where it has stopped. V8 would optimize a loop over a whole range anew for each part of a launch. */
-  private addPage(start: number, end: number, shift: number): number {
+  /** Gives where it has stopped. With many short calls V8 optimizes it once, and not in each part of a launch. */
+  private addChunk(start: number, end: number, shift: number): number {
     const { states } = this;
     const { intervals } = this.block;
     let at = start;
-    for (const last = Math.min(end, start + PAGE_BYTES); at < last; ) {
+    for (const last = Math.min(end, start + CHUNK_BYTES); at < last; ) {
       const word = states !== undefined && at + 4 <= end ? states.getInt32(at, true) : -1;
       if (word === SHADOW.known) at += 4;
       else if (states !== undefined && states.getUint8(at) === SHADOW.known) at++;

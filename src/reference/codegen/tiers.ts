@@ -70,7 +70,7 @@ export class Tiers {
     };
     this.sharesState ??= this.cooperates();
     return {
-      runners: Array.from(styles, runnerOf),
+      runners: styles.map(runnerOf),
       // The choices of a sample start afresh with each work-group.
       byGroup: this.sharesState || styles[0] === "general",
     };

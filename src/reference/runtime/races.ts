@@ -363,7 +363,7 @@ function splitIntoBytes(page: Page, journal: Journal | undefined): void {
   const before = { ...page };
   journal?.onUndo(() => Object.assign(page, before));
   page.shift = 0;
-  page.planes = Array.from(page.planes, (words) => {
+  page.planes = page.planes.map((words) => {
     if (!words) return undefined;
     const bytes = new Int32Array(words.length * 4 + 6);
     for (let i = 0; i < words.length * 4; i++) bytes[i] = words[(i >> 3) * 2 + (i & 1)];

@@ -1,5 +1,5 @@
 // NVIDIA's driver compiles kernels of its own for each context, which takes over a second unless its cache has them.
-// So that cache is on until the context exists. It is off from then on, so that every build is a real one.
+// So it may use that cache until the context exists, and no longer: every build must be a real one.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
