@@ -6,7 +6,11 @@ const SYSTEM_TESTS = "test/**/*.system.test.ts";
 const UNAVAILABLE = "only-in-a-system.test.ts-file";
 
 // These replace a module, so they cannot share the others' loaded modules.
-const MOCKING_TESTS = ["test/reduce/{folder,resume}.test.ts", "test/windows/without-mingw.test.ts"];
+const MOCKING_TESTS = [
+  "test/reduce/{folder,resume}.test.ts",
+  "test/windows/without-mingw.test.ts",
+  "test/device/no-home.test.ts",
+];
 
 const FAST = {
   maxWorkers: "100%",

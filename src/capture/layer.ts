@@ -5,10 +5,10 @@ import { access, constants, mkdir, mkdtemp, readdir, readFile, rename, rm } from
 import { delimiter, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { userCacheFolder } from "../cache-folder.js";
 import { findCompiler } from "../device/compiler.js";
 import { scratchFolder } from "../device/scratch.js";
 import { InputError } from "../errors.js";
+import { userCacheFolder } from "../user-folders.js";
 
 const SOURCES = fileURLToPath(new URL("../../native", import.meta.url));
 const FLAGS = ["-std=gnu11", "-O2", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden"];

@@ -1,7 +1,8 @@
 // What must not leave the machine: the user's name, the home folder and the names of hosts.
-import { homedir, hostname } from "node:os";
+import { hostname } from "node:os";
 import { basename } from "node:path";
 import type { Side } from "../case/case.js";
+import { homeFolder } from "../user-folders.js";
 
 /** Names that tell nothing, and that are common words in paths and logs. */
 const ANONYMOUS = /^(?:root|user|admin|localhost|.?)$/i;
@@ -18,9 +19,9 @@ export type Redact = (text: string) => string;
 export function redactor(sides: readonly Side[]): Redact {
   const { USER, LOGNAME, USERNAME } = process.env;
   const remotes = sides.flatMap((side) => REMOTE.exec(side.device)?.[1].split(/[@,]|:\d+/) ?? []);
-  const home = wholeWords([homedir()].filter((path) => basename(path) !== ""));
+  const home = wholeWords([homeFolder()].filter((path) => basename(path) !== ""));
   const hosts = wholeWords([hostname(), hostname().split(".")[0], ...remotes].filter(identifies));
-  const users = wholeWords([USER, LOGNAME, USERNAME, basename(homedir())].filter(identifies));
+  const users = wholeWords([USER, LOGNAME, USERNAME, basename(homeFolder())].filter(identifies));
   return (text) =>
     text.replace(home, "$$HOME").replace(HOME_OF_ANYONE, "$$HOME").replace(hosts, "HOST").replace(users, "USER");
 }

@@ -1,4 +1,4 @@
-import { availableParallelism, homedir } from "node:os";
+import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { type Case, withNewViews } from "../case/case.js";
 import { describeBytes } from "../case/limits.js";
@@ -15,6 +15,7 @@ import { openSession, type SessionCheck } from "../oracle/session.js";
 import { checkNumbers } from "../oracle/validate-options.js";
 import type { CheckOptions, CheckResult, Evidence, Rate, Symptom } from "../oracle/verdict-types.js";
 import { checkWithRepairs, optionsFor } from "../repair/check-with-repairs.js";
+import { homeFolder } from "../user-folders.js";
 import { BugContext, inTime, NO_TIME } from "./bug-context.js";
 import type { ReportFacts } from "./facts.js";
 import { openReportFolder } from "./folder.js";
@@ -252,7 +253,9 @@ function summaryOf(facts: ReportFacts): Omit<Report, "files" | "seconds"> {
     repro.status === "does not show the bug" &&
       `${name} does not show the bug when it is ${isBuilt ? "built and " : ""}run.`,
     !isReduced && "The case was not reduced here, so report.md and repro.zip hold all of its source.",
-    standalone.source.includes(homedir()) && homedir().length > 1 && `The ${kernel}'s own code names your home folder.`,
+    standalone.source.includes(homeFolder()) &&
+      homeFolder().length > 1 &&
+      `The ${kernel}'s own code names your home folder.`,
   ];
   return {
     status: "reported",

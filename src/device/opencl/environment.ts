@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { userCacheFolder } from "../../cache-folder.js";
+import { userCacheFolder } from "../../user-folders.js";
 import { condaRuntime, isolation } from "../environment.js";
 import type { Environment } from "../worker-process.js";
 import type { Driver } from "./drivers.js";

@@ -1,8 +1,9 @@
 // Finds the Vulkan drivers and the other back ends that a WebGPU implementation can run on.
 import { existsSync, readFileSync } from "node:fs";
-import { homedir, machine } from "node:os";
+import { machine } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { decodeText } from "../../text.js";
+import { homeFolder } from "../../user-folders.js";
 import type { Environment } from "../worker-process.js";
 import type { CompilerName, Installed } from "./names.js";
 import { namesIn, pathsIn, searchFolders } from "./search-path.js";
@@ -124,7 +125,7 @@ function manifestsListed(list?: string): string[] {
 
 function manifestsOf(environment: Environment): string[] {
   const searched = searchFolders(environment).flatMap((folder) => [folder, join(folder, "share", MANIFESTS)]);
-  const data = [join(homedir(), ".local/share"), ...pathsIn(environment.XDG_DATA_DIRS), ...SYSTEM_FOLDERS];
+  const data = [join(homeFolder(), ".local/share"), ...pathsIn(environment.XDG_DATA_DIRS), ...SYSTEM_FOLDERS];
   const folders = [...searched, ...data.map((folder) => join(folder, MANIFESTS))];
   const added = manifestsListed(environment.VK_ADD_DRIVER_FILES);
   return [...namedManifests(environment), ...added, ...folders.flatMap(manifestsIn), ...BROWSER_MANIFESTS];

@@ -1,7 +1,7 @@
 // The folders in which compilers and drivers are looked for, beside the system's own.
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { userCacheFolder } from "../../cache-folder.js";
+import { userCacheFolder } from "../../user-folders.js";
 import type { Environment } from "../worker-process.js";
 
 const DEPTH = 2;

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { userCacheFolder } from "../../cache-folder.js";
+import { userCacheFolder } from "../../user-folders.js";
 
 const CHUNK_BYTES = 2 ** 22;
 /** More than any version with the text before it. */
