@@ -8,10 +8,6 @@ export class ByteSet {
     this.words = new Int32Array(Math.ceil(size / 32));
   }
 
-  has(byte: number): boolean {
-    return (this.words[byte >>> 5] & (1 << byte)) !== 0;
-  }
-
   add(ranges: Ranges): this {
     for (let at = 0; at < ranges.length; at += 2) {
       const [start, last] = [ranges[at], ranges[at + 1] - 1];

@@ -59,10 +59,10 @@ class MergedOutput implements OutputSummary {
     const { bounds, footprints } = this;
     const wildWrite = footprints.find((footprint) => footprint.wildWrite)?.wildWrite;
     if (!wildWrite || !bounds) return false;
-    const changed = footprints.reduce((set, footprint) => set.add(footprint.changed), new ByteSet(this.input.length));
+    const unchanged = this.unchangedBytes();
     let number = 0;
     for (let at = 0; at < this.input.length; at++) {
-      if (changed.has(at)) continue;
+      if (unchanged[at] === 0) continue;
       number ||= numberOf(wildWrite);
       bounds.unbounded[at] = 1;
       bounds.source[at] = number;
@@ -73,9 +73,15 @@ class MergedOutput implements OutputSummary {
   /** The parts have masked only what they changed. */
   maskUnset(): void {
     if (!this.startsUnset) return;
-    const unset = new Uint8Array(this.input.length).fill(MASK.anything);
-    for (const { changed } of this.footprints) eachRange(changed, (start, end) => unset.fill(0, start, end));
+    const unset = this.unchangedBytes();
     if (unset.includes(MASK.anything)) this.ignoreMask = union(unset, this.ignoreMask);
+  }
+
+  /** A mask of those that no part has changed. */
+  private unchangedBytes(): Uint8Array {
+    const mask = new Uint8Array(this.input.length).fill(MASK.anything);
+    for (const { changed } of this.footprints) eachRange(changed, (start, end) => mask.fill(0, start, end));
+    return mask;
   }
 
   readonly clearWritten = (mask: Uint8Array): void => {
