@@ -1,7 +1,4 @@
-/**
- * Lends the memory of pages to one run after another. New memory costs a page fault, and those slow each other down
- * when many threads have them.
- */
+/** Lends the memory of pages to one run after another, since new memory costs page faults. */
 export class PagePool {
   private readonly freeBySize = new Map<number, ArrayBuffer[]>();
   private readonly lent: ArrayBuffer[] = [];

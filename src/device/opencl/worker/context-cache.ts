@@ -32,7 +32,7 @@ export class ContextCache {
     }
     const context = createContext();
     if (!isSaved && existsSync(own)) copyWholeOrNothing(own, saved);
-    // The driver reads its variables only once, but it can cache nothing where its folder is a file.
+    // The driver can cache nothing where its folder is a file.
     if (removeFolder(own)) writeFileSync(own, "");
     return context;
   }
@@ -43,6 +43,7 @@ function copyWholeOrNothing(from: string, to: string): void {
   const partial = `${to}.${process.pid}`;
   try {
     cpSync(from, partial, { recursive: true });
+    // On Windows, `moveIntoPlace` would wait for seconds when another worker has been first.
     renameSync(partial, to);
   } catch {
     removeFolder(partial);
