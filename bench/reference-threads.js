@@ -25,15 +25,16 @@ program
 
 const { only, long, rounds, limit, alone } = program.opts();
 
-/** A run of part of the launch starts the threads. Each run generates its code anew, and that counts. */
+/** As in a check, a run of part of the launch shows its length. It also starts the threads. Each run generates its code anew, and that counts. */
 async function medianSeconds(launch, threads) {
   const reference = new Reference({ jobs: 1, threads });
   const request = { program: readProgram(launch).program, dialect: dialectOf(launch.options), launch };
-  await reference.interpret({ ...request, maxSteps: WARM_UP_STEPS, once: true });
+  const first = await reference.interpret({ ...request, maxSteps: WARM_UP_STEPS, once: true });
+  const whole = { maxSteps: 2 ** 32, expectedSteps: (first.steps * first.coverage.of) / first.coverage.groups };
   const times = [];
   for (let round = 0; round < rounds; round++) {
     const start = performance.now();
-    const { status, coverage } = await reference.interpret({ ...request, maxSteps: 2 ** 32, skipSamples: true });
+    const { status, coverage } = await reference.interpret({ ...request, ...whole, skipSamples: true });
     if (status !== "ok" || coverage.groups < coverage.of) throw new Error(`${launch.kernel} did not run whole.`);
     times.push((performance.now() - start) / 1000);
   }

@@ -83,8 +83,9 @@ export class ReferenceRun {
 
   /** The launch anew, in any scope. */
   async rerun(scope: RunScope, depth: Pick<RunScope, "once" | "skipSamples">, signal?: AbortSignal) {
-    const { model, parsed } = this;
-    return new ReferenceRun(model, parsed, await model.interpret(parsed, { ...scope, ...depth }, signal), scope);
+    const { model, parsed, estimatedSteps: expectedSteps } = this;
+    const result = await model.interpret(parsed, { ...scope, ...depth, expectedSteps }, signal);
+    return new ReferenceRun(model, parsed, result, scope);
   }
 
   /** `run` is refined as far as this output needs. No `comparison` if it has nothing to compare with. */

@@ -24,7 +24,7 @@ export interface SideModelOptions extends Pick<CheckOptions, "allow" | "toleranc
 
 export type RunScope = Pick<
   ReferenceRequest,
-  "maxSteps" | "stepsArePerThread" | "groups" | "once" | "skipSamples" | "trace" | "listFaults"
+  "maxSteps" | "stepsArePerThread" | "expectedSteps" | "groups" | "once" | "skipSamples" | "trace" | "listFaults"
 >;
 
 export function addOptions(...options: readonly (string | undefined)[]): string {

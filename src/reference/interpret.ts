@@ -117,7 +117,7 @@ function answer(launcher: Launcher, order: GroupOrder, runner: Runner): DefinedR
 /** Undefined if it does not end well. A run without bounds then says why. */
 function tryBounds(runner: Runner, spec: RunSpec): WholeRun | undefined {
   try {
-    return runner({ ...spec, bounds: "find" });
+    return runner({ ...spec, bounds: "find", ifIncomplete: spec });
   } catch (error) {
     if (error instanceof Faulted || error instanceof Unchecked) return undefined;
     throw error;

@@ -62,6 +62,8 @@ export interface ReferenceRequest {
   readonly maxSteps: number;
   /** A launch that is split over threads gets `maxSteps` for each of them. */
   readonly stepsArePerThread?: boolean;
+  /** Those of the whole launch, as an earlier run has shown them. A long launch is then split from its start. */
+  readonly expectedSteps?: number;
   /** The work-groups to run first, by linear index. With `only`, no others run. */
   readonly groups?: { readonly first: readonly number[]; readonly only?: boolean };
   /** Skip the runs that find `bounds` and `alternatives`. */

@@ -18,6 +18,8 @@ export interface RunSpec {
   readonly policy?: Omit<ChoicePolicy, "bounds">;
   /** Makes it a bounds run. With `flip`, narrow open tests go the other way, and only its bytes and text count. */
   readonly bounds?: "find" | "flip";
+  /** The run that follows this one, unless its bounds are complete. */
+  readonly ifIncomplete?: RunSpec;
   readonly alsoAllow?: readonly FaultKind[];
   /** An earlier run has found no fault in these groups. */
   readonly isRerun?: boolean;

@@ -1,3 +1,4 @@
+import { receiveMessageOnPort } from "node:worker_threads";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { languageOf } from "../../src/languages/registry.js";
@@ -6,6 +7,7 @@ import { interpret } from "../../src/reference/interpret.js";
 import { Launcher } from "../../src/reference/launcher.js";
 import { ByteSet } from "../../src/reference/parallel/byte-set.js";
 import { HelperThreads } from "../../src/reference/parallel/helper-threads.js";
+import { takePart } from "../../src/reference/parallel/messages.js";
 import { PartRunner } from "../../src/reference/parallel/part.js";
 import { partAt } from "../../src/reference/parallel/partition.js";
 import { Reference } from "../../src/reference/reference.js";
@@ -42,7 +44,7 @@ function split(request) {
       yield part;
     }
   }
-  return { result: interpret(request, language, { threads: 2, longSteps: 0, partsOf }), isWhole };
+  return { result: interpret(request, language, { threads: 2, longSteps: 0, partsOf, startEarly() {} }), isWhole };
 }
 
 /** Neither the numbering of the sources of error means anything, nor whether a store of the declared type is noted. */
@@ -110,6 +112,7 @@ test("any launch gives the result of one thread, with its races, faults and step
   const setup = fc.record(
     {
       once: fc.boolean(),
+      skipSamples: fc.boolean(),
       maxSteps: fc.integer({ min: 200, max: 3000 }),
       groups: fc.record({ first: fc.array(fc.nat(70), { maxLength: 20 }), only: fc.boolean() }),
       allow: fc.subarray(["data-race", "signed-overflow"]),
@@ -250,4 +253,77 @@ test("a launch whose helpers never answer is run by its own thread", () => {
   onTestFinished(() => helpers.close());
   expect(canonical(interpret(request, language, helpers))).toEqual(canonical(interpret(request)));
   expect(postMessage.mock.calls.map(([{ ports }]) => ports.length)).toEqual([3]);
+});
+
+test("a launch that is known to be long is split from its start, unless its steps are limited", () => {
+  const asksForHelp = (setup) => {
+    const request = requestOf("out[id] = 1;", { maxSteps: 1e8, ...setup });
+    const postMessage = vi.fn();
+    const helpers = new HelperThreads(request, 2, { postMessage });
+    onTestFinished(() => helpers.close());
+    expect(canonical(interpret(request, language, helpers))).toEqual(canonical(interpret(request)));
+    return postMessage.mock.calls.length > 0;
+  };
+  const setups = [{}, { expectedSteps: 1e6 }, { expectedSteps: 1e7 }, { expectedSteps: 1e7, maxSteps: 1e6 }];
+  expect(setups.map(asksForHelp)).toEqual([false, false, true, false]);
+});
+
+const UNBOUNDED = "f[id] = native_exp(f[id]);";
+
+test.each([
+  [UNBOUNDED, true],
+  ["f[id] = f[id] * 1.1f + 1;", false],
+])("the run that follows incomplete bounds starts early: %s", (code, follows) => {
+  const request = requestOf(code, { skipSamples: true, maxSteps: 1e8, expectedSteps: 1e7 });
+  const helpers = new HelperThreads(request, 2, { postMessage() {} });
+  onTestFinished(() => helpers.close());
+  const [startEarly, partsOf] = ["startEarly", "partsOf"].map((method) => vi.spyOn(helpers, method).mock.calls);
+  interpret(request, language, helpers);
+  expect(partsOf.length).toBe(follows ? 2 : 1);
+  expect(startEarly[0]?.[0]).toEqual(partsOf[1]?.[0]);
+});
+
+/** Sixteen threads, with a run that has started early. `told` gives the runs that each helper has heard of since. */
+function startedEarly() {
+  const postMessage = vi.fn();
+  const helpers = new HelperThreads({}, 16, { postMessage });
+  onTestFinished(() => helpers.close());
+  const split = { spec: { groups: 3 }, partition: { groups: 3, groupItems: 1, threads: 16 }, contended: [] };
+  helpers.startEarly(split);
+  const [[{ ports }]] = postMessage.mock.calls;
+  const told = () => ports.flatMap((port) => receiveMessageOnPort(port)?.message ?? []);
+  // The request comes first.
+  told();
+  const [wanted, ...others] = told();
+  ports[0].postMessage({ run: wanted.run, part: { ...takePart(wanted), by: "helper" } });
+  const runners = (asked) =>
+    [...helpers.partsOf(asked, { run: (_, span) => ({ ...span, by: "own" }) })].map(({ by }) => by);
+  return { split, wanted, early: 1 + others.length, told, runners };
+}
+
+test("a run that two helpers have started early keeps their parts, and the others join it", () => {
+  const { split, early, told, runners } = startedEarly();
+  expect(runners(structuredClone(split))).toEqual(["helper", "own", "own"]);
+  expect([early, told().length]).toEqual([2, 13]);
+});
+
+test("a run that has started early is dropped if more sites are contended since", () => {
+  const { split, wanted, told, runners } = startedEarly();
+  expect(runners({ ...split, contended: [{}] })).toEqual(["own", "own", "own"]);
+  expect([takePart(wanted), told().length]).toEqual([undefined, 15]);
+});
+
+test("helper threads that go from one run to another give the result of one thread", async () => {
+  const reference = new Reference({ jobs: 1, threads: 3 });
+  onTestFinished(() => reference.close());
+  const atomic = "l[id % 2] = 0; barrier(CLK_LOCAL_MEM_FENCE); out[id] = atomic_inc(l + (id < 3000) * (id % 2));";
+  for (const statements of [[UNBOUNDED], [UNBOUNDED, atomic], [UNBOUNDED, "if (id == 3000) out[id] = in[5000];"]]) {
+    const request = requestOf(kernelOf(statements), {
+      global: [4096],
+      skipSamples: true,
+      maxSteps: 1e8,
+      expectedSteps: 1e7,
+    });
+    expect(canonical(await reference.interpret(request))).toEqual(canonical(interpret(request)));
+  }
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { ReferenceRequest } from "../result.js";
 import { type HelpWanted, type PartMessage, type PartsWanted, type SplitRun, takePart } from "./messages.js";
@@ -7,11 +8,23 @@ import type { Helpers } from "./split-runner.js";
 
 /** For each thread, how many later parts may arrive before a part counts as overdue. */
 const MOST_AHEAD = 4;
+/** The share of the helpers that start on the next run early. */
+const EARLY_SHARE = 1 / 8;
+
+interface OpenRun {
+  readonly split: SplitRun;
+  readonly wanted: PartsWanted;
+  /** By their start. */
+  readonly arrived: Map<number, Part>;
+  /** Those of the helpers that have not heard of it. */
+  readonly untold: MessagePort[];
+}
 
 /** The helpers of one request, as its own thread sees them. They are asked for when the first part is needed. */
 export class HelperThreads implements Helpers {
   private ports?: readonly MessagePort[];
   private runs = 0;
+  private early?: OpenRun;
   readonly longSteps = 8_000_000;
 
   /** `threads` counts this one too. */
@@ -24,18 +37,12 @@ export class HelperThreads implements Helpers {
   /** It never waits, since a helper may be starting, compiling or lost. It runs a new part instead, or an overdue one. */
   *partsOf(split: SplitRun, own: PartRunner): Generator<Part> {
     const { spec, partition } = split;
-    this.ports ??= this.connect();
-    const { ports } = this;
-    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    const wanted: PartsWanted = { ...split, run: ++this.runs, next };
-    for (const port of ports) port.postMessage(wanted);
-    const arrived = new Map<number, Part>();
+    const run = this.takeEarly(split) ?? this.open(split);
+    const { wanted, arrived } = run;
+    tell(run, run.untold.length);
     try {
       for (let start = 0; start < spec.groups; ) {
-        for (const message of ports.flatMap((port) => [...messagesOn(port)])) {
-          if ("error" in message) throw message.error;
-          if (message.run === wanted.run && message.part.start >= start) arrived.set(message.part.start, message.part);
-        }
+        this.receive(run, start);
         const part = arrived.get(start);
         if (part) {
           arrived.delete(start);
@@ -48,12 +55,42 @@ export class HelperThreads implements Helpers {
         arrived.set(span.start, own.run(spec, span));
       }
     } finally {
-      Atomics.store(next, 0, -1);
+      end(run);
     }
+  }
+
+  startEarly(split: SplitRun): void {
+    if (this.early) return;
+    this.early = this.open(split);
+    tell(this.early, Math.ceil(EARLY_SHARE * (this.threads - 1)));
   }
 
   close(): void {
     for (const port of this.ports ?? []) port.close();
+  }
+
+  /** Any other that was started early is ended. */
+  private takeEarly(split: SplitRun): OpenRun | undefined {
+    const { early } = this;
+    this.early = undefined;
+    return !early || isDeepStrictEqual(early.split, split) ? early : void end(early);
+  }
+
+  private open(split: SplitRun): OpenRun {
+    this.ports ??= this.connect();
+    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    return { split, wanted: { ...split, run: ++this.runs, next }, arrived: new Map(), untold: [...this.ports] };
+  }
+
+  /** The parts of `present` before `start` are no longer needed. */
+  private receive(present: OpenRun, start: number): void {
+    const { early, ports = [] } = this;
+    for (const message of ports.flatMap((port) => [...messagesOn(port)])) {
+      if ("error" in message) throw message.error;
+      const { run, part } = message;
+      if (run === present.wanted.run && part.start >= start) present.arrived.set(part.start, part);
+      else if (run === early?.wanted.run) early.arrived.set(part.start, part);
+    }
   }
 
   private connect(): MessagePort[] {
@@ -63,6 +100,14 @@ export class HelperThreads implements Helpers {
     for (const { port1 } of channels) port1.postMessage(this.request);
     return channels.map(({ port1 }) => port1);
   }
+}
+
+function tell({ wanted, untold }: OpenRun, helpers: number): void {
+  for (const port of untold.splice(0, helpers)) port.postMessage(wanted);
+}
+
+function end({ wanted }: OpenRun): void {
+  Atomics.store(wanted.next, 0, -1);
 }
 
 function* messagesOn(port: MessagePort): Generator<PartMessage> {

@@ -18,12 +18,15 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
     });
   let isOpen = true;
   const reply = (message: PartMessage, transfer?: ArrayBuffer[]): void => port.postMessage(message, transfer);
-  const runParts = async (wanted: PartsWanted): Promise<void> => {
-    const { run, spec } = wanted;
+  // The latest comes first. Once that has no part left, the helper goes back to the one before.
+  const runs: PartsWanted[] = [];
+  const runParts = async (): Promise<void> => {
     for (const runner = await opening; isOpen; await setImmediate()) {
+      const wanted = runs[runs.length - 1];
+      const { run, spec } = wanted;
       runner.assumeContention(wanted.contended);
       const span = takePart(wanted);
-      if (!span) return;
+      if (!span) return void runs.pop();
       const part = runner.run(spec, span);
       const outputs = part.ending.status === "ok" ? part.ending.summary.outputs : [];
       const arrays = outputs.flatMap(({ bounds, ...own }) => Object.values({ ...own, ...bounds }));
@@ -33,7 +36,10 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
       );
     }
   };
-  port.on("message", (wanted: PartsWanted) => runParts(wanted).catch((error) => reply({ error })));
+  port.on("message", (wanted: PartsWanted) => {
+    runs.push(wanted);
+    runParts().catch((error) => reply({ error }));
+  });
   port.once("close", () => {
     isOpen = false;
     port.removeAllListeners("message");

@@ -16,9 +16,9 @@ export interface Partition {
 }
 
 /** A part is at most this fraction of one thread's share of the groups before it, and of those after it. */
-const MOST_SHARE = 1 / 6;
+const MOST_SHARE = 1 / 3;
 /** What a part keeps for each of its stores stays small. */
-const MOST_ITEMS = 1 << 15;
+const MOST_ITEMS = 1 << 16;
 
 /** `start` is 0 or the end of a part. */
 export function partAt({ groups, groupItems, threads }: Partition, start: number): Span {

@@ -24,6 +24,8 @@ export interface Helpers {
   readonly longSteps: number;
   /** The parts, in their order. `own` runs some on this thread. */
   partsOf(split: SplitRun, own: PartRunner): Iterable<Part>;
+  /** Sets a few of them to a run that will be wanted next, so that fewer have to optimize the code for both. */
+  startEarly(split: SplitRun): void;
 }
 
 /** The groups depend on each other, so one thread has to run them all. */
@@ -35,7 +37,7 @@ export class SplitRunner {
   /** The first run decides for all: it ends on this thread, or this thread gets its runner of parts. */
   private isShort = false;
   private own?: PartRunner;
-  private readonly contended: ContendedPart[] = [];
+  private contended: readonly ContendedPart[] = [];
 
   constructor(
     private readonly launcher: Launcher,
@@ -46,12 +48,14 @@ export class SplitRunner {
   run(spec: RunSpec): WholeRun {
     const budget =
       spec.maxSteps * (!spec.isRerun && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
+    const { expectedSteps = 0 } = this.launcher.request;
     try {
-      if (!this.own) return this.runWhileShort(spec, budget);
+      if (!this.own && (this.isShort || Math.min(expectedSteps, budget) < this.helpers.longSteps))
+        return this.runWhileShort(spec, budget);
     } catch (error) {
       if (!(error instanceof LaunchIsLong)) throw error;
-      this.own = new PartRunner(this.launcher, this.order);
     }
+    this.own ??= new PartRunner(this.launcher, this.order);
     for (;;) {
       const whole = this.runInParts(spec, budget, this.own);
       if (whole) return whole;
@@ -93,13 +97,15 @@ export class SplitRunner {
       const { ending } = part;
       if (ending.status === "dependent") break;
       if (ending.status === "contended") {
-        contended.push({ spec, span: { start: part.start, end: part.end }, budget: left });
+        this.contended = [...contended, { spec, span: { start: part.start, end: part.end }, budget: left }];
         return undefined;
       }
       if (merged.conflictsWith(part) || (ending.status === "fault" && ending.fault.kind === "data-race"))
         throw this.raceOf(spec, merged, part);
       if (ending.status === "fault") throw new Faulted(ending.fault);
       if (ending.status === "unchecked") throw new Unchecked(ending.cause, ending.message);
+      if (spec.ifIncomplete && !ending.summary.areComplete)
+        this.helpers.startEarly({ spec: spec.ifIncomplete, partition, contended });
       merged.add(part, ending.summary);
       if (merged.textLength > MOST_TEXT) break;
       if (merged.groups === spec.groups || merged.groups < part.end || merged.steps >= budget) return merged.finish();

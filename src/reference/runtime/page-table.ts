@@ -25,8 +25,12 @@ export class PageTable<Page> {
 
   /** In ascending order. */
   all(): { readonly page: Page; readonly offset: number }[] {
-    return this.tables.flatMap((table = [], number) =>
-      table.flatMap((page, index) => (page ? { page, offset: ((number << TABLE_BITS) + index) * PAGE_BYTES } : [])),
-    );
+    const all: { page: Page; offset: number }[] = [];
+    this.tables.forEach((table, number) => {
+      table?.forEach((page, index) => {
+        if (page) all.push({ page, offset: ((number << TABLE_BITS) + index) * PAGE_BYTES });
+      });
+    });
+    return all;
   }
 }
