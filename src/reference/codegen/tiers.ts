@@ -26,7 +26,7 @@ export interface GeneratedCode {
 /** The generated code of one launch, which its runs share. */
 export class Tiers {
   private readonly kernels = new Map<FloatStyle, GeneratedKernel>();
-  private readonly learnt = { recordsAllReads: false };
+  private readonly journal = new Journal();
   private readonly bailouts = new Map<FloatStyle, Bailouts>();
   private expectedSteps = 0;
   private sharesState: boolean | undefined;
@@ -62,11 +62,11 @@ export class Tiers {
     if (args.some((arg) => arg instanceof FatPointer && arg.block.restrictions)) return undefined;
     const plain = choices.isUsual && !embedded ? "nearest" : "general";
     const styles: FloatStyle[] = choices.causes ? ["intervals", "affine"] : [plain];
-    const journal = new Journal(this.learnt);
+    this.journal.startRun();
     const runnerOf = (style: FloatStyle): GeneratedRunner => {
       const bailouts = this.bailouts.get(style) ?? new Bailouts();
       this.bailouts.set(style, bailouts);
-      return new GeneratedRunner(run, style, () => this.entryOf(run, args, style), journal, bailouts);
+      return new GeneratedRunner(run, style, () => this.entryOf(run, args, style), this.journal, bailouts);
     };
     this.sharesState ??= this.cooperates();
     return {

@@ -9,6 +9,12 @@ import type { ReferenceRequest } from "../result.js";
 import { type PartMessage, type PartsWanted, takePart } from "./messages.js";
 import { PartRunner } from "./part.js";
 
+/**
+ * V8 drops the optimized code for a class once a collection finds none of its objects. So the last launch stays until
+ * the next has ended, or the helper has.
+ */
+const kept: { runner?: Promise<PartRunner> } = {};
+
 function serve(port: MessagePort, request: ReferenceRequest): void {
   const opening = languageOf(request.file ?? "")
     .runtime()
@@ -43,6 +49,7 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
   port.once("close", () => {
     isOpen = false;
     port.removeAllListeners("message");
+    kept.runner = opening;
     releaseBuffersOf(request);
   });
 }

@@ -12,6 +12,8 @@ const MOST_ACTIONS = 1 << 20;
 export class Journal {
   /** The blocks that have been passed as `restrict` parameters. */
   readonly restricted = new Set<Allocation>();
+  /** Set for the rest of the launch once a read that was not recorded has led to a bailout. */
+  recordsAllReads = false;
   /** Each change has a target, and numbers: what was there, and then its place and its length. */
   private readonly targets: (Allocation | Int32Array)[] = [];
   private count = 0;
@@ -19,8 +21,12 @@ export class Journal {
   private end = 0;
   private readonly actions: (() => void)[] = [];
 
-  /** `launch` is what the runs of a launch have learnt. */
-  constructor(readonly launch: { recordsAllReads: boolean }) {}
+  /** Lets go of the blocks of the run before. */
+  startRun(): void {
+    this.restricted.clear();
+    this.targets.length = 0;
+    this.commit();
+  }
 
   /** It saves the value and the state of each word, or of each byte if the size is no multiple of 4. */
   beforeChange(block: Allocation, offset: number, size: number): void {

@@ -123,8 +123,7 @@ export class Accesses {
    */
   skipsRead({ journal }: Run, { alias }: Site): boolean {
     const { clock, storedAlias } = this;
-    if (!this.isLocal || this.changedIn === clock.epochStart || (journal as Journal).launch.recordsAllReads)
-      return false;
+    if (!this.isLocal || this.changedIn === clock.epochStart || (journal as Journal).recordsAllReads) return false;
     if (storedAlias !== alias && storedAlias && alias && !this.block.type) return false;
     this.skippedIn = clock.epochStart;
     return true;
@@ -140,7 +139,7 @@ export class Accesses {
   private noteChange({ journal }: Run): void {
     this.changedIn = this.clock.epochStart;
     if (this.skippedIn !== this.changedIn || !journal) return;
-    journal.launch.recordsAllReads = true;
+    journal.recordsAllReads = true;
     throw BAILOUT;
   }
 
