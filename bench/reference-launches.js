@@ -1,5 +1,6 @@
 // The launches of the reference's benchmark. Each is a small one, enlarged by repeating its data.
 import { join } from "node:path";
+import { loadCase } from "../dist/case/load.js";
 
 function repeated(data, bytes) {
   const all = new Uint8Array(bytes);
@@ -66,4 +67,15 @@ export function largeLaunches(corpus, captures) {
       args: changed(args, { 5: 2 ** 22 / parts, 6: 2 ** 20 / parts }),
     })),
   ];
+}
+
+/** The small launch, and what gives 1 in `parts` of the large one. With `long`, that is `longer` times as large. */
+export async function loadLaunch({ folder, longer, enlarge }, long) {
+  const small = await loadCase(join(folder, "case.json"));
+  const largeIn = (parts) => {
+    const large = { ...small, ...enlarge(small, long ? parts / longer : parts) };
+    // V8 holds the quotient by a fraction as a double, which would make all ids doubles. Those of a case file are integers.
+    return { ...large, global: large.global.map(Math.trunc) };
+  };
+  return { small, largeIn };
 }

@@ -1,14 +1,12 @@
 // Times the reference, with all checks and error bounds, on one thread and on all cores.
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Option, program } from "commander";
-import { loadCase } from "../dist/case/load.js";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
 import { readProgram } from "../dist/languages/opencl/read.js";
 import { Reference } from "../dist/reference/reference.js";
 import { geometricMean, measure, median, printHeading, printRow } from "./measure.js";
-import { largeLaunches } from "./reference-launches.js";
+import { largeLaunches, loadLaunch } from "./reference-launches.js";
 
 const WARM_UP_STEPS = 1e7;
 const CORES = availableParallelism();
@@ -53,11 +51,9 @@ async function sideBySideSeconds(name) {
 const columns = ["Kernel", "Work-items", "1 thread, s", `${CORES} threads, s`, "Ratio"];
 if (!alone) printHeading(limit ? [...columns, `Ratio of ${CORES} processes`] : columns);
 const ratios = [];
-for (const { name, folder, longer, enlarge } of largeLaunches(...program.args).filter((each) => only.test(each.name))) {
-  const small = await loadCase(join(folder, "case.json"));
-  const large = { ...small, ...enlarge(small, long ? 1 / longer : 1) };
-  // V8 holds the quotient by a fraction as a double, which would make all ids doubles. Those of a case file are integers.
-  large.global = large.global.map(Math.trunc);
+for (const entry of largeLaunches(...program.args).filter(({ name }) => only.test(name))) {
+  const { name } = entry;
+  const large = (await loadLaunch(entry, long)).largeIn(1);
   const one = await medianSeconds(large, 1);
   if (alone) {
     console.log(one);

@@ -1,17 +1,16 @@
 // Times the reference, with all checks and error bounds, beside Oclgrind with its checks. Each has one thread.
-// Usage: node bench/reference.js CORPUS_DIR CAPTURES_DIR [--only WORD] [--rounds 3] [--shrink 1] [--parts 1]
+// Usage: node bench/reference.js CORPUS_DIR CAPTURES_DIR [--only WORD] [--rounds 3] [--shrink 1] [--parts 1] [--long]
 // --shrink N makes each launch N times smaller. With --parts N, Oclgrind does 1 in N of that work, and its time is
 // scaled up. Both are powers of two, with a product of at most 64, or 1024 for physics.
+// --long enlarges each launch until it takes about as long as physics, but not the work that Oclgrind does.
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { loadCase } from "../dist/case/load.js";
 import { openDevice } from "../dist/device/open.js";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
 import { readProgram } from "../dist/languages/opencl/read.js";
 import { Reference } from "../dist/reference/reference.js";
 import { geometricMean, median, printHeading, printRow } from "./measure.js";
-import { largeLaunches } from "./reference-launches.js";
+import { largeLaunches, loadLaunch } from "./reference-launches.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -20,16 +19,17 @@ const { values, positionals } = parseArgs({
     rounds: { type: "string", default: "3" },
     shrink: { type: "string", default: "1" },
     parts: { type: "string", default: "1" },
+    long: { type: "boolean", default: false },
   },
 });
 const [corpus, captures] = positionals;
 if (!captures) {
   console.error(
-    "Usage: node bench/reference.js CORPUS_DIR CAPTURES_DIR [--only WORD] [--rounds 3] [--shrink 1] [--parts 1]",
+    "Usage: node bench/reference.js CORPUS_DIR CAPTURES_DIR [--only WORD] [--rounds 3] [--shrink 1] [--parts 1] [--long]",
   );
   process.exit(2);
 }
-const [shrink, parts] = [values.shrink, values.parts].map(Number);
+const shrink = Number(values.shrink);
 const TICKS_PER_SECOND = 100;
 
 /** Of a process with all its threads and children, so V8's compilers and collectors count too. */
@@ -56,7 +56,7 @@ async function medianSeconds(action) {
 /** The small launch starts the thread. Each run generates its code anew, and that counts. */
 async function timeReference(small, large) {
   const reference = new Reference({ jobs: 1 });
-  const request = { program: readProgram(large).program, dialect: dialectOf(large.options), maxSteps: 2 ** 30 };
+  const request = { program: readProgram(large).program, dialect: dialectOf(large.options), maxSteps: 2 ** 32 };
   const run = (launch, once) => reference.interpret({ ...request, launch, once, skipSamples: true });
   await run(small, false);
   const seconds = [await medianSeconds(() => run(large, false)), await medianSeconds(() => run(large, true))];
@@ -65,7 +65,7 @@ async function timeReference(small, large) {
 }
 
 /** Its check of uninitialised values crashes on some valid kernels. Those get a pattern in unset variables instead. */
-async function timeOclgrind(large) {
+async function timeOclgrind(large, parts) {
   let outcome;
   for (const [checks, env, flags] of [
     ["races, uninitialised", { OCLGRIND_UNINITIALIZED: "1" }, ""],
@@ -90,12 +90,13 @@ async function timeOclgrind(large) {
 
 printHeading(["Kernel", "Work-items", "Reference, CPU s", "Without bounds", "Oclgrind, CPU s", "Ratio", "Its checks"]);
 const ratios = [];
-for (const { name, folder, enlarge } of largeLaunches(corpus, captures)) {
-  if (!name.includes(values.only)) continue;
-  const small = await loadCase(join(folder, "case.json"));
-  const large = { ...small, ...enlarge(small, shrink) };
+for (const entry of largeLaunches(corpus, captures).filter(({ name }) => name.includes(values.only))) {
+  const { name, longer } = entry;
+  const { small, largeIn } = await loadLaunch(entry, values.long);
+  const large = largeIn(shrink);
   const [ours, once] = await timeReference(small, large);
-  const theirs = await timeOclgrind({ ...small, ...enlarge(small, shrink * parts) });
+  const parts = Number(values.parts) * (values.long ? longer : 1);
+  const theirs = await timeOclgrind(largeIn(shrink * parts), parts);
   ratios.push(theirs.seconds / ours);
   const peer = [theirs.seconds.toFixed(1), `${ratios.at(-1).toFixed(1)}×`, theirs.checks];
   printRow([name, large.global.join("x"), ours.toFixed(2), once.toFixed(2), ...peer]);
