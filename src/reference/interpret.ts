@@ -49,6 +49,8 @@ function answerInParts(launcher: Launcher, order: GroupOrder, helpers: Helpers):
   } catch (error) {
     if (error instanceof CannotSplit) return undefined;
     throw error;
+  } finally {
+    helpers.close();
   }
 }
 

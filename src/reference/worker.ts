@@ -17,7 +17,6 @@ port.on("message", async (request: ReferenceRequest) => {
   const threads = Math.min(workerData.threads, Math.floor(MOST_HELPER_BYTES / bufferBytesOf(request)));
   const helpers = threads > 1 ? new HelperThreads(request, threads, port) : undefined;
   const result = withoutInputs(interpret(request, language, helpers), request);
-  helpers?.close();
   port.postMessage(result, transferablesOf(result));
   releaseBuffersOf(request);
 });

@@ -8,6 +8,7 @@ import { Launcher } from "../../src/reference/launcher.js";
 import { ByteSet } from "../../src/reference/parallel/byte-set.js";
 import { HelperThreads } from "../../src/reference/parallel/helper-threads.js";
 import { takePart } from "../../src/reference/parallel/messages.js";
+import { OpenRun } from "../../src/reference/parallel/open-run.js";
 import { PartRunner } from "../../src/reference/parallel/part.js";
 import { partAt } from "../../src/reference/parallel/partition.js";
 import { Reference } from "../../src/reference/reference.js";
@@ -44,7 +45,10 @@ function split(request) {
       yield part;
     }
   }
-  return { result: interpret(request, language, { threads: 2, longSteps: 0, partsOf, startEarly() {} }), isWhole };
+  return {
+    result: interpret(request, language, { threads: 2, longSteps: 0, partsOf, startEarly() {}, close() {} }),
+    isWhole,
+  };
 }
 
 /** Neither the numbering of the sources of error means anything, nor whether a store of the declared type is noted. */
@@ -250,7 +254,6 @@ test("a launch whose helpers never answer is run by its own thread", () => {
   });
   const postMessage = vi.fn();
   const helpers = new HelperThreads(request, 4, { postMessage });
-  onTestFinished(() => helpers.close());
   expect(canonical(interpret(request, language, helpers))).toEqual(canonical(interpret(request)));
   expect(postMessage.mock.calls.map(([{ ports }]) => ports.length)).toEqual([3]);
 });
@@ -260,7 +263,6 @@ test("a launch that is known to be long is split from its start, unless its step
     const request = requestOf("out[id] = 1;", { maxSteps: 1e8, ...setup });
     const postMessage = vi.fn();
     const helpers = new HelperThreads(request, 2, { postMessage });
-    onTestFinished(() => helpers.close());
     expect(canonical(interpret(request, language, helpers))).toEqual(canonical(interpret(request)));
     return postMessage.mock.calls.length > 0;
   };
@@ -276,54 +278,82 @@ test.each([
 ])("the run that follows incomplete bounds starts early: %s", (code, follows) => {
   const request = requestOf(code, { skipSamples: true, maxSteps: 1e8, expectedSteps: 1e7 });
   const helpers = new HelperThreads(request, 2, { postMessage() {} });
-  onTestFinished(() => helpers.close());
   const [startEarly, partsOf] = ["startEarly", "partsOf"].map((method) => vi.spyOn(helpers, method).mock.calls);
   interpret(request, language, helpers);
   expect(partsOf.length).toBe(follows ? 2 : 1);
   expect(startEarly[0]?.[0]).toEqual(partsOf[1]?.[0]);
 });
 
-/** Sixteen threads, with a run that has started early. `told` gives the runs that each helper has heard of since. */
-function startedEarly() {
+test("the early run stops before one thread runs a launch that cannot be split", () => {
+  const code = `${UNBOUNDED} if (id > 60) atomic_inc(out);`;
+  const request = requestOf(code, { skipSamples: true, maxSteps: 1e8, expectedSteps: 1e7 });
+  const helpers = new HelperThreads(request, 2, { postMessage() {} });
+  const spies = [vi.spyOn(OpenRun.prototype, "stop"), vi.spyOn(Launcher.prototype, "launch")];
+  onTestFinished(() => vi.restoreAllMocks());
+  interpret(request, language, helpers);
+  const [stops, launches] = spies.map(({ mock }) => mock);
+  expect(stops.contexts.map(({ split }) => split.spec.bounds)).toEqual(["find", undefined]);
+  expect(stops.invocationCallOrder[1]).toBeLessThan(launches.invocationCallOrder.at(-2));
+});
+
+/** Sixteen threads, and a run that has started early and has one part. `told` gives the runs that helpers have heard of since. */
+function startedEarly(ending = { status: "ok", summary: { steps: 1, stdout: "" } }) {
   const postMessage = vi.fn();
   const helpers = new HelperThreads({}, 16, { postMessage });
   onTestFinished(() => helpers.close());
-  const split = { spec: { groups: 3 }, partition: { groups: 3, groupItems: 1, threads: 16 }, contended: [] };
-  helpers.startEarly(split);
-  const [[{ ports }]] = postMessage.mock.calls;
-  const told = () => ports.flatMap((port) => receiveMessageOnPort(port)?.message ?? []);
-  // The request comes first.
-  told();
-  const [wanted, ...others] = told();
-  ports[0].postMessage({ run: wanted.run, part: { ...takePart(wanted), by: "helper" } });
+  const partition = { groups: 3, groupItems: 1, threads: 16 };
+  const split = { spec: { groups: 3 }, partition, contended: [], budget: 100 };
   const runners = (asked) =>
     [...helpers.partsOf(asked, { run: (_, span) => ({ ...span, by: "own" }) })].map(({ by }) => by);
+  const present = helpers.partsOf({ ...split, spec: { groups: 3, bounds: "find" } }, { run: (_, span) => span });
+  present.next();
+  const [[{ ports }]] = postMessage.mock.calls;
+  const told = () => ports.flatMap((port) => receiveMessageOnPort(port)?.message ?? []);
+  while (told().length > 0);
+  helpers.startEarly(split);
+  const [wanted, ...others] = told();
+  ports[0].postMessage({ run: wanted.run, part: { ...takePart(wanted), ending, by: "helper" } });
+  Array.from(present);
   return { split, wanted, early: 1 + others.length, told, runners };
 }
 
-test("a run that two helpers have started early keeps their parts, and the others join it", () => {
-  const { split, early, told, runners } = startedEarly();
+test("a run that two helpers have started early keeps their parts, and all join it", () => {
+  const { split, wanted, early, told, runners } = startedEarly();
+  expect([early, [...wanted.next]]).toEqual([2, [1]]);
   expect(runners(structuredClone(split))).toEqual(["helper", "own", "own"]);
-  expect([early, told().length]).toEqual([2, 13]);
+  expect(told().length).toBe(15);
 });
 
-test("a run that has started early is dropped if more sites are contended since", () => {
-  const { split, wanted, told, runners } = startedEarly();
+test.each([
+  { status: "ok", summary: { steps: 100, stdout: "" } },
+  { status: "ok", summary: { steps: 1, stdout: "text" } },
+  { status: "dependent" },
+])("an early run stops at a part with %j, and goes on from there once it is wanted", (ending) => {
+  const { split, wanted, runners } = startedEarly(ending);
+  expect(takePart(wanted)).toBeUndefined();
+  expect(runners(split)).toEqual(["helper", "own", "own"]);
+});
+
+test("an early run is dropped if more sites are contended since", () => {
+  const { split, wanted, runners } = startedEarly();
   expect(runners({ ...split, contended: [{}] })).toEqual(["own", "own", "own"]);
-  expect([takePart(wanted), told().length]).toEqual([undefined, 15]);
+  expect(takePart(wanted)).toBeUndefined();
 });
 
 test("helper threads that go from one run to another give the result of one thread", async () => {
   const reference = new Reference({ jobs: 1, threads: 3 });
   onTestFinished(() => reference.close());
   const atomic = "l[id % 2] = 0; barrier(CLK_LOCAL_MEM_FENCE); out[id] = atomic_inc(l + (id < 3000) * (id % 2));";
-  for (const statements of [[UNBOUNDED], [UNBOUNDED, atomic], [UNBOUNDED, "if (id == 3000) out[id] = in[5000];"]]) {
-    const request = requestOf(kernelOf(statements), {
-      global: [4096],
-      skipSamples: true,
-      maxSteps: 1e8,
-      expectedSteps: 1e7,
-    });
+  const long = { global: [4096], skipSamples: true, maxSteps: 1e8, expectedSteps: 1e7 };
+  // The first may end before the helpers have started.
+  for (const code of [
+    atomic,
+    atomic,
+    "",
+    'if (id % 500 == 0) printf("%d\\n", id);',
+    "if (id == 3000) out[id] = in[5000];",
+  ]) {
+    const request = requestOf(kernelOf([UNBOUNDED, code]), long);
     expect(canonical(await reference.interpret(request))).toEqual(canonical(interpret(request)));
   }
 });

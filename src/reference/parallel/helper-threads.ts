@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { ReferenceRequest } from "../result.js";
-import { type HelpWanted, type PartMessage, type PartsWanted, type SplitRun, takePart } from "./messages.js";
+import { type HelpWanted, type PartMessage, type SplitRun, takePart } from "./messages.js";
+import { OpenRun } from "./open-run.js";
 import type { Part, PartRunner } from "./part.js";
 import { partAt } from "./partition.js";
 import type { Helpers } from "./split-runner.js";
@@ -10,15 +11,6 @@ import type { Helpers } from "./split-runner.js";
 const MOST_AHEAD = 4;
 /** The share of the helpers that start on the next run early. */
 const EARLY_SHARE = 1 / 8;
-
-interface OpenRun {
-  readonly split: SplitRun;
-  readonly wanted: PartsWanted;
-  /** By their start. */
-  readonly arrived: Map<number, Part>;
-  /** Those of the helpers that have not heard of it. */
-  readonly untold: MessagePort[];
-}
 
 /** The helpers of one request, as its own thread sees them. They are asked for when the first part is needed. */
 export class HelperThreads implements Helpers {
@@ -37,9 +29,10 @@ export class HelperThreads implements Helpers {
   /** It never waits, since a helper may be starting, compiling or lost. It runs a new part instead, or an overdue one. */
   *partsOf(split: SplitRun, own: PartRunner): Generator<Part> {
     const { spec, partition } = split;
-    const run = this.takeEarly(split) ?? this.open(split);
+    const run = this.open(split);
     const { wanted, arrived } = run;
-    tell(run, run.untold.length);
+    this.ports ??= this.connect();
+    run.start(this.ports);
     try {
       for (let start = 0; start < spec.groups; ) {
         this.receive(run, start);
@@ -55,31 +48,29 @@ export class HelperThreads implements Helpers {
         arrived.set(span.start, own.run(spec, span));
       }
     } finally {
-      end(run);
+      run.stop();
     }
   }
 
   startEarly(split: SplitRun): void {
     if (this.early) return;
     this.early = this.open(split);
-    tell(this.early, Math.ceil(EARLY_SHARE * (this.threads - 1)));
+    this.ports ??= this.connect();
+    this.early.start(this.ports.slice(0, Math.ceil(EARLY_SHARE * this.ports.length)));
   }
 
   close(): void {
+    this.early?.stop();
     for (const port of this.ports ?? []) port.close();
   }
 
-  /** Any other that was started early is ended. */
-  private takeEarly(split: SplitRun): OpenRun | undefined {
+  /** The one that has started early, if that is still the same. */
+  private open(split: SplitRun): OpenRun {
     const { early } = this;
     this.early = undefined;
-    return !early || isDeepStrictEqual(early.split, split) ? early : void end(early);
-  }
-
-  private open(split: SplitRun): OpenRun {
-    this.ports ??= this.connect();
-    const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    return { split, wanted: { ...split, run: ++this.runs, next }, arrived: new Map(), untold: [...this.ports] };
+    if (early && isDeepStrictEqual(early.split, split)) return early;
+    early?.stop();
+    return new OpenRun(split, ++this.runs);
   }
 
   /** The parts of `present` before `start` are no longer needed. */
@@ -89,7 +80,7 @@ export class HelperThreads implements Helpers {
       if ("error" in message) throw message.error;
       const { run, part } = message;
       if (run === present.wanted.run && part.start >= start) present.arrived.set(part.start, part);
-      else if (run === early?.wanted.run) early.arrived.set(part.start, part);
+      else if (run === early?.wanted.run) early.addEarly(part);
     }
   }
 
@@ -100,14 +91,6 @@ export class HelperThreads implements Helpers {
     for (const { port1 } of channels) port1.postMessage(this.request);
     return channels.map(({ port1 }) => port1);
   }
-}
-
-function tell({ wanted, untold }: OpenRun, helpers: number): void {
-  for (const port of untold.splice(0, helpers)) port.postMessage(wanted);
-}
-
-function end({ wanted }: OpenRun): void {
-  Atomics.store(wanted.next, 0, -1);
 }
 
 function* messagesOn(port: MessagePort): Generator<PartMessage> {

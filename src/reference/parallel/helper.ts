@@ -7,13 +7,24 @@ import { Launcher } from "../launcher.js";
 import { releaseBuffersOf } from "../release-buffers.js";
 import type { ReferenceRequest } from "../result.js";
 import { type PartMessage, type PartsWanted, takePart } from "./messages.js";
-import { PartRunner } from "./part.js";
+import { type Part, PartRunner } from "./part.js";
 
 /**
- * V8 drops the optimized code for a class once a collection finds none of its objects. So the last launch stays until
- * the next has ended, or the helper has.
+ * V8 drops the optimized code for a class once a collection finds none of its objects. So the launch that ended last
+ * stays until another has run a part.
  */
-const kept: { runner?: Promise<PartRunner> } = {};
+let ended: { readonly request: ReferenceRequest; readonly runner: Promise<PartRunner> } | undefined;
+
+function releaseEnded(): void {
+  if (ended) releaseBuffersOf(ended.request);
+  ended = undefined;
+}
+
+function transferablesOf({ ending }: Part): ArrayBuffer[] {
+  const outputs = ending.status === "ok" ? ending.summary.outputs : [];
+  const arrays = outputs.flatMap(({ bounds, ...own }) => Object.values({ ...own, ...bounds }));
+  return arrays.flatMap((array) => (array ? [array.buffer as ArrayBuffer] : []));
+}
 
 function serve(port: MessagePort, request: ReferenceRequest): void {
   const opening = languageOf(request.file ?? "")
@@ -22,35 +33,34 @@ function serve(port: MessagePort, request: ReferenceRequest): void {
       const launcher = new Launcher(request, language);
       return new PartRunner(launcher, new GroupOrder(launcher));
     });
-  let isOpen = true;
   const reply = (message: PartMessage, transfer?: ArrayBuffer[]): void => port.postMessage(message, transfer);
   // The latest comes first. Once that has no part left, the helper goes back to the one before.
   const runs: PartsWanted[] = [];
   const runParts = async (): Promise<void> => {
-    for (const runner = await opening; isOpen; await setImmediate()) {
-      const wanted = runs[runs.length - 1];
-      const { run, spec } = wanted;
+    const runner = await opening;
+    for (let wanted = runs.at(-1); wanted; wanted = runs.at(-1)) {
       runner.assumeContention(wanted.contended);
       const span = takePart(wanted);
-      if (!span) return void runs.pop();
-      const part = runner.run(spec, span);
-      const outputs = part.ending.status === "ok" ? part.ending.summary.outputs : [];
-      const arrays = outputs.flatMap(({ bounds, ...own }) => Object.values({ ...own, ...bounds }));
-      reply(
-        { run, part },
-        arrays.flatMap((array) => (array ? [array.buffer as ArrayBuffer] : [])),
-      );
+      if (!span) {
+        runs.pop();
+        continue;
+      }
+      const part = runner.run(wanted.spec, span);
+      reply({ run: wanted.run, part }, transferablesOf(part));
+      releaseEnded();
+      await setImmediate();
     }
   };
   port.on("message", (wanted: PartsWanted) => {
+    const isIdle = runs.length === 0;
     runs.push(wanted);
-    runParts().catch((error) => reply({ error }));
+    if (isIdle) runParts().catch((error) => reply({ error }));
   });
   port.once("close", () => {
-    isOpen = false;
+    runs.length = 0;
     port.removeAllListeners("message");
-    kept.runner = opening;
-    releaseBuffersOf(request);
+    releaseEnded();
+    ended = { request, runner: opening };
   });
 }
 

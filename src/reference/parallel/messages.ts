@@ -14,19 +14,21 @@ export interface SplitRun {
   readonly spec: RunSpec;
   readonly partition: Partition;
   readonly contended: readonly ContendedPart[];
+  /** The steps of all threads together. */
+  readonly budget: number;
 }
 
 /** To a helper, for each run. Threads take parts by moving `next` to the next start, so a slow one simply takes fewer. */
 export interface PartsWanted extends SplitRun {
   readonly run: number;
-  /** Negative once the run has ended. */
+  /** Negative once the run has stopped. */
   readonly next: Int32Array;
 }
 
 /** `error` is a defect of the interpreter. */
 export type PartMessage = { readonly run: number; readonly part: Part } | { readonly error: unknown };
 
-/** Undefined if none is left, or the run has ended. */
+/** Undefined if none is left, or the run has stopped. */
 export function takePart({ partition, next }: PartsWanted): Span | undefined {
   for (;;) {
     const span = partAt(partition, Atomics.load(next, 0));

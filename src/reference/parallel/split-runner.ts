@@ -24,8 +24,10 @@ export interface Helpers {
   readonly longSteps: number;
   /** The parts, in their order. `own` runs some on this thread. */
   partsOf(split: SplitRun, own: PartRunner): Iterable<Part>;
-  /** Sets a few of them to a run that will be wanted next, so that fewer have to optimize the code for both. */
+  /** Sets a few of them to the run that is likely to be next, so that fewer have to optimize the code for both. */
   startEarly(split: SplitRun): void;
+  /** No more parts are wanted. */
+  close(): void;
 }
 
 /** The groups depend on each other, so one thread has to run them all. */
@@ -91,7 +93,8 @@ export class SplitRunner {
     // Each such part adds a site, or the run would start again for ever.
     if (contended.length > this.launcher.contention.read.size + this.launcher.contention.write.size)
       throw new CannotSplit();
-    for (const given of this.helpers.partsOf({ spec, partition, contended }, own)) {
+    const split = { spec, partition, contended, budget };
+    for (const given of this.helpers.partsOf(split, own)) {
       const left = budget - merged.steps;
       const part = given.lastStart < left ? given : own.run(spec, given, left);
       const { ending } = part;
@@ -105,7 +108,7 @@ export class SplitRunner {
       if (ending.status === "fault") throw new Faulted(ending.fault);
       if (ending.status === "unchecked") throw new Unchecked(ending.cause, ending.message);
       if (spec.ifIncomplete && !ending.summary.areComplete)
-        this.helpers.startEarly({ spec: spec.ifIncomplete, partition, contended });
+        this.helpers.startEarly({ ...split, spec: spec.ifIncomplete });
       merged.add(part, ending.summary);
       if (merged.textLength > MOST_TEXT) break;
       if (merged.groups === spec.groups || merged.groups < part.end || merged.steps >= budget) return merged.finish();
