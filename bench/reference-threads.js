@@ -1,5 +1,6 @@
 // Times the reference, with all checks and error bounds, on one thread and on all cores.
 import { availableParallelism } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Option, program } from "commander";
 import { dialectOf } from "../dist/languages/opencl/dialect.js";
@@ -9,6 +10,8 @@ import { geometricMean, measure, median, printHeading, printRow } from "./measur
 import { largeLaunches, loadLaunch } from "./reference-launches.js";
 
 const WARM_UP_STEPS = 1e7;
+/** A thread frees a run's memory after it has answered, which would count for the next run. */
+const PAUSE_MS = 300;
 const CORES = availableParallelism();
 
 program
@@ -31,6 +34,7 @@ async function medianSeconds(launch, threads) {
   const whole = { maxSteps: 2 ** 32, expectedSteps: (first.steps * first.coverage.of) / first.coverage.groups };
   const times = [];
   for (let round = 0; round < rounds; round++) {
+    await setTimeout(PAUSE_MS);
     const start = performance.now();
     const { status, coverage } = await reference.interpret({ ...request, ...whole, skipSamples: true });
     if (status !== "ok" || coverage.groups < coverage.of) throw new Error(`${launch.kernel} did not run whole.`);
