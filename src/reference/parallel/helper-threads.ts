@@ -53,10 +53,10 @@ export class HelperThreads implements Helpers {
   }
 
   startEarly(split: SplitRun): void {
-    if (this.early) return;
-    this.early = this.open(split);
-    this.ports ??= this.connect();
-    this.early.start(this.ports.slice(0, Math.ceil(EARLY_SHARE * this.ports.length)));
+    const { early, ports = [] } = this;
+    if (early) return;
+    this.early = new OpenRun(split, ++this.runs);
+    this.early.start(ports.slice(0, Math.ceil(EARLY_SHARE * ports.length)));
   }
 
   close(): void {

@@ -50,14 +50,12 @@ export class SplitRunner {
   run(spec: RunSpec): WholeRun {
     const budget =
       spec.maxSteps * (!spec.isRerun && this.launcher.request.stepsArePerThread ? this.helpers.threads : 1);
-    const { expectedSteps = 0 } = this.launcher.request;
     try {
-      if (!this.own && (this.isShort || Math.min(expectedSteps, budget) < this.helpers.longSteps))
-        return this.runWhileShort(spec, budget);
+      if (!this.own) return this.runWhileShort(spec, budget);
     } catch (error) {
       if (!(error instanceof LaunchIsLong)) throw error;
+      this.own = new PartRunner(this.launcher, this.order);
     }
-    this.own ??= new PartRunner(this.launcher, this.order);
     for (;;) {
       const whole = this.runInParts(spec, budget, this.own);
       if (whole) return whole;
@@ -67,6 +65,8 @@ export class SplitRunner {
   private runWhileShort(spec: RunSpec, budget: number): WholeRun {
     const { threads, longSteps } = this.helpers;
     const isOpen = !this.isShort && budget >= longSteps;
+    const { expectedSteps } = this.launcher.request;
+    if (isOpen && expectedSteps !== undefined && expectedSteps >= longSteps) throw new LaunchIsLong();
     // The present group counts as ended, so the helpers start as soon as a part of the first shows that they will pay.
     const stopIfLong = ({ steps, groups: { length: started } }: Run): void => {
       const left = Math.min((steps / started) * (spec.groups - started), budget - steps);
