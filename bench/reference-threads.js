@@ -26,7 +26,10 @@ program
 
 const { only, long, rounds, limit, alone } = program.opts();
 
-/** As in a check, a run of part of the launch shows its length. It also starts the threads. Each run generates its code anew, and that counts. */
+/**
+ * As in a check, a run of part of the launch shows its length and starts the threads. Each run generates its code
+ * anew, and that counts.
+ */
 async function medianSeconds(launch, threads) {
   const reference = new Reference({ jobs: 1, threads });
   const request = { program: readProgram(launch).program, dialect: dialectOf(launch.options), launch };
