@@ -27,6 +27,30 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
   });
 
   test.each([
+    ["x - x * f[2]", N / 4],
+    ["x / f[2] - x", -N / 4],
+    ["(x + 0x1p-124f - x) * 0x1p124f", 1 + 1 / 16],
+  ])("one operation of %s may flush `x` while another keeps it, and give %d", (value, mixed) => {
+    const [low, high] = boundIn(`float x = f[0] * f[1]; o[0] = ${value};`, [ROOT, ROOT / 4, 4]);
+    expect([low <= mixed, mixed <= high]).toEqual([true, true]);
+  });
+
+  test("a result has its allowance between two ends at which it is prescribed", () => {
+    expect(boundIn("o[0] = exp(-1e6f * floor(sqrt(f[0])));", [1])[1]).toBeGreaterThan(1);
+  });
+
+  test("the allowance of `dot` grows with the square of an error that is far larger than its value", () => {
+    const code = "float e = (sqrt(f[0]) - 1) * 0x1p50f; o[0] = dot((float2)(0, e), (float2)(e, 1));";
+    // Three ULP of the root make 3 * 2 ** 27.
+    expect(boundIn(code, [1])[1]).toBeGreaterThan(3 * 2 ** -23 * (3 * 2 ** 27) ** 2);
+  });
+
+  test("the length of a denormal has its allowance, although this run has a zero in its place", () => {
+    const code = "float e = (sqrt(f[0]) - 1) * 0x1p-126f; o[0] = length((float2)(e, 0));";
+    expect(boundIn(code, [1])[1]).toBeGreaterThanOrEqual((3 + 3) * 2 ** -149);
+  });
+
+  test.each([
     [`dot(${A}, ${B})`, [4 * ROOT, ROOT, 4 * ROOT, ROOT / 2], 16 * N, 12 * N],
     [`cross((float3)(0, ${A}), (float3)(0, ${B})).x`, [4 * ROOT, ROOT, ROOT / 2, 4 * ROOT], 16 * N, 12 * N],
     [`length(${A})`, [ROOT, 0.75 * ROOT], ROOT, 0.99 * ROOT],

@@ -13,9 +13,13 @@ const { fround } = Math;
 
 /** `next()` gives a number from -1 to 1, for each choice that the specification leaves. */
 function driverOf(next, mayFuse, isRelaxed) {
-  const flushes = next() > 0;
-  const flush = (x) => (flushes && Math.abs(x) < 2 ** -126 ? x * 0 : x);
-  const rounded = (x) => ({ value: flush(fround(x)) });
+  // From never to always. An operation chooses once for its operands, and again for its result.
+  const threshold = next();
+  const flusher = () => {
+    const flushes = threshold > -1 && next() <= threshold;
+    return (x) => (flushes && Math.abs(x) < 2 ** -126 ? x * 0 : x);
+  };
+  const rounded = (x) => ({ value: flusher()(fround(x)) });
   const within = (ulps, exact, isPrescribed) => {
     const allowed = ulps * ulpOf(exact, "float");
     const off = fround(exact + next() * allowed);
@@ -59,8 +63,9 @@ function driverOf(next, mayFuse, isRelaxed) {
     "(float)(double)A": (a) => a,
     "fma(A, 1.0f, B)": add,
   };
-  const operand = (a) => ({ ...a, value: flush(a.value) });
   const apply = (text, a, b) => {
+    const flush = flusher();
+    const operand = (a) => ({ ...a, value: flush(a.value) });
     if (text === SELECT) return flush(a.value) < flush(b.value) ? a : b;
     return operations[text](operand(a), operand(b));
   };
@@ -90,6 +95,7 @@ test.each([
   ["generated code", ordinary, "", "generated"],
   ["relaxed math in generated code", ordinary, RELAXED, "generated"],
   ["flushed denormals", tiny, ""],
+  ["flushed denormals in generated code", tiny, "", "generated"],
   ["FP_CONTRACT OFF", ordinary, "#pragma OPENCL FP_CONTRACT OFF"],
 ])("every legal result lies within its bound, with %s", (_, input, pragma, tier = "closures") => {
   vi.stubEnv("CLSHRINK_REFERENCE_TIER", tier);

@@ -153,9 +153,8 @@ function rangeBetween(
 ): [number, number] {
   const rangesOf = (all: readonly ExtremeResults[]) => all.map((found) => rangeOfLane(found, 0));
   const ranges = rangesOf(extremes);
-  const isMixed =
-    ranges.some(([least, most]) => least === most && least !== 0) && ranges.some(([least, most]) => least < most);
-  return rangeAcross(isMixed ? rangesOf(beside()) : ranges, element);
+  const isAnyPrescribed = ranges.some(([least, most]) => least === most && least !== 0);
+  return rangeAcross(isAnyPrescribed ? rangesOf(beside()) : ranges, element);
 }
 
 /** The points, and the values next to them in the argument's range. */

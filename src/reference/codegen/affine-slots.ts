@@ -3,6 +3,7 @@
 import type { ErrorCauses } from "../bounds/causes.js";
 import { Inexact, isBounded, reachOf } from "../bounds/inexact.js";
 import { move as moveInterval, type Slot } from "../bounds/intervals.js";
+import { leastAbsorbingFlush } from "../bounds/zeros.js";
 import type { Operator } from "../compile/operators.js";
 import { floatUlp, sumError } from "../numerics/floats.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
@@ -29,6 +30,12 @@ import * as slots from "./slots.js";
 import { causeIn, isExactIn, isUnbounded, setRange } from "./slots.js";
 
 const { magnitude, maxError } = intervals;
+const ABSORBS_FLUSH = leastAbsorbingFlush("float");
+
+/** Its form does not cover a flush at this use. The general code adds that. */
+function mayBeFlushed({ low, high }: Slot): boolean {
+  return high < ABSORBS_FLUSH && low > -ABSORBS_FLUSH && low < high && low <= 0 && high >= 0;
+}
 
 /** The value must have a bound. One that is very old forgets which errors it shares. */
 export function formOf(slot: Slot): Form {
@@ -112,6 +119,7 @@ export function sum(
   const x = a.value;
   const y = sign * b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x + y);
+  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   const first = formOf(a);
   const second = formOf(b);
   const fusesA = a.fuseSite > 0 || (a.fuseSite < 0 && fusesAll);
@@ -133,6 +141,7 @@ export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: numb
   const x = a.value;
   const y = b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x * y);
+  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   if (!intervals.product(to, a, b, site, accuracy, ulps)) return false;
   if (isExactIn(to)) return true;
   narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), maxError(a) * maxError(b), ulps);
@@ -143,6 +152,7 @@ export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: num
   const x = a.value;
   const y = b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x / y);
+  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   if (!intervals.quotient(to, a, b, site, accuracy, ulps)) return false;
   const { value } = to;
   const error = combined(1 / y, formOf(a), -value / y, formOf(b), (x - value * y) / y);

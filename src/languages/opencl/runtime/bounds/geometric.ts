@@ -55,13 +55,14 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
       linear.values[at] = laneOf(cell) as number;
       linear.errors[at] = maxErrorOf(cell);
     });
+    linear.measure();
     const boundOf = (value: number, lane: number): Cell => {
       const { 0: least, 1: most } = rangeOfLane(extremes, lane);
       if (!inherited) return withOwnError(value, least, most, how);
       linear.linearise(lane);
       const error = weightedSum(linear.slopes, cells.map(errorOf));
       const carried = Math.min(Math.abs(error.shift) + error.radius, linear.reach);
-      const allowance = linear.allowanceScale() * Math.max(value - least, most - value);
+      const allowance = linear.allowanceFrom(Math.max(value - least, most - value), how.type);
       const own = linear.ownError(value, carried, allowance, how.type);
       if (!Number.isFinite(carried + own)) return new Tainted(value, inherited);
       const cause = carried + linear.remainder > allowance ? inherited : how.causes.at("accuracy", how.site);

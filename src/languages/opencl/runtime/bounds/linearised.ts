@@ -1,6 +1,10 @@
 // How the errors of their arguments pass through the geometric built-ins.
 import type { ScalarName } from "../../../../ir/types.js";
 import { ulpOf } from "../../../../reference/numerics/floats.js";
+import { epsilonOf } from "../pure/geometric.js";
+
+/** No `length` or `distance` is allowed more. */
+const MOST_LENGTH_ULPS = 32;
 
 /** For each lane of all arguments in a row: its value in this run, and how far a driver's may be from that. */
 export class Operands {
@@ -11,6 +15,9 @@ export class Operands {
   remainder = NaN;
   /** How far it moves by the slopes, if no errors cancel. */
   reach = NaN;
+  private largestError = NaN;
+  private allowanceScale = NaN;
+  private readonly hasProducts: boolean;
   private readonly method: (lane: number) => void;
 
   /** `name` is one that `isGeometric`. */
@@ -22,6 +29,7 @@ export class Operands {
     [this.values, this.errors, this.slopes] = [0, 1, 2].map(() => new Float64Array(lanes * count));
     const { cross, dot, normalize, distance } = this;
     this.method = { cross, dot, normalize }[name.replace("fast_", "")] ?? distance;
+    this.hasProducts = name === "dot" || name === "cross";
   }
 
   /** For one lane of the result. */
@@ -32,8 +40,8 @@ export class Operands {
     this.method(lane);
   }
 
-  /** The allowance is in proportion to the result, or to the square of the largest argument, and those may be larger. */
-  allowanceScale(): number {
+  /** Once `values` and `errors` are set. */
+  measure(): void {
     const { values, errors } = this;
     let error = 0;
     let size = 0;
@@ -43,7 +51,19 @@ export class Operands {
     }
     // Zeros of either sign have no size and no error.
     const growth = error && error / size;
-    return growth < 0.25 ? 2 : Math.min((1 + growth) ** 2 * 2, 1e3);
+    this.allowanceScale = growth < 0.25 ? 2 : Math.min((1 + growth) ** 2 * 2, 1e3);
+    this.largestError = error;
+  }
+
+  /**
+   * The allowance for a driver's arguments, from that for the values of this run. It is in proportion to the result, or
+   * to the square of the largest argument, and (x + e)² is at most 2x² + 2e².
+   */
+  allowanceFrom(own: number, type: ScalarName): number {
+    const { largestError: error } = this;
+    const ofErrors = this.hasProducts ? 2 * (2 * this.lanes - 1) * epsilonOf(type) * error * error : 0;
+    // The length of zeros is prescribed, but that of the denormals beside them is not.
+    return ofErrors + (own === 0 ? MOST_LENGTH_ULPS * ulpOf(0, type) : this.allowanceScale * own);
   }
 
   /** The error of the linearised lane beyond the `carried` one. `allowance` is how far the built-in itself may be off. */

@@ -50,7 +50,7 @@ export class GeometricCall {
     const { exact, allowance } = this.geometry(this.first, this.second, "float", this);
     if (allowance === undefined) return false;
     const { ulps = 0, absolute = 0 } = allowance;
-    const scale = this.operands.allowanceScale();
+    this.operands.measure();
     for (let lane = 0; lane < result.length; lane++) {
       const to = result[lane];
       const real = exact[lane];
@@ -65,7 +65,7 @@ export class GeometricCall {
         const least = furthest(real, error, -1);
         const most = furthest(real, error, 1);
         if (widest === undefined) setInexact(to, value, least, most, this.accuracy);
-        else this.inherit(to, lane, value, scale * greater(value - least, most - value), widest);
+        else this.inherit(to, lane, value, greater(value - least, most - value), widest);
         if (this.isAffine === false) inheritHistory(to, args);
         makeFusable(to, this.site, 0);
       }
@@ -96,8 +96,9 @@ export class GeometricCall {
     return widest;
   }
 
-  private inherit(to: Slot, lane: number, value: number, allowance: number, widest: Slot): void {
+  private inherit(to: Slot, lane: number, value: number, ownAllowance: number, widest: Slot): void {
     const { operands } = this;
+    const allowance = operands.allowanceFrom(ownAllowance, "float");
     operands.linearise(lane);
     const form = this.isAffine === true ? this.weightedSum() : undefined;
     const { reach, remainder } = operands;

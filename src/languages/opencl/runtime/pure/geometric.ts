@@ -49,11 +49,16 @@ function largest(v: Vector): number {
   return most;
 }
 
-/** The bound of `dot` and `cross`. The table for doubles, too, states it with FLT_EPSILON. */
+/** The table for doubles, too, states the bound of `dot` and `cross` with FLT_EPSILON. */
+export function epsilonOf(type: ScalarName): number {
+  return type === "half" ? HALF_EPSILON : FLT_EPSILON;
+}
+
+/** The bound of `dot` and `cross`. */
 function productError(a: Vector, b: Vector, steps: number, type: ScalarName, model: Model): Allowance | undefined {
   const mostA = largest(a);
   const mostB = largest(b);
-  const rounding = Math.max(mostA * mostA, mostB * mostB) * (type === "half" ? HALF_EPSILON : FLT_EPSILON);
+  const rounding = Math.max(mostA * mostA, mostB * mostB) * epsilonOf(type);
   // Each product or sum may instead be flushed, or rounded as a denormal.
   const underflow = mostA > 0 && mostB > 0 ? leastUnflushed(model.floatMode, type) || Number.MIN_VALUE : 0;
   const absolute = steps * Math.max(rounding, underflow);
