@@ -35,6 +35,27 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
     expect([low <= mixed, mixed <= high]).toEqual([true, true]);
   });
 
+  test("a tiny value is flushed alike on both sides of one operation", () => {
+    expect(boundIn("float w = exp(-f[0]); o[0] = 5; if (w != w) o[0] = 0;", [200])).toEqual([5, 5]);
+    expect(boundIn("float e = (sqrt(f[0]) - 1) * 0x1p-51f; o[0] = sqrt(e * e) + 1;", [1])).toEqual([1, 1]);
+  });
+
+  test("a conversion may flush a value that another keeps", () => {
+    const code = "float x = f[0] * f[1]; double a = x, b = x; o[0] = (a - b) * 0x1p128;";
+    expect(boundIn(code, [ROOT, ROOT / 4])).toEqual([-1, 1]);
+  });
+
+  test("a distance that is denormal only on a driver may be flushed", () => {
+    const code = "o[0] = distance((float2)(sqrt(f[0]) * 0x1p-110f, 0), (float2)(f[1], 0));";
+    expect(boundIn(code, [1, 2 ** -110 - 129 * 2 ** -133])[0] + 0).toBe(0);
+  });
+
+  test("under relaxed math, the direction of a vector that may be zero has no bound", () => {
+    const code = "o[0] = normalize((float2)(sqrt(f[0]) - f[1], 0)).x;";
+    const boundFor = (floats) => boundIn(code, floats, Float32Array, { options: "-cl-fast-relaxed-math" });
+    expect([1 + 2 ** -23, 1.01].map((near) => boundFor([1, near]) !== undefined)).toEqual([false, true]);
+  });
+
   test("a result has its allowance between two ends at which it is prescribed", () => {
     expect(boundIn("o[0] = exp(-1e6f * floor(sqrt(f[0])));", [1])[1]).toBeGreaterThan(1);
   });
@@ -97,6 +118,8 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
 
   test.each([
     [`fast_length(${A})`, [0.9 * ROOT, 0.9 * ROOT]],
+    [`normalize(${A}).x`, [3 * 2 ** -130, 3 * 2 ** -130]],
+    ["dot((float2)((sqrt(f[0]) - 1) * f[1]), (float2)(f[2], -f[2]))", [1, 2 ** 90, 2 ** 62]],
     ["smoothstep(f[0], f[1], f[2])", [2 * N, 8 * N, 2.5 * N]],
     ["sqrt(f[0]) * f[1] + f[2]", [4, 2e38, -3e38]],
     ["sqrt(f[0]) * f[1] + f[2]", [4, 2e38, -Infinity]],

@@ -34,7 +34,7 @@ import {
   type Unrounded,
 } from "./inexact.js";
 import { factorable, regrouped } from "./regrouping.js";
-import { flushable, withEitherZero } from "./zeros.js";
+import { flushable, flushErrorOf, withEitherZero } from "./zeros.js";
 
 export const REGROUPED_PRODUCT_ULPS = 1.5;
 
@@ -195,7 +195,8 @@ function sum(a: Bounded, b: Bounded, sign: number, value: number, how: FloatOper
     (fused && most - least >= regrouping
       ? causes.at("fusing", site, fused.site)
       : causes.at(order ?? "accuracy", site));
-  const result = rounded(value, cause, type, { low, high, error, remainder: (most - least) / 2 + regrouping, ulps });
+  const remainder = (most - least) / 2 + regrouping + flushErrorOf(a, how) + flushErrorOf(b, how);
+  const result = rounded(value, cause, type, { low, high, error, remainder, ulps });
   return annotated(result, cause, kept, partial);
 }
 
@@ -229,10 +230,15 @@ function product(a: Bounded, b: Bounded, value: number, how: FloatOperation): Ce
   error.shift += residual;
   const own = ulps === 0 ? 0 : ulps * ulpOf(value, type);
   const cause = largest(a, y, b, x, own) ?? causes.at(regroups ? "relaxed" : "accuracy", site);
-  const remainder = maxErrorOf(a) * maxErrorOf(b);
+  const remainder = maxErrorOf(a) * maxErrorOf(b) + flushedFactor(a, b, how) + flushedFactor(b, a, how);
   const result = rounded(value, cause, type, { low: a === b ? Math.max(low, 0) : low, high, error, remainder, ulps });
   const cell = fusable(result, cause, how, carried);
   return regroups ? factorable(cell, a, b, type) : cell;
+}
+
+function flushedFactor(factor: Bounded, other: Bounded, how: FloatOperation): number {
+  const error = flushErrorOf(factor, how);
+  return error && error * magnitudeOf(other);
 }
 
 /** A compiler drops a factor of 1 or -1, and makes a sum of a factor of 2. What is left may still be fused. */
@@ -274,7 +280,9 @@ function quotient(a: Bounded, b: Bounded, value: number, how: FloatOperation): C
   error.shift += fusedMultiplyAdd(-value, y, x, "double") / y;
   const leastDivisor = Math.min(Math.abs(lowOf(b)), Math.abs(highOf(b)));
   const linear = (maxErrorOf(a) + Math.abs(value) * maxErrorOf(b)) / Math.abs(y);
-  const remainder = linear * (maxErrorOf(b) / leastDivisor + 2 ** -formatOf(type).precision * 2);
+  const curvature = linear * (maxErrorOf(b) / leastDivisor + 2 ** -formatOf(type).precision * 2);
+  const flushed = flushErrorOf(a, how);
+  const remainder = curvature + (flushed && flushed / leastDivisor);
   const result = rounded(value, cause, type, { low, high, error, remainder, ulps });
   // An approximate quotient is a product with a reciprocal.
   return ulps > 1 || kept ? fusable(result, cause, how, kept) : result;

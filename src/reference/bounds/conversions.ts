@@ -7,15 +7,24 @@ import { addError, combined } from "./affine.js";
 import { type FloatOperation, fusable } from "./arithmetic.js";
 import { widestCause } from "./causes.js";
 import { boundedTest, enumerated } from "./discrete.js";
-import { type Bounded, between, errorOf, highOf, isExact, lowOf } from "./inexact.js";
-import { flushable } from "./zeros.js";
+import { type Bounded, between, errorOf, highOf, Inexact, isExact, lowOf } from "./inexact.js";
+import { flushable, flushErrorOf } from "./zeros.js";
 
 const isFloating = (type: ScalarName): boolean => SCALARS[type].class === "float";
+
+/** A wider type would not flush the value, so its form has to say that the conversion may. */
+function operandOf(given: Bounded, how: FloatOperation): Bounded {
+  const cell = flushable(given, how) as Bounded;
+  const size = flushErrorOf(cell, how);
+  if (typeof cell !== "object" || size === 0) return cell;
+  const { value, cause, low, high, error, unrounded, sum } = cell;
+  return new Inexact(value, cause, low, high, addError(combined(1, error), size), unrounded, sum);
+}
 
 /** An implicit conversion or a cast to `how.type`. `value` is its result in this run. */
 export function boundedConversion(given: Bounded, from: ScalarName, value: Lane, how: FloatOperation): Cell {
   const { type: to, site, causes, floatMode } = how;
-  const cell = isFloating(from) ? (flushable(given, { ...how, type: from }) as Bounded) : given;
+  const cell = isFloating(from) ? operandOf(given, { ...how, type: from }) : given;
   if (isFloating(to)) {
     // Relaxed math may drop a conversion and its inverse, which leaves a value between the two roundings.
     const roundings: Rounding[] =

@@ -4,6 +4,7 @@ import { type Cause, type Cell, laneOf, Tainted } from "../runtime/values.js";
 import { combined } from "./affine.js";
 import type { FloatOperation } from "./arithmetic.js";
 import { type Bounded, between, errorOf, highOf, lowOf, reachOf } from "./inexact.js";
+import { flushErrorOf } from "./zeros.js";
 
 /** An integer with more possible values than this has no bound after an operation. */
 const MOST_VALUES = 8;
@@ -15,7 +16,10 @@ export function boundedTest(a: Bounded, b: Bounded, test: (a: number, b: number)
   let [low, high] = [lowOf(a) - highOf(b), highOf(a) - lowOf(b)];
   if (!(low <= 0 && high >= 0)) return value;
   const error = combined(1, errorOf(a), -1, errorOf(b));
-  const radius = reachOf(x - y, error.shift, error.radius, false);
+  // Equal operands, as in `x != x`, are flushed alike.
+  const areEqual = x === y && error.shift === 0 && error.radius === 0;
+  const flushed = areEqual ? 0 : flushErrorOf(a, how) + flushErrorOf(b, how);
+  const radius = reachOf(x - y, error.shift, error.radius + flushed, false);
   [low, high] = [Math.max(low, x - y + error.shift - radius), Math.min(high, x - y + error.shift + radius)];
   const possible = [low < 0 && test(0, 1), low <= 0 && high >= 0 && test(0, 0), high > 0 && test(1, 0)];
   const other = possible.find((result) => result !== false && result !== value) as Lane | undefined;

@@ -128,12 +128,9 @@ export interface RealResult {
   readonly ulps: number;
 }
 
-/** The share by which the radius of an affine form is widened. */
-export const SLACK = 2 ** -30;
-
 /** How far a real result may be from its value plus its shift. It covers our own rounding, which could decide a tie. */
 export function reachOf(value: number, shift: number, radius: number, isDouble: boolean): number {
-  return radius * (1 + SLACK) + (Math.abs(shift) + (isDouble ? 0 : Math.abs(value))) * 2 ** -50;
+  return radius * (1 + 2 ** -30) + (Math.abs(shift) + (isDouble ? 0 : Math.abs(value))) * 2 ** -50;
 }
 
 export function rounded(value: number, cause: Cause, type: ScalarName, real: RealResult): Cell {

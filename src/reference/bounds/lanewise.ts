@@ -20,6 +20,7 @@ import {
   isExact,
   lowOf,
   magnitudeOf,
+  SMALL_ERROR,
 } from "./inexact.js";
 
 /** A built-in on one lane of each argument. */
@@ -153,8 +154,11 @@ function rangeBetween(
 ): [number, number] {
   const rangesOf = (all: readonly ExtremeResults[]) => all.map((found) => rangeOfLane(found, 0));
   const ranges = rangesOf(extremes);
-  const isAnyPrescribed = ranges.some(([least, most]) => least === most && least !== 0);
-  return rangeAcross(isAnyPrescribed ? rangesOf(beside()) : ranges, element);
+  const [low, high] = rangeAcross(ranges, element);
+  // Prescribed results lie far apart. Close ones with no allowance are those of a correctly rounded function.
+  const mayHaveAllowance = ranges.some(([least, most]) => least < most) || high - low > SMALL_ERROR * Math.abs(high);
+  const isAnyPrescribed = mayHaveAllowance && ranges.some(([least, most]) => least === most && least !== 0);
+  return isAnyPrescribed ? rangeAcross(rangesOf(beside()), element) : [low, high];
 }
 
 /** The points, and the values next to them in the argument's range. */
@@ -162,9 +166,10 @@ function withNeighbours(points: Lane[], arg: Bounded, type: Numeric): Lane[] {
   if (isExact(arg) || !isFloat(type)) return points;
   const { element } = type;
   const { normal, round } = formatOf(element);
-  const beside = (points as number[]).flatMap((x) =>
-    x === 0 ? [-normal, normal] : [-Infinity, Infinity].map((way) => nextAfter(round(x), way, element)),
-  );
+  const beside = (points as number[]).flatMap((x) => [
+    ...(x === 0 ? [-normal, normal] : []),
+    ...[-Infinity, Infinity].map((way) => nextAfter(round(x), way, element)),
+  ]);
   return [...points, ...beside.filter((x) => x > lowOf(arg) && x < highOf(arg))];
 }
 

@@ -1,21 +1,14 @@
 // What becomes of a bound where denormals may be flushed, or a zero may have either sign.
-import type { ScalarName } from "../../ir/types.js";
-import { formatOf, powerOfTwo } from "../numerics/floats.js";
 import { leastUnflushed } from "../runtime/choices.js";
 import { type Cell, laneOf } from "../runtime/values.js";
 import { addError, combined } from "./affine.js";
 import type { FloatOperation } from "./arithmetic.js";
-import { type Bounded, errorOf, highOf, Inexact, isBounded, isExact, lowOf, magnitudeOf, SLACK } from "./inexact.js";
+import { type Bounded, errorOf, highOf, Inexact, isBounded, isExact, lowOf, magnitudeOf } from "./inexact.js";
 
 /** Above the denormals of every type. */
 const LEAST_ORDINARY = 1e-4;
 
-/** From this size on, the slack in an operation's own rounding error covers a flush in a range that holds zero. */
-export function leastAbsorbingFlush(type: ScalarName): number {
-  const { normal, precision } = formatOf(type);
-  return (normal * powerOfTwo(precision)) / SLACK;
-}
-
+/** Its range then holds zero, if it holds a denormal. */
 export function flushable(cell: Cell, how: FloatOperation): Cell {
   if (!isBounded(cell) || lowOf(cell) > LEAST_ORDINARY || highOf(cell) < -LEAST_ORDINARY) return cell;
   return flushableIfSmall(cell, how);
@@ -25,16 +18,20 @@ function flushableIfSmall(cell: Bounded, { type, site, floatMode, causes }: Floa
   const low = lowOf(cell);
   const high = highOf(cell);
   const normal = leastUnflushed(floatMode, type);
-  if (!(low < normal && high > -normal) || normal === 0 || (low === 0 && high === 0)) return cell;
-  const size = Math.min(normal, magnitudeOf(cell));
+  if (!(low < normal && high > -normal) || normal === 0 || (low <= 0 && high >= 0)) return cell;
   const known = typeof cell === "object" ? cell : undefined;
-  const holdsZero = low <= 0 && high >= 0;
-  if (holdsZero && magnitudeOf(cell) >= leastAbsorbingFlush(type)) return cell;
-  // Each use has an error of its own, since a driver may flush a value in one operation and not in another.
   const cause = known && !isExact(known) ? known.cause : causes.at("denormal", site);
-  const error = addError(combined(1, errorOf(cell)), size);
-  const [least, most] = holdsZero ? [low, high] : [Math.min(low, -0), Math.max(high, 0)];
-  return new Inexact(laneOf(cell), cause, least, most, error, known?.unrounded, known?.sum);
+  const error = addError(combined(1, errorOf(cell)), Math.min(normal, magnitudeOf(cell)));
+  return new Inexact(laneOf(cell), cause, Math.min(low, -0), Math.max(high, 0), error, known?.unrounded, known?.sum);
+}
+
+/**
+ * How far a flush may move an operand that is `flushable`. Its range allows for that. Its affine form cannot, since a driver
+ * may flush a value in one operation and keep it in another. So each operation adds this to its own error.
+ */
+export function flushErrorOf(cell: Bounded, { type, floatMode }: Pick<FloatOperation, "type" | "floatMode">): number {
+  if (typeof cell !== "object" || cell.low > 0 || cell.high < 0) return 0;
+  return Math.min(leastUnflushed(floatMode, type), magnitudeOf(cell));
 }
 
 export function withEitherZero(cell: Cell, { site, floatMode, causes }: FloatOperation): Cell {

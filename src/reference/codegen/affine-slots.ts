@@ -3,9 +3,8 @@
 import type { ErrorCauses } from "../bounds/causes.js";
 import { Inexact, isBounded, reachOf } from "../bounds/inexact.js";
 import { move as moveInterval, type Slot } from "../bounds/intervals.js";
-import { leastAbsorbingFlush } from "../bounds/zeros.js";
 import type { Operator } from "../compile/operators.js";
-import { floatUlp, sumError } from "../numerics/floats.js";
+import { floatUlp, formatOf, sumError } from "../numerics/floats.js";
 import { type Allocation, SHADOW } from "../runtime/allocation.js";
 import { BAILOUT } from "../runtime/journal.js";
 import type { Run } from "../runtime/run.js";
@@ -30,11 +29,11 @@ import * as slots from "./slots.js";
 import { causeIn, isExactIn, isUnbounded, setRange } from "./slots.js";
 
 const { magnitude, maxError } = intervals;
-const ABSORBS_FLUSH = leastAbsorbingFlush("float");
+const NORMAL = formatOf("float").normal;
 
-/** Its form does not cover a flush at this use. The general code adds that. */
-function mayBeFlushed({ low, high }: Slot): boolean {
-  return high < ABSORBS_FLUSH && low > -ABSORBS_FLUSH && low < high && low <= 0 && high >= 0;
+/** As `flushErrorOf` in `bounds/zeros.ts`. */
+function flushError(slot: Slot): number {
+  return slot.low > 0 || slot.high < 0 ? 0 : Math.min(NORMAL, magnitude(slot));
 }
 
 /** The value must have a bound. One that is very old forgets which errors it shares. */
@@ -119,19 +118,19 @@ export function sum(
   const x = a.value;
   const y = sign * b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x + y);
-  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   const first = formOf(a);
   const second = formOf(b);
   const fusesA = a.fuseSite > 0 || (a.fuseSite < 0 && fusesAll);
   const fusesB = b.fuseSite > 0 || (b.fuseSite < 0 && fusesAll);
   const middle = (fusesA ? a.fuseLow + a.fuseHigh : 0) / 2 + (fusesB ? sign * (b.fuseLow + b.fuseHigh) : 0) / 2;
   const remainder = (fusesA ? a.fuseHigh - a.fuseLow : 0) / 2 + (fusesB ? b.fuseHigh - b.fuseLow : 0) / 2;
+  const flushed = flushError(a) + flushError(b);
   if (!intervalSum(to, a, b, sign, fusesAll, fusing, regrouping)) return false;
   if (isExactIn(to)) return true;
   narrow(
     to,
     combined(1, first, sign, second, x + y - to.value + sumError(x, y, x + y) + middle),
-    remainder + regrouping,
+    remainder + regrouping + flushed,
     0,
   );
   return true;
@@ -141,10 +140,10 @@ export function product(to: Slot, a: Slot, b: Slot, site: number, accuracy: numb
   const x = a.value;
   const y = b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x * y);
-  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   if (!intervals.product(to, a, b, site, accuracy, ulps)) return false;
   if (isExactIn(to)) return true;
-  narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), maxError(a) * maxError(b), ulps);
+  const remainder = maxError(a) * maxError(b) + flushError(a) * magnitude(b) + flushError(b) * magnitude(a);
+  narrow(to, combined(y, formOf(a), x, formOf(b), x * y - to.value), remainder, ulps);
   return true;
 }
 
@@ -152,12 +151,12 @@ export function quotient(to: Slot, a: Slot, b: Slot, site: number, accuracy: num
   const x = a.value;
   const y = b.value;
   if (isUnbounded(a) || isUnbounded(b)) return withoutBound(to, a, b, x / y);
-  if (mayBeFlushed(a) || mayBeFlushed(b)) return false;
   if (!intervals.quotient(to, a, b, site, accuracy, ulps)) return false;
   const { value } = to;
   const error = combined(1 / y, formOf(a), -value / y, formOf(b), (x - value * y) / y);
   const linear = (maxError(a) + Math.abs(value) * maxError(b)) / Math.abs(y);
-  narrow(to, error, linear * (maxError(b) / Math.min(Math.abs(b.low), Math.abs(b.high)) + 2 ** -23), ulps);
+  const leastDivisor = Math.min(Math.abs(b.low), Math.abs(b.high));
+  narrow(to, error, linear * (maxError(b) / leastDivisor + 2 ** -23) + flushError(a) / leastDivisor, ulps);
   return true;
 }
 

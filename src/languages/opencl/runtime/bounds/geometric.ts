@@ -12,7 +12,7 @@ import {
   isBounded,
   maxErrorOf,
 } from "../../../../reference/bounds/inexact.js";
-import { withEitherZero } from "../../../../reference/bounds/zeros.js";
+import { flushable, flushErrorOf, withEitherZero } from "../../../../reference/bounds/zeros.js";
 import type { Bounder } from "../../../../reference/builtins/bounders.js";
 import type { PureBuiltin } from "../../../../reference/builtins/lanewise.js";
 import { roundTo } from "../../../../reference/numerics/floats.js";
@@ -49,13 +49,12 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
     const extremes = extremesOf(how.floatMode, (model) => builtin.call(values, model, ignore));
     // Where a zero may have either sign anyway, that of an argument adds nothing.
     const inherited = widestCause(how.floatMode.unsignedZeros ? cells.filter((cell) => maxErrorOf(cell) > 0) : cells);
-    operands ??= new Operands(name, cells.length / args.length, args.length);
+    operands ??= new Operands(name, cells.length / args.length, args.length, how.floatMode);
     const linear = operands;
     cells.forEach((cell, at) => {
       linear.values[at] = laneOf(cell) as number;
       linear.errors[at] = maxErrorOf(cell);
     });
-    linear.measure();
     const boundOf = (value: number, lane: number): Cell => {
       const { 0: least, 1: most } = rangeOfLane(extremes, lane);
       if (!inherited) return withOwnError(value, least, most, how);
@@ -67,7 +66,11 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
       if (!Number.isFinite(carried + own)) return new Tainted(value, inherited);
       const cause = carried + linear.remainder > allowance ? inherited : how.causes.at("accuracy", how.site);
       const [low, high] = [roundTo(value - carried - own, how.type), roundTo(value + carried + own, how.type)];
-      return fusable(between(value, cause, low, high, addError(error, own)), cause, how);
+      const flushed = cells.reduce<number>(
+        (sum, cell, at) => sum + Math.abs(linear.slopes[at]) * flushErrorOf(cell, how),
+        0,
+      );
+      return fusable(flushable(between(value, cause, low, high, addError(error, own + flushed)), how), cause, how);
     };
     return (value, lane) =>
       Number.isNaN(value) || (name === "cross" && lane === 3)

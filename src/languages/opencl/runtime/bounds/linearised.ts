@@ -1,9 +1,10 @@
 // How the errors of their arguments pass through the geometric built-ins.
 import type { ScalarName } from "../../../../ir/types.js";
-import { ulpOf } from "../../../../reference/numerics/floats.js";
+import type { FloatMode } from "../../../../reference/numerics/error-model.js";
+import { formatOf, ulpOf } from "../../../../reference/numerics/floats.js";
 import { epsilonOf } from "../pure/geometric.js";
 
-/** No `length` or `distance` is allowed more. */
+/** Above the allowance of `length` and `distance`. Their `fast_` forms have no bound among the denormals. */
 const MOST_LENGTH_ULPS = 32;
 
 /** For each lane of all arguments in a row: its value in this run, and how far a driver's may be from that. */
@@ -15,9 +16,8 @@ export class Operands {
   remainder = NaN;
   /** How far it moves by the slopes, if no errors cancel. */
   reach = NaN;
-  private largestError = NaN;
-  private allowanceScale = NaN;
-  private readonly hasProducts: boolean;
+  /** The roundings in the allowance of `dot` and `cross`. Zero for the others. */
+  private readonly steps: number;
   private readonly method: (lane: number) => void;
 
   /** `name` is one that `isGeometric`. */
@@ -25,11 +25,12 @@ export class Operands {
     name: string,
     private readonly lanes: number,
     count: number,
+    private readonly floatMode: FloatMode,
   ) {
     [this.values, this.errors, this.slopes] = [0, 1, 2].map(() => new Float64Array(lanes * count));
     const { cross, dot, normalize, distance } = this;
     this.method = { cross, dot, normalize }[name.replace("fast_", "")] ?? distance;
-    this.hasProducts = name === "dot" || name === "cross";
+    this.steps = { cross: 3, dot: 2 * lanes - 1 }[name] ?? 0;
   }
 
   /** For one lane of the result. */
@@ -40,8 +41,11 @@ export class Operands {
     this.method(lane);
   }
 
-  /** Once `values` and `errors` are set. */
-  measure(): void {
+  /**
+   * The allowance for a driver's arguments, from that for the values of this run. It is in proportion to the result, or
+   * to the square of the largest argument, and (x + e)² is at most 2x² + 2e².
+   */
+  allowanceFrom(own: number, type: ScalarName): number {
     const { values, errors } = this;
     let error = 0;
     let size = 0;
@@ -51,25 +55,19 @@ export class Operands {
     }
     // Zeros of either sign have no size and no error.
     const growth = error && error / size;
-    this.allowanceScale = growth < 0.25 ? 2 : Math.min((1 + growth) ** 2 * 2, 1e3);
-    this.largestError = error;
-  }
-
-  /**
-   * The allowance for a driver's arguments, from that for the values of this run. It is in proportion to the result, or
-   * to the square of the largest argument, and (x + e)² is at most 2x² + 2e².
-   */
-  allowanceFrom(own: number, type: ScalarName): number {
-    const { largestError: error } = this;
-    const ofErrors = this.hasProducts ? 2 * (2 * this.lanes - 1) * epsilonOf(type) * error * error : 0;
-    // The length of zeros is prescribed, but that of the denormals beside them is not.
-    return ofErrors + (own === 0 ? MOST_LENGTH_ULPS * ulpOf(0, type) : this.allowanceScale * own);
+    if (growth < 0.25 && own > 0) return 2 * own;
+    // The result for zeros is prescribed, but that for the denormals beside them is not.
+    const scaled = own > 0 ? Math.min((1 + growth) ** 2 * 2, 1e3) * own : MOST_LENGTH_ULPS * ulpOf(0, type);
+    return scaled + 2 * this.steps * epsilonOf(type) * error * error;
   }
 
   /** The error of the linearised lane beyond the `carried` one. `allowance` is how far the built-in itself may be off. */
   ownError(value: number, carried: number, allowance: number, type: ScalarName): number {
-    const { remainder } = this;
-    return remainder + allowance + (carried + remainder) * 2 ** -9 + ulpOf(Math.abs(value) + carried, type);
+    const { remainder, reach } = this;
+    // A step may overflow, although the errors cancel in the result.
+    if (reach + remainder > formatOf(type).max) return Infinity;
+    const share = type === "half" ? 2 ** -6 : 2 ** -9;
+    return remainder + allowance + (carried + remainder) * share + ulpOf(Math.abs(value) + carried, type);
   }
 
   private add(slope: number, at: number): void {
@@ -113,6 +111,8 @@ export class Operands {
     const length = this.norm(values, 0);
     const reach = this.norm(errors, 0);
     this.remainder = reach < length / 4 ? 4 * (reach / length) ** 2 : reach === 0 ? 0 : 2;
+    // Relaxed math may leave out the test for a vector of zeros.
+    if (this.floatMode.relaxed && values.every((value, at) => Math.abs(value) <= errors[at])) this.remainder = Infinity;
     for (let at = 0; reach < length / 4 && at < lanes; at++)
       this.add((Number(at === lane) - (values[lane] / length) * (values[at] / length)) / length, at);
   }

@@ -37,7 +37,7 @@ export class GeometricCall {
     private readonly accuracy: number,
   ) {
     this.geometry = GEOMETRY[name];
-    this.operands = new Operands(name, lanes, count);
+    this.operands = new Operands(name, lanes, count, floatMode);
     this.first = blankDoubles(lanes);
     this.second = count > 1 ? blankDoubles(lanes) : this.first;
     this.forms = new Int32Array(lanes * count);
@@ -50,7 +50,6 @@ export class GeometricCall {
     const { exact, allowance } = this.geometry(this.first, this.second, "float", this);
     if (allowance === undefined) return false;
     const { ulps = 0, absolute = 0 } = allowance;
-    this.operands.measure();
     for (let lane = 0; lane < result.length; lane++) {
       const to = result[lane];
       const real = exact[lane];

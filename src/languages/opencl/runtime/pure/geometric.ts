@@ -117,7 +117,7 @@ function ofDirection(errorOf: ErrorOf): Geometry {
     const own = model.floatMode.relaxed && largest(v) === 0 ? undefined : errorOf(v, type, model);
     const lost = lostLength(v, type, model);
     if (!own || !(lost > 0)) return { exact, allowance: own };
-    const growth = lost / (magnitude(v, type) - lost);
+    const growth = lost / (Math.hypot(...v) - lost);
     const ulps = (own.ulps ?? 0) * (1 + growth) + growth * 2 ** formatOf(type).precision;
     return { exact, allowance: growth > MOST_GROWTH ? undefined : { ulps } };
   };
