@@ -40,6 +40,17 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
     expect(boundIn("float e = (sqrt(f[0]) - 1) * 0x1p-51f; o[0] = sqrt(e * e) + 1;", [1])).toEqual([1, 1]);
   });
 
+  test.each([
+    ["half h[1]; h[0] = (half)(d * 0x1p8f); o[0] = vload_half(0, h) - d * 0x1p8f;", -(2 ** -15)],
+    ["half h = (half)(d * 0x1p8f); o[0] = h != fmax(h, (half)-1);", 1],
+    ["float t = (d + 0x1p-14f) * 0x1p-106f; o[0] = distance(t - 0x1p-120f, t) * 0x1p120f;", 1 + 2 ** -9],
+    ["o[0] = normalize((float2)(d * 0x1p-106f, 0x1p-30f)).x * 0x1p76f - d;", -(2 ** -23)],
+  ])("`%s` gives %d where the error `d` of a root is flushed", (code, flushed) => {
+    const source = `#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n@ float d = sqrt(f[0]) - 1; ${code}`;
+    const [low, high] = boundIn(source, [1]);
+    expect([low <= flushed, flushed <= high]).toEqual([true, true]);
+  });
+
   test("a conversion may flush a value that another keeps", () => {
     const code = "float x = f[0] * f[1]; double a = x, b = x; o[0] = (a - b) * 0x1p128;";
     expect(boundIn(code, [ROOT, ROOT / 4])).toEqual([-1, 1]);
@@ -118,6 +129,7 @@ describe.each(["closures", "generated"])("in %s", (tier) => {
 
   test.each([
     [`fast_length(${A})`, [0.9 * ROOT, 0.9 * ROOT]],
+    ["length((float2)(((sqrt(f[0]) - 1) * 0x1p20f + 1) * f[1], f[1]))", [1, 2.42e38]],
     [`normalize(${A}).x`, [3 * 2 ** -130, 3 * 2 ** -130]],
     ["dot((float2)((sqrt(f[0]) - 1) * f[1]), (float2)(f[2], -f[2]))", [1, 2 ** 90, 2 ** 62]],
     ["smoothstep(f[0], f[1], f[2])", [2 * N, 8 * N, 2.5 * N]],

@@ -8,7 +8,7 @@ import { type Bounded, errorOf, highOf, Inexact, isBounded, isExact, lowOf, magn
 /** Above the denormals of every type. */
 const LEAST_ORDINARY = 1e-4;
 
-/** Its range then holds zero, if it holds a denormal. */
+/** Widens a range that holds a denormal to hold zero too. */
 export function flushable(cell: Cell, how: FloatOperation): Cell {
   if (!isBounded(cell) || lowOf(cell) > LEAST_ORDINARY || highOf(cell) < -LEAST_ORDINARY) return cell;
   return flushableIfSmall(cell, how);
@@ -18,16 +18,19 @@ function flushableIfSmall(cell: Bounded, { type, site, floatMode, causes }: Floa
   const low = lowOf(cell);
   const high = highOf(cell);
   const normal = leastUnflushed(floatMode, type);
-  if (!(low < normal && high > -normal) || normal === 0 || (low <= 0 && high >= 0)) return cell;
+  if (!(low < normal && high > -normal) || normal === 0) return cell;
+  const size = Math.min(normal, magnitudeOf(cell));
+  // The denormals of a half are so large that its form must allow for a flush even in a load or a selection.
+  if (low <= 0 && high >= 0 && (type !== "half" || size < normal)) return cell;
   const known = typeof cell === "object" ? cell : undefined;
   const cause = known && !isExact(known) ? known.cause : causes.at("denormal", site);
-  const error = addError(combined(1, errorOf(cell)), Math.min(normal, magnitudeOf(cell)));
+  const error = addError(combined(1, errorOf(cell)), size);
   return new Inexact(laneOf(cell), cause, Math.min(low, -0), Math.max(high, 0), error, known?.unrounded, known?.sum);
 }
 
 /**
- * How far a flush may move an operand that is `flushable`. Its range allows for that. Its affine form cannot, since a driver
- * may flush a value in one operation and keep it in another. So each operation adds this to its own error.
+ * How far a flush may move an operand that is `flushable`. All its uses share its affine form, but a driver may flush it in
+ * one operation and keep it in another. So each operation adds this to its own error.
  */
 export function flushErrorOf(cell: Bounded, { type, floatMode }: Pick<FloatOperation, "type" | "floatMode">): number {
   if (typeof cell !== "object" || cell.low > 0 || cell.high < 0) return 0;

@@ -32,7 +32,7 @@ const { magnitude, maxError } = intervals;
 const NORMAL = formatOf("float").normal;
 
 /** As `flushErrorOf` in `bounds/zeros.ts`. */
-function flushError(slot: Slot): number {
+export function flushError(slot: Slot): number {
   return slot.low > 0 || slot.high < 0 ? 0 : Math.min(NORMAL, magnitude(slot));
 }
 

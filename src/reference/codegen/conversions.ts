@@ -76,8 +76,8 @@ function convertLane(e: Emitter, node: Expression, source: Numeric, target: Nume
   if (!isFloat(to)) return toInteger(e, from.element, to.element, lane, "trunc", general);
   if (e.inSlots(from)) {
     requireFinite(e, lane);
-    // The general code allows for a flush in a range around zero.
-    const staysSame = `${lane}.low>0||${lane}.high<0||${lane}.low===${lane}.high`;
+    // The general code adds a flush to the form of a range around zero.
+    const staysSame = e.isAffine ? `${lane}.low>0||${lane}.high<0||${lane}.low===${lane}.high` : "true";
     return (to.element === "double" ? e.either(to, staysSame, () => [lane], general) : general())[0];
   }
   const applies = to.element === "double" ? isSettled(e, "double") : isSettled(e, "float", "either");

@@ -54,6 +54,7 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
     cells.forEach((cell, at) => {
       linear.values[at] = laneOf(cell) as number;
       linear.errors[at] = maxErrorOf(cell);
+      linear.flushErrors[at] = flushErrorOf(cell, how);
     });
     const boundOf = (value: number, lane: number): Cell => {
       const { 0: least, 1: most } = rangeOfLane(extremes, lane);
@@ -66,11 +67,7 @@ export function geometricBounder(name: string, builtin: PureBuiltin): Bounder | 
       if (!Number.isFinite(carried + own)) return new Tainted(value, inherited);
       const cause = carried + linear.remainder > allowance ? inherited : how.causes.at("accuracy", how.site);
       const [low, high] = [roundTo(value - carried - own, how.type), roundTo(value + carried + own, how.type)];
-      const flushed = cells.reduce<number>(
-        (sum, cell, at) => sum + Math.abs(linear.slopes[at]) * flushErrorOf(cell, how),
-        0,
-      );
-      return fusable(flushable(between(value, cause, low, high, addError(error, own + flushed)), how), cause, how);
+      return fusable(flushable(between(value, cause, low, high, addError(error, own)), how), cause, how);
     };
     return (value, lane) =>
       Number.isNaN(value) || (name === "cross" && lane === 3)

@@ -4,18 +4,21 @@ import type { FloatMode } from "../../../../reference/numerics/error-model.js";
 import { formatOf, ulpOf } from "../../../../reference/numerics/floats.js";
 import { epsilonOf } from "../pure/geometric.js";
 
-/** Above the allowance of `length` and `distance`. Their `fast_` forms have no bound among the denormals. */
-const MOST_LENGTH_ULPS = 32;
+/** Above the allowance of `length`, `distance` and `normalize`, but for their `fast_` forms. */
+const MOST_DENORMAL_ULPS = 32;
 
 /** For each lane of all arguments in a row: its value in this run, and how far a driver's may be from that. */
 export class Operands {
   readonly values: Float64Array;
   readonly errors: Float64Array;
+  /** How far a flush may move it, which its affine form does not show. */
+  readonly flushErrors: Float64Array;
   /** After `linearise`, the result moves by each error times its slope, and by at most `remainder` more. */
   readonly slopes: Float64Array;
   remainder = NaN;
   /** How far it moves by the slopes, if no errors cancel. */
   reach = NaN;
+  private flushed = NaN;
   /** The roundings in the allowance of `dot` and `cross`. Zero for the others. */
   private readonly steps: number;
   private readonly method: (lane: number) => void;
@@ -27,7 +30,7 @@ export class Operands {
     count: number,
     private readonly floatMode: FloatMode,
   ) {
-    [this.values, this.errors, this.slopes] = [0, 1, 2].map(() => new Float64Array(lanes * count));
+    [this.values, this.errors, this.flushErrors, this.slopes] = [0, 1, 2, 3].map(() => new Float64Array(lanes * count));
     const { cross, dot, normalize, distance } = this;
     this.method = { cross, dot, normalize }[name.replace("fast_", "")] ?? distance;
     this.steps = { cross: 3, dot: 2 * lanes - 1 }[name] ?? 0;
@@ -37,8 +40,9 @@ export class Operands {
   linearise(lane: number): void {
     const { slopes } = this;
     for (let at = 0; at < slopes.length; at++) slopes[at] = 0;
-    this.reach = this.remainder = 0;
+    this.reach = this.remainder = this.flushed = 0;
     this.method(lane);
+    this.remainder += this.flushed;
   }
 
   /**
@@ -56,8 +60,8 @@ export class Operands {
     // Zeros of either sign have no size and no error.
     const growth = error && error / size;
     if (growth < 0.25 && own > 0) return 2 * own;
-    // The result for zeros is prescribed, but that for the denormals beside them is not.
-    const scaled = own > 0 ? Math.min((1 + growth) ** 2 * 2, 1e3) * own : MOST_LENGTH_ULPS * ulpOf(0, type);
+    // A result of zero may be prescribed, but the denormals beside it are not.
+    const scaled = own === 0 ? MOST_DENORMAL_ULPS * ulpOf(0, type) : Math.min((1 + growth) ** 2 * 2, 1e3) * own;
     return scaled + 2 * this.steps * epsilonOf(type) * error * error;
   }
 
@@ -73,6 +77,7 @@ export class Operands {
   private add(slope: number, at: number): void {
     this.slopes[at] = slope;
     this.reach += Math.abs(slope) * this.errors[at];
+    this.flushed += Math.abs(slope) * this.flushErrors[at];
   }
 
   private addProduct(sign: number, i: number, j: number): void {

@@ -1,6 +1,6 @@
 // The geometric built-ins on `float`s in slots. They give the ranges of `bounds/geometric.ts`.
 import type { Slot } from "../../../../reference/bounds/intervals.js";
-import { formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
+import { flushError, formOf, setForm, setUnbounded } from "../../../../reference/codegen/affine-slots.js";
 import { addError, combined, type Form, NO_ERROR, radiusOf, shiftOf } from "../../../../reference/codegen/forms.js";
 import { greater, makeFusable } from "../../../../reference/codegen/slot-arithmetic.js";
 import { inheritHistory, isExactIn, isUnbounded, setExact, setInexact } from "../../../../reference/codegen/slots.js";
@@ -74,7 +74,7 @@ export class GeometricCall {
 
   /** Gives the argument with the largest error, or undefined if all are exact. */
   private take(args: readonly Slot[]): Slot | undefined {
-    const { values, errors } = this.operands;
+    const { values, errors, flushErrors } = this.operands;
     let widest: Slot | undefined;
     let widestError = this.floatMode.unsignedZeros ? 0 : -1;
     for (let at = 0; at < args.length; at++) {
@@ -86,6 +86,7 @@ export class GeometricCall {
       const error = isBounded ? greater(value - low, high - value) : Infinity;
       values[at] = value;
       errors[at] = error;
+      flushErrors[at] = flushError(slot);
       if (this.isAffine === true && isBounded) this.forms[at] = formOf(slot);
       if (error > widestError && !isExactIn(slot)) {
         widest = slot;
